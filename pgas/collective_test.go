@@ -26,7 +26,6 @@ var jobs = []job{
 	{"3 ranks on TCP", 3, []pgastest.Option{pgastest.TCP()}},
 	{"5 ranks", 5, nil},
 	{"7 ranks, mixed up", 7, []pgastest.Option{pgastest.Hosts(0, 1, 0, 2, 1, 0, 0), pgastest.Regions(0, 0, 1, 0, 0, 0, 1)}},
-	{"18 ranks", 18, nil},
 }
 
 func inEachJob(t *testing.T, f func(ctx context.Context, world *pgas.Team) error) {
@@ -134,7 +133,7 @@ func collectives(ctx context.Context, t *pgas.Team, n, root int) []collective {
 }
 
 func TestCollectivesWithSeparateAndOverlappingSlices(t *testing.T) {
-	inEachJob(t, func(ctx context.Context, world *pgas.Team) error {
+	run := func(ctx context.Context, world *pgas.Team) error {
 		for i, n := range []int{0, 1, 5, 1100, 400_000 / world.Size() / world.Size()} {
 			for _, c := range collectives(ctx, world, n, (3*i+1)%world.Size()) {
 				src, dst := slices.Clone(c.src), make([]int64, len(c.want))
@@ -149,7 +148,9 @@ func TestCollectivesWithSeparateAndOverlappingSlices(t *testing.T) {
 			}
 		}
 		return nil
-	})
+	}
+	inEachJob(t, run)
+	pgastest.Run(t, 18, run) // too many for the direct algorithms
 }
 
 func TestStartedCollectivesKeepTheirOrder(t *testing.T) {

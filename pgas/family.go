@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
@@ -12,8 +13,9 @@ import (
 
 // A family is a world and the teams split from it.
 type family struct {
-	ep    *fabric.Endpoint
-	sites *survey.Job // nil if the job is in one site; set while joining
+	finished atomic.Bool // the world is being closed
+	ep       *fabric.Endpoint
+	sites    *survey.Job // nil if the job is in one site; set while joining
 
 	mu      sync.Mutex
 	ids     uint64 // handed out

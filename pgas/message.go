@@ -123,6 +123,9 @@ func (m *message) end(t *Team, call string, err error) (int, error) {
 		err = fmt.Errorf("%w: rank %d called Send with %s, but rank %d called Recv with room for %s",
 			ErrMismatch, refusal.From, describeSent(refusal.Message), t.ep.Rank(), describeSent(room))
 		t.ep.Revoke(t.id, err)
+	} else if m.Received > 0 && t.ep.Err(t.id) == nil {
+		// A later receive must not take the next message for this one.
+		t.ep.Revoke(t.id, fmt.Errorf("%s lost a message from rank %d: %w", call, m.Peer, err))
 	}
 	return 0, t.explain(call, err)
 }

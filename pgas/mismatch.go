@@ -80,7 +80,7 @@ func (f *family) hearStall(from int, channel fabric.Channel, theirs fabric.Signa
 			return
 		}
 		if closed := t.closed.Load(); number > t.history.last.Load() {
-			if closed && !t.isWorld() {
+			if closed && !f.finished.Load() { // or else the transport names this rank
 				f.ep.Revoke(t.id, f.missed(from, theirs, "has closed the team"))
 			}
 			return

@@ -204,3 +204,16 @@ func TestAPanicInAReductionBreaksTheTeam(t *testing.T) {
 		return nil
 	})
 }
+
+func TestWaitingInAnyTeamForAFinishedRankNamesIt(t *testing.T) {
+	outcomes := pgastest.Errors(t, 2, func(ctx context.Context, world *pgas.Team) error {
+		team, err := world.Split(ctx, 0, -world.Rank())
+		if err != nil || world.Rank() == 1 {
+			return err
+		}
+		return team.Barrier(ctx)
+	})
+	if lost, ok := errors.AsType[*pgas.RankError](outcomes[0]); !ok || lost.Rank != 1 {
+		t.Errorf("got %v", outcomes[0])
+	}
+}

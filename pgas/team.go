@@ -118,6 +118,7 @@ func (t *Team) release() error {
 		defer t.family.forget(t)
 		return t.unreported()
 	}
+	t.family.finished.Store(true)
 	for _, team := range t.family.open() {
 		team.retire()
 	}

@@ -2,7 +2,7 @@ package netbench
 
 import (
 	"context"
-	"unsafe"
+	_ "unsafe" // for linkname
 
 	"github.com/volley-hpc/volley/pgas"
 )
@@ -39,15 +39,3 @@ func (*barrierGate) close() {}
 //
 //go:linkname now runtime.nanotime
 func now() int64
-
-// alignedBuffer returns n elements that start a huge page.
-func alignedBuffer(n int, huge bool) []float64 {
-	const hugePage = 2 << 20
-	whole := (8*n + hugePage - 1) / hugePage * hugePage
-	room := make([]byte, whole+hugePage)
-	room = room[-uintptr(unsafe.Pointer(&room[0]))%hugePage:][:whole]
-	if huge {
-		adviseHugePages(room)
-	}
-	return unsafe.Slice((*float64)(unsafe.Pointer(&room[0])), n)
-}

@@ -104,7 +104,7 @@ func (b *bench) allocate(ctx context.Context) error {
 	n := min(slices.Max(b.Sizes)*b.ranks, MaxBytes) / 8
 	for _, buffer := range []*[]float64{&b.send, &b.recv} {
 		if !b.Shared {
-			*buffer = alignedBuffer(n, !b.SmallPages)
+			*buffer = AlignedBuffer[float64](n, !b.SmallPages)
 			continue
 		}
 		s, err := pgas.Alloc[float64](ctx, b.team, n)
@@ -114,7 +114,7 @@ func (b *bench) allocate(ctx context.Context) error {
 		*buffer = s.Local()
 	}
 	if b.OffCache {
-		b.evictor = alignedBuffer(evictorSize/8, true)
+		b.evictor = AlignedBuffer[float64](evictorSize/8, true)
 	}
 	return nil
 }
