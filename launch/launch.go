@@ -28,7 +28,7 @@ type Kernel[A, R any] struct {
 	// Locals clears the local memory in a block, and makes it if there is none yet.
 	Locals func(*A)
 	// Hidden fills the fields of a block that are no parameters, if there are any. It
-	// returns false if a pointer that it would follow is nil.
+	// returns false if only the Go function can run the launch, as when a pointer is nil.
 	Hidden   func(*A) bool
 	Entries  []Entry[A]
 	Compiled Compiled

@@ -65,18 +65,19 @@ func (q *Queue) command(name string, uses []Use, mayBeBrief bool, run func(conte
 		views[i] = u.Array.view()
 	}
 	c := &command{run: func(ctx context.Context) error {
-		if err := ctx.Err(); err != nil {
-			for i, u := range uses {
-				if u.Access != place.Reads {
-					views[i].Spoil(explain(err))
-				}
+		err := ctx.Err()
+		if err == nil {
+			err = run(ctx, views)
+		}
+		if err == nil {
+			return nil
+		}
+		for i, u := range uses {
+			if u.Access != place.Reads && ctx.Err() != nil {
+				views[i].Spoil(explain(err))
 			}
-			return explain(err)
 		}
-		if err := run(ctx, views); err != nil {
-			return explain(err)
-		}
-		return nil
+		return explain(err)
 	}}
 	brief := mayBeBrief && q.device.BriefOn(views)
 	graph.Lock()

@@ -9,7 +9,7 @@ import (
 
 // BenchmarkEnqueue times a chain of dependent launches, the wait included.
 func BenchmarkEnqueue(b *testing.B) {
-	for _, n := range []int{8, 1 << 18} {
+	for _, n := range []int{8, 1 << 20} {
 		q, x, y := volley.NewQueue(nil), volley.ArrayOf(numbers(n)), volley.NewArray[int32](n)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			b.ReportAllocs()

@@ -208,3 +208,16 @@ func blend(it volley.Item, by int32, src, dst []int32) {
 	at := func(y, z int) int { return (min(max(z, 0), size.Z-1)*size.Y+min(max(y, 0), size.Y-1))*size.X + it.X }
 	dst[(it.Z*size.Y+it.Y)*size.X+it.X] = (src[at(it.Y-1, it.Z-1)] - src[at(it.Y+1, it.Z+1)] + 1) / by
 }
+
+var (
+	level  struct{ now [1]int32 }
+	levels = level.now[:]
+)
+
+// raise reads a variable that it has just written through a slice.
+//
+//volley:kernel reduce=sum
+func raise(volley.Item) int32 {
+	levels[0] = 7
+	return level.now[0]
+}

@@ -183,6 +183,9 @@ func TestVariablesAreTakenAtTheCall(t *testing.T) {
 		clear(tally)
 		countKernel.Enqueue(q, volley.Over(5), volley.ArrayOf([]int32{0, 1, 1, 3, 7}))
 		equal(t, tally, []int32{1, 2, 0, 2})
+
+		levels[0] = 0
+		equal(t, read(raiseKernel.Enqueue(q, volley.Over(1)).Array()), []int32{7})
 	})
 }
 

@@ -4213,6 +4213,171 @@ v5=G(u32,0)[v3+x];v6=G(u32,0)[x+v4];G(u32,1)[x+(a->size[0]*(y+(z*a->size[1])))]=
 	},
 }
 
+// raiseKernel launches the kernel raise.
+var raiseKernel raiseLauncher
+
+// raiseLauncher is the type of raiseKernel.
+type raiseLauncher struct{}
+
+// Run runs raise for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (raiseLauncher) Run(ctx context.Context, r volley.Range) (int32, error) {
+	kernel := &volley_raiseKernel
+	var args volley_raiseKernel_args
+	args.levelsValue = levels
+	args.levelValue = level
+	if launch.Length(unsafe.Pointer(&args), 0, 4).Meets(unsafe.Pointer(&level), 0, 4) {
+		kernel = kernel.AsGo()
+	}
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs raise for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (raiseLauncher) Call(n int) int32 {
+	kernel := &volley_raiseKernel
+	var args volley_raiseKernel_args
+	args.levelsValue = levels
+	args.levelValue = level
+	if launch.Length(unsafe.Pointer(&args), 0, 4).Meets(unsafe.Pointer(&level), 0, 4) {
+		kernel = kernel.AsGo()
+	}
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total int32
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_raiseKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_raiseKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_raiseKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		raise(volley.Item{})
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (raiseLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Future[int32] {
+	var args volley_raiseKernel_args
+	return volley_raiseKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_raiseKernel_args struct {
+	levelsValue []int32
+	levelValue  struct{ now [1]int32 }
+}
+
+var volley_raiseKernel = launch.Kernel[volley_raiseKernel_args, int32]{
+	Body: launch.Sum(func(it volley.Item, args *volley_raiseKernel_args) int32 {
+		return raise(it)
+	}, launch.Add[int32]),
+	Hidden: func(args *volley_raiseKernel_args) bool {
+		followed := true
+		args.levelsValue = levels
+		args.levelValue = level
+		if launch.Length(unsafe.Pointer(args), 0, 4).Meets(unsafe.Pointer(&level), 0, 4) {
+			return false
+		}
+		return followed
+	},
+	Entries: []launch.Entry[volley_raiseKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_raiseKernel_AVX2,
+			Fold:   volley_raiseKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 25},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_raiseKernel_AVX512,
+			Fold:   volley_raiseKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 12},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_raiseKernel_NEON,
+			Fold:   volley_raiseKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 26},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "raise",
+		Package:   "github.com/volley-hpc/volley/internal/resident",
+		Dir:       launch.Here(),
+		Launcher:  "raise",
+		Variables: true,
+		Scalars: []launch.Field{
+			{Path: []int{1, 0, 0}, Offset: 24, Shape: ".levelValue.now int32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "levels",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".levelsValue []int32"},
+				Use:   launch.Written | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Const},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"kernels.go:221"},
+			ElemSizes: []int{4},
+		},
+		Result: "int32",
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "level", File: "kernels.go", Length: 37, Hash: 0x24c36766472f22d6},
+			{Name: "levels", File: "kernels.go", Length: 11, Hash: 0x3b56a1a9366a90e3},
+			{Name: "raise", File: "kernels.go", Length: 140, Hash: 0x7642fd205574b046},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
+TOTAL
+#define INTEGER_SUM
+ITEM(general){BEGIN 
+#line 221 "go_file_0"
+CHECK((u64)0<a->len[0],0,0,a->len[0],end)G(u32,0)[0]=7;
+#line 220
+t->f0=(u32)a->scalar[0];END}
+ITEM(fast){BEGIN 
+#line 221 "go_file_0"
+G(u32,0)[0]=7;
+#line 220
+t->f0=(u32)a->scalar[0];END}
+COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
+#line 220 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 4,
+			Fast:      true,
+			Interior:  "first:0 const:-2305843009213693952 max:0,1 const:0 len:0 ltu:3,4 end:0 const:2305843009213693952 min:6,7 select:5,8,2 const:2 results:2,9,10",
+			Cost:      4,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_axpyKernel,
@@ -4242,5 +4407,6 @@ func init() {
 		&volley_weighKernel,
 		&volley_countKernel,
 		&volley_blendKernel,
+		&volley_raiseKernel,
 	)
 }

@@ -345,3 +345,23 @@ func volley_blendKernel_AVX512(task *launch.Task, args *volley_blendKernel_args)
 func volley_blendKernel_NEON(*launch.Task, *volley_blendKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+//go:noescape
+func volley_raiseKernel_AVX2(task *launch.Task, args *volley_raiseKernel_args) launch.Status
+
+//go:noescape
+func volley_raiseKernel_FoldAVX2(task *launch.Task, args *volley_raiseKernel_args) launch.Status
+
+//go:noescape
+func volley_raiseKernel_AVX512(task *launch.Task, args *volley_raiseKernel_args) launch.Status
+
+//go:noescape
+func volley_raiseKernel_FoldAVX512(task *launch.Task, args *volley_raiseKernel_args) launch.Status
+
+func volley_raiseKernel_NEON(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_raiseKernel_FoldNEON(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

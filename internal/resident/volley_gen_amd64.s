@@ -15593,3 +15593,529 @@ pause:
 stop:
 #line 207 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
+
+DATA volley_raiseKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_raiseKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_raiseKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_raiseKernel_AVX2Data<>+24(SB)/8, $0x700000006
+GLOBL volley_raiseKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
+
+#line 221 "kernels.go"
+TEXT ·volley_raiseKernel_AVX2(SB), 0, $2504-24
+#line 221 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 221 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 221 "kernels.go"
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+l4:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R12
+#line 221 "kernels.go"
+	MOVQ (R12), DI; MOVQ 8(R12), R10
+#line 221 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 221 "kernels.go"
+	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R10, SI
+#line 221 "kernels.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R10, R11
+#line 221 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, R11; VPXOR X1, X1, X1
+l6:
+#line 221 "kernels.go"
+	CMPQ DI, SI; JLT l7
+l8:
+#line 221 "kernels.go"
+	MOVQ DI, BX; MOVQ R9, R8; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l14
+#line 222 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 222 "kernels.go"
+	MOVQ (R9), SI; MOVQ $7, CX
+#line 221 "kernels.go"
+	MOVL 24(R9), R9; VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD Y0, Y0, Y0; VPADDD Y0, Y0, Y0
+l16:
+#line 222 "kernels.go"
+	MOVL CX, (SI)
+#line 221 "kernels.go"
+	VPADDD Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ DI, BX; JLE l15; SUBQ $15, R8; JGE l16; JMP l17
+l15:
+l14:
+#line 221 "kernels.go"
+	MOVQ R8, R9; MOVQ BX, DI; CMPQ DI, R11; JLT l18
+l19:
+#line 221 "kernels.go"
+	MOVQ R10, SI; CMPQ R11, R10; JLT l6
+l5:
+#line 221 "kernels.go"
+	VPERMQ $0x4e, Y1, Y0; VPADDD Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
+#line 221 "kernels.go"
+	MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; MOVQ 32(SP), BX
+#line 221 "kernels.go"
+	CMPQ BX, DX; JLE l3; SUBQ $212, R9; JGE l4; JMP l24
+l3:
+#line 221 "kernels.go"
+	MOVQ $0, BX
+#line 221 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 221 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+#line 221 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 221 "kernels.go"
+	MOVQ R9, AX; MOVQ SI, CX; MOVQ DX, 40(SP); CMPQ DI, CX; JGE l9; MOVQ $8, R13; VMOVUPS volley_raiseKernel_AVX2Data<>+0(SB), Y3
+#line 222 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 222 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+#line 222 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 222 "kernels.go"
+	MOVQ (BX), R9; MOVQ $7, R8
+#line 221 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 221 "kernels.go"
+	MOVL 24(BX), BX; VMOVQ BX, X2; VPBROADCASTD X2, Y2
+l11:
+#line 221 "kernels.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+#line 222 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l12; MOVL R8, (R9)
+#line 221 "kernels.go"
+	VPAND Y0, Y2, Y0; VPADDD Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ CX, DI; JLE l10; SUBQ $28, AX; JGE l11; JMP l13
+l10:
+l9:
+#line 221 "kernels.go"
+	MOVQ AX, R9; MOVQ SI, DI; CMPQ SI, R10; JEQ l5; JMP l8
+l12:
+#line 222 "kernels.go"
+	VMOVMSKPS Y0, BX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ $2, DI; JMP l1
+l13:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	SUBQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	ADDQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l11
+l17:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	SUBQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	ADDQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
+#line 221 "kernels.go"
+	MOVQ R9, R13; MOVQ R11, CX; CMPQ DI, CX; JGE l20; MOVQ $8, R9; VMOVUPS volley_raiseKernel_AVX2Data<>+0(SB), Y3
+#line 222 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 222 "kernels.go"
+	MOVQ (BX), R8; MOVQ $7, SI
+#line 221 "kernels.go"
+	MOVL 24(BX), BX; VMOVQ BX, X2; VPBROADCASTD X2, Y2
+l22:
+#line 221 "kernels.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+#line 222 "kernels.go"
+	MOVL SI, (R8)
+#line 221 "kernels.go"
+	VPAND Y0, Y2, Y0; VPADDD Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ CX, DI; JLE l21; SUBQ $26, R13; JGE l22; JMP l23
+l21:
+l20:
+#line 221 "kernels.go"
+	MOVQ R13, R9; MOVQ R11, DI; JMP l19
+l23:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	SUBQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	ADDQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l22
+l24:
+#line 221 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 221 "kernels.go"
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+pause:
+#line 221 "kernels.go"
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP); VMOVUPS Y1, 2048(R14)
+#line 221 "kernels.go"
+	MOVQ SI, 80(SP); MOVQ DI, 88(SP); MOVQ CX, 96(SP); MOVQ R13, 104(SP); VMOVUPS Y3, 2112(R14); MOVQ R9, 112(SP); MOVQ R8, 120(SP)
+#line 221 "kernels.go"
+	VMOVUPS Y2, 2176(R14); MOVQ BX, 128(SP); VMOVUPS Y0, 2240(R14)
+#line 221 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 221 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), DX
+#line 221 "kernels.go"
+	MOVQ 56(SP), R12; MOVQ 64(SP), R10; MOVQ 72(SP), R11; VMOVUPS 2048(R14), Y1; MOVQ 80(SP), SI; MOVQ 88(SP), DI; MOVQ 96(SP), CX
+#line 221 "kernels.go"
+	MOVQ 104(SP), R13; VMOVUPS 2112(R14), Y3; MOVQ 112(SP), R9; MOVQ 120(SP), R8; VMOVUPS 2176(R14), Y2; MOVQ 128(SP), BX; VMOVUPS 2240(R14), Y0
+#line 221 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 221 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 221 "kernels.go"
+TEXT ·volley_raiseKernel_FoldAVX2(SB), 0, $2184-24
+#line 221 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 221 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 221 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 221 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 221 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 221 "kernels.go"
+	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 221 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 221 "kernels.go"
+	MOVQ $0, BX
+#line 221 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 221 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 221 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 221 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 221 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 221 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 221 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_raiseKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_raiseKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_raiseKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_raiseKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_raiseKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_raiseKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_raiseKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_raiseKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+GLOBL volley_raiseKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+
+#line 221 "kernels.go"
+TEXT ·volley_raiseKernel_AVX512(SB), 0, $2504-24
+#line 221 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 221 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 221 "kernels.go"
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+l4:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R12
+#line 221 "kernels.go"
+	MOVQ (R12), DI; MOVQ 8(R12), R10
+#line 221 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 221 "kernels.go"
+	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R10, SI
+#line 221 "kernels.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R10, R11
+#line 221 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, R11; VPXORD X1, X1, X1
+l6:
+#line 221 "kernels.go"
+	CMPQ DI, SI; JLT l7
+l8:
+#line 221 "kernels.go"
+	MOVQ DI, BX; MOVQ R9, R8; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l14
+#line 222 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 222 "kernels.go"
+	MOVQ (R9), SI; MOVQ $7, CX
+#line 221 "kernels.go"
+	MOVL 24(R9), R9; VPBROADCASTD R9, Z0; VPADDD Z0, Z0, Z0; VPADDD Z0, Z0, Z0
+l16:
+#line 222 "kernels.go"
+	MOVL CX, (SI)
+#line 221 "kernels.go"
+	VPADDD Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ DI, BX; JLE l15; SUBQ $15, R8; JGE l16; JMP l17
+l15:
+l14:
+#line 221 "kernels.go"
+	MOVQ R8, R9; MOVQ BX, DI; CMPQ DI, R11; JLT l18
+l19:
+#line 221 "kernels.go"
+	MOVQ R10, SI; CMPQ R11, R10; JLT l6
+l5:
+#line 221 "kernels.go"
+	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDD Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
+#line 221 "kernels.go"
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $2, BX
+#line 221 "kernels.go"
+	MOVL DI, (SI)(BX*1); LEAQ 1(AX), AX; MOVQ 32(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $216, R9; JGE l4; JMP l24
+l3:
+#line 221 "kernels.go"
+	MOVQ $0, BX
+#line 221 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 221 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+#line 221 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 221 "kernels.go"
+	MOVQ R9, DX; MOVQ SI, CX; MOVQ AX, 40(SP); CMPQ DI, CX; JGE l9; MOVQ $16, R13; VMOVUPS volley_raiseKernel_AVX512Data<>+0(SB), Z3
+#line 222 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 222 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+#line 222 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 222 "kernels.go"
+	MOVQ (BX), R9; MOVQ $7, R8
+#line 221 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 221 "kernels.go"
+	MOVL 24(BX), BX; VPBROADCASTD BX, Z2
+l11:
+#line 221 "kernels.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 222 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l12; MOVL R8, (R9)
+#line 221 "kernels.go"
+	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ CX, DI; JLE l10; SUBQ $28, DX; JGE l11; JMP l13
+l10:
+l9:
+#line 221 "kernels.go"
+	MOVQ DX, R9; MOVQ SI, DI; CMPQ SI, R10; JEQ l5; JMP l8
+l12:
+#line 222 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ $2, DI; JMP l1
+l13:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	SUBQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	ADDQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
+l17:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	SUBQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	ADDQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
+#line 221 "kernels.go"
+	MOVQ R9, R13; MOVQ R11, CX; CMPQ DI, CX; JGE l20; MOVQ $16, R9; VMOVUPS volley_raiseKernel_AVX512Data<>+0(SB), Z3
+#line 222 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 222 "kernels.go"
+	MOVQ (BX), R8; MOVQ $7, SI
+#line 221 "kernels.go"
+	MOVL 24(BX), BX; VPBROADCASTD BX, Z2
+l22:
+#line 221 "kernels.go"
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 222 "kernels.go"
+	MOVL SI, (R8)
+#line 221 "kernels.go"
+	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ CX, DI; JLE l21; SUBQ $26, R13; JGE l22; JMP l23
+l21:
+l20:
+#line 221 "kernels.go"
+	MOVQ R13, R9; MOVQ R11, DI; JMP l19
+l23:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	SUBQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	ADDQ R14, R12
+#line 221 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 221 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l22
+l24:
+#line 221 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 221 "kernels.go"
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+pause:
+#line 221 "kernels.go"
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 48(SP); MOVQ R12, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP); VMOVUPS Z1, 2048(R14)
+#line 221 "kernels.go"
+	MOVQ SI, 80(SP); MOVQ DI, 88(SP); MOVQ CX, 96(SP); MOVQ R13, 104(SP); VMOVUPS Z3, 2112(R14); MOVQ R9, 112(SP); MOVQ R8, 120(SP)
+#line 221 "kernels.go"
+	VMOVUPS Z2, 2176(R14); MOVQ BX, 128(SP); VMOVUPS Z0, 2240(R14)
+#line 221 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 221 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), AX
+#line 221 "kernels.go"
+	MOVQ 56(SP), R12; MOVQ 64(SP), R10; MOVQ 72(SP), R11; VMOVUPS 2048(R14), Z1; MOVQ 80(SP), SI; MOVQ 88(SP), DI; MOVQ 96(SP), CX
+#line 221 "kernels.go"
+	MOVQ 104(SP), R13; VMOVUPS 2112(R14), Z3; MOVQ 112(SP), R9; MOVQ 120(SP), R8; VMOVUPS 2176(R14), Z2; MOVQ 128(SP), BX; VMOVUPS 2240(R14), Z0
+#line 221 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 221 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 221 "kernels.go"
+TEXT ·volley_raiseKernel_FoldAVX512(SB), 0, $2184-24
+#line 221 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 221 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 221 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 221 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 221 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 221 "kernels.go"
+	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 221 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 221 "kernels.go"
+	MOVQ $0, BX
+#line 221 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 221 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 221 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 221 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 221 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 221 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 221 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 221 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 221 "kernels.go"
+	MOVQ $1, ret+16(FP); RET

@@ -379,3 +379,25 @@ func volley_blendKernel_AVX512(*launch.Task, *volley_blendKernel_args) launch.St
 
 //go:noescape
 func volley_blendKernel_NEON(task *launch.Task, args *volley_blendKernel_args) launch.Status
+
+func volley_raiseKernel_AVX2(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_FoldAVX2(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_AVX512(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_FoldAVX512(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_raiseKernel_NEON(task *launch.Task, args *volley_raiseKernel_args) launch.Status
+
+//go:noescape
+func volley_raiseKernel_FoldNEON(task *launch.Task, args *volley_raiseKernel_args) launch.Status

@@ -10112,3 +10112,288 @@ stop:
 	MOVD R16, ret+16(FP)
 #line 207 "kernels.go"
 	RET
+
+DATA volley_raiseKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_raiseKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_raiseKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_raiseKernel_NEONData<>+24(SB)/8, $0x800000004
+GLOBL volley_raiseKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 221 "kernels.go"
+TEXT ·volley_raiseKernel_NEON(SB), 0, $2280-24
+#line 221 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
+#line 221 "kernels.go"
+	MOVD task+0(FP), R0
+#line 221 "kernels.go"
+	MOVD 16(R0), R11; MOVD 24(R0), R13
+l4:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R8
+#line 221 "kernels.go"
+	MOVD 0(R8), R2; MOVD 8(R8), R6
+#line 221 "kernels.go"
+	MOVD args+8(FP), R0
+#line 221 "kernels.go"
+	MOVD 8(R0), R3; MOVD $-2305843009213693952, R0; CMP R0, R2; CSEL LT, R0, R2, R1; MOVD $2305843009213693952, R0; CMP R0, R6
+#line 221 "kernels.go"
+	CSEL LT, R6, R0, R0; CMP $0, R3; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R6, R3; CMP R0, R1; CSEL LT, R0, R6, R7
+#line 221 "kernels.go"
+	WORD $0x4f00e401 /* movi v1.16b, #0 */
+l6:
+#line 221 "kernels.go"
+	CMP R3, R2; BLT l7
+l8:
+#line 221 "kernels.go"
+	MOVD R2, R1; MOVD R4, R0; SUB $31, R7, R4; CMP R4, R1; BGE l14
+#line 222 "kernels.go"
+	MOVD args+8(FP), R5
+#line 222 "kernels.go"
+	MOVD 0(R5), R3; MOVD $7, R2
+#line 221 "kernels.go"
+	MOVWU 24(R5), R5; WORD $0x4e040ca0 /* dup v0.4s, w5 */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
+#line 221 "kernels.go"
+	WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
+l16:
+#line 222 "kernels.go"
+	MOVW R2, 0(R3)
+#line 221 "kernels.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l15; SUB $15, R0, R0; TBZ $63, R0, l16; JMP l17
+l15:
+l14:
+#line 221 "kernels.go"
+	MOVD R0, R4; MOVD R1, R2; CMP R7, R2; BLT l18
+l19:
+#line 221 "kernels.go"
+	MOVD R6, R3; CMP R6, R7; BLT l6
+l5:
+#line 221 "kernels.go"
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 221 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
+#line 221 "kernels.go"
+	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R11, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R11, R11; CMP R11, R13; BLE l3; SUB $226, R4, R4
+#line 221 "kernels.go"
+	TBZ $63, R4, l4; JMP l24
+l3:
+#line 221 "kernels.go"
+	MOVD $0, R0
+#line 221 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 221 "kernels.go"
+	RET
+l1:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R0
+#line 221 "kernels.go"
+	MOVD R15, 136(R0); MOVD R12, 144(R0); MOVD R1, 120(R0); MOVD R19, 128(R0)
+#line 221 "kernels.go"
+	MOVD R2, ret+16(FP)
+#line 221 "kernels.go"
+	RET
+l7:
+#line 221 "kernels.go"
+	MOVD R3, R1; MOVD R11, R19; CMP R1, R2; BGE l9; MOVD $4, R10; FMOVQ 0(R25), F3
+#line 222 "kernels.go"
+	MOVD $0, R15
+#line 222 "kernels.go"
+	MOVD args+8(FP), R0
+#line 222 "kernels.go"
+	MOVD 8(R0), R12; MOVD 0(R0), R9; MOVD $7, R5
+#line 221 "kernels.go"
+	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
+l11:
+#line 221 "kernels.go"
+	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
+#line 222 "kernels.go"
+	CMP $0, R12; BLS l12; MOVW R5, 0(R9)
+#line 221 "kernels.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R1; BLE l10
+#line 221 "kernels.go"
+	SUB $30, R4, R4; TBZ $63, R4, l11; JMP l13
+l10:
+l9:
+#line 221 "kernels.go"
+	MOVD R3, R2; CMP R6, R3; BEQ l5; JMP l8
+l12:
+#line 222 "kernels.go"
+	FMOVQ 16(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 222 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD $2, R2
+#line 222 "kernels.go"
+	JMP l1
+l13:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	SUB R17, R8
+#line 221 "kernels.go"
+	MOVD args+8(FP), R17
+#line 221 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	ADD R17, R8
+#line 221 "kernels.go"
+	MOVD args+8(FP), R17
+#line 221 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R9; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
+l17:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	SUB R17, R8
+#line 221 "kernels.go"
+	MOVD args+8(FP), R17
+#line 221 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	ADD R17, R8
+#line 221 "kernels.go"
+	MOVD args+8(FP), R17
+#line 221 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l16
+l18:
+#line 221 "kernels.go"
+	MOVD R4, R1; MOVD R7, R3; CMP R3, R2; BGE l20; MOVD $4, R9; FMOVQ 0(R25), F3
+#line 222 "kernels.go"
+	MOVD args+8(FP), R0
+#line 222 "kernels.go"
+	MOVD 0(R0), R5; MOVD $7, R4
+#line 221 "kernels.go"
+	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
+l22:
+#line 221 "kernels.go"
+	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
+#line 222 "kernels.go"
+	MOVW R4, 0(R5)
+#line 221 "kernels.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R3; BLE l21
+#line 221 "kernels.go"
+	SUB $28, R1, R1; TBZ $63, R1, l22; JMP l23
+l21:
+l20:
+#line 221 "kernels.go"
+	MOVD R1, R4; MOVD R7, R2; JMP l19
+l23:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	SUB R17, R8
+#line 221 "kernels.go"
+	MOVD args+8(FP), R17
+#line 221 "kernels.go"
+	MOVD 0(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	ADD R17, R8
+#line 221 "kernels.go"
+	MOVD args+8(FP), R17
+#line 221 "kernels.go"
+	MOVD 0(R17), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+l24:
+#line 221 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 221 "kernels.go"
+	ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
+pause:
+#line 221 "kernels.go"
+	ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R12, 48(RSP); MOVD R19, 56(RSP)
+#line 221 "kernels.go"
+	MOVD R11, 64(RSP); MOVD R13, 72(RSP); MOVD R8, 80(RSP); MOVD R6, 88(RSP); MOVD R7, 96(RSP); FMOVQ F1, 160(RSP); MOVD R3, 104(RSP)
+#line 221 "kernels.go"
+	MOVD R2, 112(RSP); MOVD R1, 120(RSP); MOVD R10, 128(RSP); FMOVQ F3, 176(RSP); MOVD R9, 136(RSP); MOVD R5, 144(RSP); FMOVQ F2, 192(RSP)
+#line 221 "kernels.go"
+	MOVD R4, 152(RSP); FMOVQ F0, 208(RSP)
+#line 221 "kernels.go"
+	MOVD task+0(FP), R16
+#line 221 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
+#line 221 "kernels.go"
+	MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R12; MOVD 56(RSP), R19; MOVD 64(RSP), R11
+#line 221 "kernels.go"
+	MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R6; MOVD 96(RSP), R7; FMOVQ 160(RSP), F1; MOVD 104(RSP), R3; MOVD 112(RSP), R2
+#line 221 "kernels.go"
+	MOVD 120(RSP), R1; MOVD 128(RSP), R10; FMOVQ 176(RSP), F3; MOVD 136(RSP), R9; MOVD 144(RSP), R5; FMOVQ 192(RSP), F2; MOVD 152(RSP), R4
+#line 221 "kernels.go"
+	FMOVQ 208(RSP), F0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 221 "kernels.go"
+	MOVD $1, R16
+#line 221 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 221 "kernels.go"
+	RET
+
+#line 221 "kernels.go"
+TEXT ·volley_raiseKernel_FoldNEON(SB), 0, $2136-24
+#line 221 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
+#line 221 "kernels.go"
+	MOVD task+0(FP), R0
+#line 221 "kernels.go"
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
+#line 221 "kernels.go"
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
+#line 221 "kernels.go"
+	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
+#line 221 "kernels.go"
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 221 "kernels.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 221 "kernels.go"
+	MOVD $0, R0
+#line 221 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 221 "kernels.go"
+	RET
+l9:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 221 "kernels.go"
+	MOVD task+0(FP), R17
+#line 221 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
+pause:
+#line 221 "kernels.go"
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
+#line 221 "kernels.go"
+	MOVD task+0(FP), R16
+#line 221 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
+#line 221 "kernels.go"
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 221 "kernels.go"
+	MOVD $1, R16
+#line 221 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 221 "kernels.go"
+	RET

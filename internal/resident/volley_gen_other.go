@@ -415,3 +415,27 @@ func volley_blendKernel_AVX512(*launch.Task, *volley_blendKernel_args) launch.St
 func volley_blendKernel_NEON(*launch.Task, *volley_blendKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+func volley_raiseKernel_AVX2(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_FoldAVX2(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_AVX512(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_FoldAVX512(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_raiseKernel_NEON(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_raiseKernel_FoldNEON(*launch.Task, *volley_raiseKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

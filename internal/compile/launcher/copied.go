@@ -10,6 +10,14 @@ import (
 // guardCopies hands a launch to the Go function if a slice that it writes holds
 // part of a variable that the block has only a copy of.
 func (w *kernelWriter) guardCopies() {
+	if conditions := w.meetCopies("", func(buffer) bool { return true }); conditions != "" {
+		w.line("if %s {\n$kernel = $kernel.AsGo()\n}", conditions)
+	}
+}
+
+// meetCopies returns the condition that one of the chosen buffers does so, or "" if
+// none can. Parameters are found after a prefix; with one, the block is a pointer.
+func (w *kernelWriter) meetCopies(prefix string, chosen func(buffer) bool) string {
 	read := w.readBytes()
 	var conditions []string
 	for i, arg := range w.Source.Args {
@@ -20,22 +28,20 @@ func (w *kernelWriter) guardCopies() {
 		var original string
 		switch {
 		case arg.Variable == nil:
-			original = w.fields[arg.Param]
+			original = prefix + w.fields[arg.Param]
 		case arg.Deref:
 			original = w.objectName(arg.Variable)
 		default:
 			original = "&" + w.objectName(arg.Variable)
 		}
 		for _, b := range w.buffers {
-			if b.use&driver.Written != 0 {
+			if b.use&driver.Written != 0 && chosen(b) {
 				conditions = append(conditions, w.sprintf("%s.Meets($unsafe.Pointer(%s), %d, %d)",
-					w.span(b), original, part.start-arg.Offset, part.end-part.start))
+					w.spanIn(prefix == "", b), original, part.start-arg.Offset, part.end-part.start))
 			}
 		}
 	}
-	if len(conditions) > 0 {
-		w.line("if %s {\n$kernel = $kernel.AsGo()\n}", strings.Join(conditions, " ||\n"))
-	}
+	return strings.Join(conditions, " ||\n")
 }
 
 // An extent is some bytes of the argument block.

@@ -52,6 +52,11 @@ func (w *kernelWriter) hiddenArguments() {
 	for i := len(w.Source.Params); i < len(w.Source.Args); i++ {
 		w.takeHidden(w.fields[i], w.Source.Args[i], w.sprintf("$args."), w.sprintf("$followed = false"))
 	}
+	// No array holds a variable, so only the program's own memory is in question.
+	own := func(b buffer) bool { return w.Source.Args[b.Path[0]].Variable != nil || w.Source.Args[b.Path[0]].Slice }
+	if conditions := w.meetCopies(w.sprintf("$args."), own); conditions != "" {
+		w.line("if %s {\nreturn false\n}", conditions)
+	}
 	w.line("return $followed\n},")
 }
 

@@ -149,12 +149,19 @@ func (w *kernelWriter) noOverlap() (conditions []string, ok bool) {
 	return conditions, true
 }
 
-func (w *kernelWriter) span(b buffer) string {
+func (w *kernelWriter) span(b buffer) string { return w.spanIn(true, b) }
+
+// spanIn writes a buffer's span in a block that is a variable, or else behind a pointer.
+func (w *kernelWriter) spanIn(variable bool, b buffer) string {
+	block := w.sprintf("$args")
+	if variable {
+		block = "&" + block
+	}
 	extent := "Length"
 	if b.use&driver.Resliced != 0 {
 		extent = "Capacity"
 	}
-	return w.sprintf("$launch.%s($unsafe.Pointer(&$args), %d, %d)", extent, b.Offset, b.ElemSize)
+	return w.sprintf("$launch.%s($unsafe.Pointer(%s), %d, %d)", extent, block, b.Offset, b.ElemSize)
 }
 
 // directCall calls the assembly by name, which is what keeps the task and the
