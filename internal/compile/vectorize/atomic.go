@@ -7,6 +7,9 @@ import (
 
 // atomic does an Atomic or an Accumulate lane by lane, and returns the elements from before.
 func (a access) atomic() (old value) {
+	if a.node.Combine == ir.Load && !a.spread(a.node).varying {
+		return value{scalar: inReg(a.atomicStep(a.at(a.first), nil))}
+	}
 	if a.uses[a.node] == 0 && a.combinesLanes() && a.node.Combine != ir.FMA {
 		a.atomicStep(a.at(a.first), []reg{a.across(a.node.Combine, a.vector(a.node.Args[1], a.row, a.typ))})
 		return value{}

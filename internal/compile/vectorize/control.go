@@ -37,7 +37,7 @@ func (g *gang) run(body []*ir.Node) {
 		case n.Op == ir.Load:
 			g.define(n, func(row int) value { return g.load(n, row) })
 		case n.Op == ir.Atomic:
-			g.values[n] = eachRow(g.size.Rows, func(row int) value { return g.access(n, row).atomic() })
+			g.define(n, func(row int) value { return g.access(n, row).atomic() })
 		case n.Op == ir.Fence:
 			g.e.Fence()
 		case n.Op == ir.Store && g.interleave(body[i:]):

@@ -125,7 +125,7 @@ func (l *layout) visit(body, open []*ir.Node) {
 				l.raise(param, l.spread(n.Args[i]))
 			}
 		case n.Type != ir.Void:
-			l.raise(n, l.derive(n))
+			l.raise(n, l.derive(n, open))
 		}
 	}
 }
@@ -153,8 +153,13 @@ func (l *layout) visitConstruct(n *ir.Node, open []*ir.Node) {
 	}
 }
 
-func (l *layout) derive(n *ir.Node) spread {
-	if n.Op == ir.Atomic || n.Op == ir.Load && l.of.Buffers[n.Imm].Space == ir.Private {
+// forItems reports whether code within these constructs runs for each item, and not once for a group.
+func (l *layout) forItems(open []*ir.Node) bool {
+	return !l.of.OfGroups || slices.ContainsFunc(open, func(n *ir.Node) bool { return n.Op == ir.Each })
+}
+
+func (l *layout) derive(n *ir.Node, open []*ir.Node) spread {
+	if n.Op == ir.Atomic && l.forItems(open) || n.Op == ir.Load && l.of.Buffers[n.Imm].Space == ir.Private {
 		return l.ownByItem()
 	}
 	var out spread
