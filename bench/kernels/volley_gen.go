@@ -1873,6 +1873,7 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v22;f32 v19,v20,v21,v23,v24,v25;
 #line 23 "go_file_0"
 v1=((u64)((u32)x))*(u64)0xd2511f53u;v2=((u64)(((u32)(v1>>32))^2))*(u64)0xcd9e8d57u;v3=((u64)(((u32)(v2>>32))^(u32)-1640531526))*(u64)0xd2511f53u;v4=((u64)(((u32)v1)^(u32)-1150833017))*(u64)0xcd9e8d57u;v5=((u64)((((u32)v2)^((u32)(v4>>32)))^1013904243))*(u64)0xd2511f53u;v6=((u64)(((u32)(v3>>32))^(u32)-1533132193))*(u64)0xcd9e8d57u;v7=((u64)((((u32)v4)^((u32)(v6>>32)))^(u32)-626627284))*(u64)0xd2511f53u;v8=((u64)((((u32)v3)^((u32)(v5>>32)))^842468241))*(u64)0xcd9e8d57u;v9=((u64)((((u32)v6)^((u32)(v8>>32)))^2027808485))*(u64)0xd2511f53u;v10=((u64)((((u32)v5)^((u32)(v7>>32)))^(u32)-308364778))*(u64)0xcd9e8d57u;v11=((u64)((((u32)v8)^((u32)(v10>>32)))^387276958))*(u64)0xd2511f53u;v12=((u64)((((u32)v7)^((u32)(v9>>32)))^(u32)-1459197797))*(u64)0xcd9e8d57u;v13=((u64)((((u32)v10)^((u32)(v12>>32)))^(u32)-1253254569))*(u64)0xd2511f53u;v14=((u64)((((u32)v9)^((u32)(v11>>32)))^1684936480))*(u64)0xcd9e8d57u;v15=((u64)((((u32)v12)^((u32)(v14>>32)))^1401181200))*(u64)0xd2511f53u;v16=((u64)((((u32)v11)^((u32)(v13>>32)))^534103461))*(u64)0xcd9e8d57u;v17=((u64)((((u32)v14)^((u32)(v16>>32)))^(u32)-239350327))*(u64)0xd2511f53u;v18=((u64)((((u32)v13)^((u32)(v15>>32)))^(u32)-616729558))*(u64)0xcd9e8d57u;
@@ -2578,6 +2579,7 @@ var volley_WordCountKernel = launch.Kernel[volley_WordCountKernel_args, int]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN bool v2,v5;u8 v1,v4;u64 v3;
 #line 9 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];if((u8)32<v1){if(x==0){v2=true;}else{v3=x-1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v2=v4<=32;}v5=v2;}else{v5=false;}

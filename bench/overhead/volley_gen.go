@@ -146,6 +146,7 @@ var volley_dotInt8Kernel = launch.Kernel[volley_dotInt8Kernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u8 v1,v2;
 #line 11 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];CHECK(x<a->len[1],1,x,a->len[1],end)v2=G(u8,1)[x];

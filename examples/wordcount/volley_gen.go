@@ -145,6 +145,7 @@ var volley_scanKernel = launch.Kernel[volley_scanKernel_args, tally]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16) X(f1,u32,4,(u32)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN bool v9;u8 v1,v3,v4,v6,v7;u64 v2,v5,v8;START(end)
 #line 26 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];

@@ -22,7 +22,8 @@ type job struct {
 	cell      [3]int // the shape of a work-group, or of an item
 	firstCell [3]int // the coordinates by which the kernel knows the range's first cell
 	interior  driver.Box
-	work      int // of an item, in operations
+	work      int   // of an item, in operations
+	burst     int64 // the most items to start between looks at the context
 	cutter    cutter
 	tree      tree
 
@@ -31,6 +32,7 @@ type job struct {
 	status    *status
 	unwatch   func() error
 	chunk     driver.Box      // the latest
+	running   int64           // the items started since the last wait
 	retired   []driver.Memory // to free when the job is over
 	few       []byte          // the totals that come back with the status
 	marker    driver.Marker
@@ -80,6 +82,7 @@ func (j *job) prepare() (err error) {
 	if j.text.TotalSize > 0 {
 		j.tree = j.planTree()
 	}
+	j.burst = j.planBurst()
 	j.cutter = j.planChunks()
 	return nil
 }
@@ -88,7 +91,7 @@ func (j *job) isOneChunk() bool {
 	return j.cutter.shape(j.Part) == sizeOf(j.Part) && (j.text.TotalSize == 0 || j.fitsAtOnce(j.wholeTile()))
 }
 
-// submit gives all of the job's commands. It waits for each chunk but the last.
+// submit gives all of the job's commands. It does not wait for the last chunk.
 func (j *job) submit() {
 	defer close(j.submitted)
 	if j.claimed.Swap(true) {
@@ -122,33 +125,45 @@ func (j *job) command() error {
 	if err := j.eachChunk(j.Part, func(chunk driver.Box) error { return j.runItems(chunk, spot{}) }); err != nil {
 		return err
 	}
-	if j.interior == j.Part && !j.text.FastFaults {
+	if !j.mayFault(j.chunk) {
 		return nil
 	}
 	return j.conn.stream.Download(s.host[:statusBytes], s.memory, 0)
 }
 
-// eachChunk calls run for each chunk of a box, once the one before has ended well.
+// mayFault reports whether a chunk has checks.
+func (j *job) mayFault(chunk driver.Box) bool {
+	return j.text.FastFaults || intersect(chunk, j.interior) != chunk
+}
+
+// eachChunk calls run for each chunk of a box. It first waits for those before if they
+// make up a burst, or if the last may fault: a status tells the items of one chunk only.
 func (j *job) eachChunk(box driver.Box, run func(chunk driver.Box) error) error {
 	for chunk := range j.cutter.chunks(box) {
-		if j.chunk != (driver.Box{}) {
-			s, stream := j.status, j.conn.stream
-			if err := cmp.Or(stream.Download(s.host[:statusBytes], s.memory, 0), stream.Wait()); err != nil {
-				return err
-			}
-			if err := s.fault(j.Job, j.chunk); err != nil {
+		if j.running > 0 && (j.running+chunk.Items() > j.burst || j.mayFault(j.chunk)) {
+			if err := j.settle(); err != nil {
 				return err
 			}
 		}
 		if err := j.ctx.Err(); err != nil {
 			return err
 		}
-		j.chunk = chunk
+		j.chunk, j.running = chunk, j.running+chunk.Items()
 		if err := run(chunk); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// settle waits for the chunks so far, and returns any fault.
+func (j *job) settle() error {
+	s, stream := j.status, j.conn.stream
+	if err := cmp.Or(stream.Download(s.host[:statusBytes], s.memory, 0), stream.Wait()); err != nil {
+		return err
+	}
+	j.running = 0
+	return s.fault(j.Job, j.chunk)
 }
 
 // launch runs an entry with the job's arguments as they stand.

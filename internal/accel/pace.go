@@ -2,10 +2,10 @@ package accel
 
 import "github.com/volley-hpc/volley/driver"
 
-// A pace sizes chunks so that each fills a device, and ends within some tenths of a
+// A pace sizes bursts of items so that each fills a device, and ends within some tenths of a
 // second at the worst. All but longestItem are for each compute unit.
 type pace struct {
-	operations int64 // in a chunk
+	operations int64 // in a burst
 	leastItems int
 	// pollingItems is the most that may each have to use up their fuel before they stop.
 	pollingItems int
@@ -23,14 +23,18 @@ func (j *job) pace() pace {
 // mostChunkItems leaves room for a quantum below the greatest rank that a status can hold.
 const mostChunkItems = 1 << 27
 
-func (j *job) planChunks() cutter {
-	info, pace := j.conn.info, j.pace()
-	units := int64(max(info.ComputeUnits, 1))
+func (j *job) planBurst() int64 {
+	pace, units := j.pace(), int64(max(j.conn.info.ComputeUnits, 1))
 	items := units * max(pace.operations/int64(max(j.work, 1)), int64(pace.leastItems), int64(2*product(j.cell)))
 	if !j.serial && (j.text.FastPolls || j.text.Polls && j.interior == driver.Box{}) {
 		items = min(items, units*int64(pace.pollingItems))
 	}
-	c := cutter{items: int(min(items, mostChunkItems)), quantum: j.cell}
+	return items
+}
+
+func (j *job) planChunks() cutter {
+	info := j.conn.info
+	c := cutter{items: int(min(j.burst, mostChunkItems)), quantum: j.cell}
 	if j.text.Staged {
 		c.items = min(c.items, keptScratch/max(j.text.TotalSize, 4))
 	}

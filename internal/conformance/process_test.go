@@ -15,13 +15,17 @@ import (
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/conformance/isa"
+	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 func TestInstructionSets(t *testing.T) {
 	var names []string
 	for _, device := range volley.Devices() {
-		names = append(names, device.Name())
+		if testdevices.IsBuiltIn(device) {
+			names = append(names, device.Name())
+		}
 	}
 	slices.Sort(names)
 	t.Logf("instruction sets: %v", names)
@@ -117,6 +121,9 @@ func TestOneBinaryRunsOnOlderCPUs(t *testing.T) {
 func TestEntriesKeepToTheirInstructionSets(t *testing.T) {
 	if testing.Short() || !isa.Available() {
 		t.Skip("needs GNU binutils for amd64")
+	}
+	if slices.ContainsFunc(driver.Drivers(), func(d driver.Driver) bool { return d.Name() == "opencl" }) {
+		t.Skip("a driver brings in the system's linker, whose layout package isa cannot read")
 	}
 	self, err := os.Executable()
 	if err == nil {

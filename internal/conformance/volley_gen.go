@@ -18,6 +18,1541 @@ const _ = launch.Version1
 // volley_pause is called now and then by running assembly.
 func volley_pause(task *launch.Task) bool { return launch.Pause(task) }
 
+// trapsKernel launches the kernel traps.
+var trapsKernel trapsLauncher
+
+// trapsLauncher is the type of trapsKernel.
+type trapsLauncher struct{}
+
+// Run runs traps for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (trapsLauncher) Run(ctx context.Context, r volley.Range, m mixed, in []mixed, out []int) error {
+	kernel := &volley_trapsKernel
+	var args volley_trapsKernel_args
+	args.m = m
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs traps for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (trapsLauncher) Call(n int, m mixed, in []mixed, out []int) {
+	kernel := &volley_trapsKernel
+	var args volley_trapsKernel_args
+	args.m = m
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 32, 32).Apart(launch.Capacity(unsafe.Pointer(&args), 56, 8)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_trapsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_trapsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_trapsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		traps(volley.Item{}, args.m, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (trapsLauncher) Enqueue(q *volley.Queue, r volley.Range, m mixed, in *volley.Array[mixed], out *volley.Array[int]) volley.Event {
+	var args volley_trapsKernel_args
+	args.m = m
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_trapsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_trapsKernel_args struct {
+	m   mixed
+	in  []mixed
+	out []int
+}
+
+var volley_trapsKernel = launch.Kernel[volley_trapsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_trapsKernel_args) launch.None {
+		traps(it, args.m, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_trapsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_trapsKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 117856, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_trapsKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 117856, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_trapsKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 112899, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "traps",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "traps",
+		Params:   []string{"m", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:24: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0}, Offset: 0, Shape: ".m.on bool"},
+			{Path: []int{0, 1}, Offset: 8, Shape: ".m.wide int"},
+			{Path: []int{0, 2}, Offset: 16, Shape: ".m.small uint8"},
+			{Path: []int{0, 3, 0}, Offset: 20, Shape: ".m.pair float32"},
+			{Path: []int{0, 3, 1}, Offset: 24, Shape: ".m.pair float32"},
+			{Path: []int{0, 3, 2}, Offset: 28, Shape: ".m.pair float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 32, Shape: ".in []struct{on bool; wide int; small uint8; pair [3]float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 56, Shape: ".out []int"},
+				Use:   launch.Read | launch.Written | launch.Resliced,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 24, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 24, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 28, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 33, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 37, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 46, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 5},
+				3: {Op: footprint.LtU, A: 1, B: 4}, 4: {Op: footprint.Len}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 1, B: 7}, 7: {Op: footprint.Const, Imm: 8}, 8: {Op: footprint.Len, Imm: 1},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Mul, A: 11, B: 12}, 11: {Op: footprint.Choice, Imm: 1},
+				12: {Op: footprint.Const, Imm: 5}, 13: {Op: footprint.Add, A: 6, B: 14}, 14: {Op: footprint.Const, Imm: 7},
+				15: {Op: footprint.Add, A: 16, B: 18}, 16: {Op: footprint.Add, A: 6, B: 17}, 17: {Op: footprint.Choice, Imm: 3},
+				18: {Op: footprint.Const, Imm: 1}, 19: {Op: footprint.Add, A: 6, B: 20}, 20: {Op: footprint.Const, Imm: 6},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Offset: 8, Size: 9},
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Offset: 28, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 13, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 15, Guard: 2, Stride: 8, Size: 8, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Write, Index: 19, Guard: 2, Stride: 8, Size: 8, ToCap: true, Certain: true},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 2, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"accelerators.go:24", "accelerators.go:24", "accelerators.go:24", "accelerators.go:26", "accelerators.go:26", "accelerators.go:28", "accelerators.go:28", "accelerators.go:43"},
+			ElemSizes: []int{32, 8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "mixed", File: "accelerators.go", Length: 76, Hash: 0xb45bc101465b6b2c},
+			{Name: "trapResults", File: "accelerators.go", Length: 22, Hash: 0x4a267985802457b0},
+			{Name: "traps", File: "accelerators.go", Length: 784, Hash: 0x2acfb548178ba16e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v13,v17;u8 v2,v5;u32 v11;u64 v1,v4,v6,v7,v9,v10,v12,v14,v15,v16;f32 v8;START(end)
+#line 24 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*32;v2=G(u8,0)[v1];v3=v2!=0;v4=G(u64,0)[(x*4)+1];v5=G(u8,0)[v1+16];v6=x*8;v7=v6+7;v8=G(f32,0)[v7];CHECK(v6<=a->len[1],1,v6,a->len[1],end)v9=a->cap[1]-v6;CHECK((u64)8<=v9,2,8,v9,end)
+if((i64)v4<(i64)(v4+1)){
+G(u64,1)[v6]=1;}
+#line 28
+G(u64,1)[v6+1]=(u64)((u8)((u32)((u8)((u32)v5+(u8)a->scalar[2]))/2));
+G(u64,1)[v6+2]=(u64)((u16)((u32)((u16)((u32)((u16)v4)*((u16)a->scalar[1])))>>9));
+G(u64,1)[v6+3]=(u64)(i32)(shl_u32(1,(u32)v5));
+v10=a->scalar[1]^((((v4&(~a->scalar[1]))*2)+(v4&3))|4);G(u64,1)[v6+4]=v10;
+if(v3^(bool)a->scalar[0]){
+G(u64,1)[v6+5]=floattoint_u64_f32(v8+to_f32(a->scalar[4]));}
+#line 37
+G(u64,1)[v6+6]=-19;
+#line 23
+v11=v3?(u32)2:(u32)0;v12=(u64)v5;for(;;){v13=1<(i32)v11;if(v13){v14=v12;goto L1;}
+#line 43
+v15=G(u64,1)[v7];G(u64,1)[v7]=v12+v15;
+#line 23
+v14=(u64)((i64)v12/2);L1:;
+#line 46
+v16=G(u64,1)[v7];G(u64,1)[v7]=v16*3;
+v17=0<(i64)v14;
+#line 23
+
+#line 47
+if(v17){goto L2;}break;L2:;
+#line 23
+POLL(18,end)v11=1;v12=v14;}END}
+ITEM(fast){BEGIN bool v3,v12,v16;u8 v2,v5;u32 v10;u64 v1,v4,v6,v7,v9,v11,v13,v14,v15;f32 v8;START(end)
+#line 24 "go_file_0"
+v1=x*32;v2=G(u8,0)[v1];v3=v2!=0;v4=G(u64,0)[(x*4)+1];v5=G(u8,0)[v1+16];v6=x*8;v7=v6+7;v8=G(f32,0)[v7];
+if((i64)v4<(i64)(v4+1)){
+G(u64,1)[v6]=1;}
+#line 28
+G(u64,1)[v6+1]=(u64)((u8)((u32)((u8)((u32)v5+(u8)a->scalar[2]))/2));
+G(u64,1)[v6+2]=(u64)((u16)((u32)((u16)((u32)((u16)v4)*((u16)a->scalar[1])))>>9));
+G(u64,1)[v6+3]=(u64)(i32)(shl_u32(1,(u32)v5));
+v9=a->scalar[1]^((((v4&(~a->scalar[1]))*2)+(v4&3))|4);G(u64,1)[v6+4]=v9;
+if(v3^(bool)a->scalar[0]){
+G(u64,1)[v6+5]=floattoint_u64_f32(v8+to_f32(a->scalar[4]));}
+#line 37
+G(u64,1)[v6+6]=-19;
+#line 23
+v10=v3?(u32)2:(u32)0;v11=(u64)v5;for(;;){v12=1<(i32)v10;if(v12){v13=v11;goto L1;}
+#line 43
+v14=G(u64,1)[v7];G(u64,1)[v7]=v11+v14;
+#line 23
+v13=(u64)((i64)v11/2);L1:;
+#line 46
+v15=G(u64,1)[v7];G(u64,1)[v7]=v15*3;
+v16=0<(i64)v13;
+#line 23
+
+#line 47
+if(v16){goto L2;}break;L2:;
+#line 23
+POLL(18,end)v10=1;v11=v13;}END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:     2,
+			Scalars:     6,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:1 const:-8 add:4,5 const:3 shr:6,7 const:1 add:8,9 len:0 min:10,11 cap:1 add:13,5 shr:14,7 add:15,9 min:12,16 min:3,17 const:343 results:2,18,19",
+			Speculative: []int{1},
+			Cost:        350,
+			Polls:       true,
+			FastPolls:   true,
+		},
+	},
+}
+
+// elementaryKernel launches the kernel elementary.
+var elementaryKernel elementaryLauncher
+
+// elementaryLauncher is the type of elementaryKernel.
+type elementaryLauncher struct{}
+
+// Run runs elementary for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (elementaryLauncher) Run(ctx context.Context, r volley.Range, in []float32, out []float32) error {
+	kernel := &volley_elementaryKernel
+	var args volley_elementaryKernel_args
+	args.in = in
+	args.out = out
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs elementary for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (elementaryLauncher) Call(n int, in []float32, out []float32) {
+	kernel := &volley_elementaryKernel
+	var args volley_elementaryKernel_args
+	args.in = in
+	args.out = out
+	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_elementaryKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_elementaryKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_elementaryKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		elementary(volley.Item{}, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (elementaryLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_elementaryKernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_elementaryKernel.Enqueue(q, &r, &args)
+}
+
+type volley_elementaryKernel_args struct {
+	in   []float32
+	out  []float32
+	text string
+}
+
+var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_elementaryKernel_args) launch.None {
+		elementary(it, args.in, args.out)
+		return launch.None{}
+	}),
+	Hidden: func(args *volley_elementaryKernel_args) bool {
+		followed := true
+		args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
+		return followed
+	},
+	Entries: []launch.Entry[volley_elementaryKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_elementaryKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4654},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_elementaryKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1886},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_elementaryKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6911},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "elementary",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "elementary",
+		Params:   []string{"in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:56: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []float32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []float32"},
+				Use:   launch.Written | launch.Resliced,
+			},
+			{
+				Name:  "elementary.twoOverPi",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".text string"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 56, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 56, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 5},
+				3: {Op: footprint.LtU, A: 1, B: 4}, 4: {Op: footprint.Len}, 5: {Op: footprint.LeU, A: 6, B: 8},
+				6: {Op: footprint.Mul, A: 1, B: 7}, 7: {Op: footprint.Const, Imm: 6}, 8: {Op: footprint.Len, Imm: 1},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Choice, Imm: 5}, 11: {Op: footprint.Either, A: 12, B: 16},
+				12: {Op: footprint.When, A: 13, B: 14}, 13: {Op: footprint.LeU, A: 14, B: 15}, 14: {Op: footprint.Trips},
+				15: {Op: footprint.Const, Imm: 24}, 16: {Op: footprint.When, A: 17, B: 15}, 17: {Op: footprint.LtU, A: 15, B: 14},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 2, Stride: 4, Size: 4, ToCap: true, Certain: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 8, Size: 8, ToCap: true},
+			},
+			Lines:     []string{"accelerators.go:56", "accelerators.go:57", "accelerators.go:57"},
+			ElemSizes: []int{4, 4, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Sqrt", File: "../../vmath/exact.go", Length: 117, Hash: 0x2c8dc83a09a64824},
+			{Name: "Exp", File: "../../vmath/functions.go", Length: 115, Hash: 0x033b24e1de955eca},
+			{Name: "Float", File: "../../vmath/functions.go", Length: 47, Hash: 0x7618018651f06c5f},
+			{Name: "Log", File: "../../vmath/functions.go", Length: 115, Hash: 0x5f1d77615ef6ad8e},
+			{Name: "Sin", File: "../../vmath/functions.go", Length: 115, Hash: 0x338df94eb8b495f2},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "elementary", File: "accelerators.go", Length: 511, Hash: 0xb43f938c4216317d},
+			{Name: "elementaryResults", File: "accelerators.go", Length: 28, Hash: 0x837b2e259e53450b},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v57,v66;u32 v9,v10,v17,v56,v60,v62,v67,v68;u64 v2,v3,v32,v53;f32 v1,v4,v5,v6,v7,v8,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v55,v58,v59,v61,v63,v64,v65,v69,v70,v71,v72;f64 v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v54;START(end)
+#line 56 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];v2=x*6;CHECK(v2<=a->len[1],1,v2,a->len[1],end)v3=a->cap[1]-v2;CHECK((u64)6<=v3,2,6,v3,end)
+v4=fma_f32(v1,1.442695f,1.2582912e+07f);v5=v4-1.2582912e+07f;v6=fma_f32(v5,1.9046542e-09f,fma_f32(v5,(-0.6931472f),v1));v7=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v6,0.008366556f),v6,0.041667506f),v6,0.16666543f),v6,0.49999997f),v6,1.0f),v6,1.0f);v8=to_f32((bits_f32(v7))+((bits_f32(v4))*8388608));v9=bits_f32(v1);v10=v9&2147483647;if(RARELY(1118568448<(i32)v10)){v11=min_f32(max_f32(v1,(-105.0f)),105.0f);v12=fma_f32(v11,1.442695f,1.2582912e+07f);v13=v12-1.2582912e+07f;v14=fma_f32(v13,1.9046542e-09f,fma_f32(v13,(-0.6931472f),v11));v15=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v14,0.008366556f),v14,0.041667506f),v14,0.16666543f),v14,0.49999997f),v14,1.0f),v14,1.0f);v16=fma_f32(v13,0.5f,1.2582912e+07f);v17=((bits_f32(v12+(-(v16-1.2582912e+07f))))*8388608)+1065353216;v18=(to_f32(v17))*(v15*(to_f32(((bits_f32(v16))*8388608)+1065353216)));v19=v18;}else{v19=v8;}v20=fma_f32(v1,0.31830987f,1.2582912e+07f);v21=v20-1.2582912e+07f;v22=fma_f32(v21,(-1.5099579e-07f),fma_f32(v21,(-3.1415925f),v1));v23=fma_f32(v21,(-1.0780606e-14f),v22);v24=v22*v22;v25=fma_f32(-v24,fma_f32(v23,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v24,(-2.7551546e-06f)),v24,0.00019841461f),v24,(-0.008333337f)),v24,0.041666668f),fma_f32(v23,0.125f,0.0f)),v23);v26=to_f32((bits_f32(v25))^((bits_f32(v20))*(u32)0x80000000u));if(RARELY(1199570944<(i32)v10)){v27=v1-v1;v28=0.0;v29=(f64)v27;v30=0.0;v31=(f64)(v1+v27);v32=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v31)))){v33=v28;v34=v29;v35=v30;break;}v36=v31*3.552713678800501e-15;v37=G(f64,2)[minu_u64(v32,24)];v38=v36*v37;v39=fma_f64(v36,v37,-v38);v40=fma_f64(roundtoeven_f64(v38*0.25),(-4.0),v38);v41=v29+v40;v42=v41-v29;v43=fma_f64(roundtoeven_f64(v39*0.25),(-4.0),v39);v44=v41+v43;v45=v44-v41;v46=(v30+((v29-(v41-v42))+(v40-v42)))+((v41-(v44-v45))+(v43-v45));v47=roundtoeven_f64(v44);v48=v44-v47;v49=v46+v48;v50=v49-v48;v51=(v48-(v49-v50))+(v46-v50);v52=v28+v47;v53=v32+1;POLL(41,end)v28=v52;v29=v49;v30=v51;v31=v36;v32=v53;}v54=v34*1.5707963267948966;v55=(f32)(v54+(fma_f64(v34,6.123233995736766e-17,fma_f64(v35,1.5707963267948966,fma_f64(v34,1.5707963267948966,-v54)))));v56=bits_f32(((f32)v33)+1.2582912e+07f);v57=(i32)(v56*(u32)0x80000000u)<0;v58=v57?1.0f:v55;v59=v55*v55;v60=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v57?2.4431178e-05f:2.7995097e-06f,v59,v57?(-0.0013887304f):(-0.00019849859f)),v59,v57?0.041666646f:0.008333372f),v59,v57?(-0.5f):(-0.16666667f)),fma_f32(v59,v58,0.0f),v58));v61=to_f32(v60^((v56>>1)*(u32)0x80000000u));}else{v61=v26;}v62=v9-1060439283;v63=(to_f32(v9-(v62&(u32)-8388608)))-1.0f;v64=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v63,(-0.1431215f)),v63,0.14917637f),v63,(-0.16569787f)),v63,0.19962049f),v63,(-0.2500179f)),v63,0.3333395f);v65=fma_f32((f32)(i32)((u32)((i32)v62>>23)),0.6931472f,fma_f32(v63*v63,fma_f32(v64,v63,(-0.4999999f)),v63));if(RARELY((i32)(v9+8388608)<16777216)){v66=v1<1.1754944e-38f;v67=bits_f32(v66?(v1*1.1529215e+18f):v1);v68=v67-1060439283;v69=(to_f32(v67-(v68&(u32)-8388608)))-1.0f;v70=(f32)(i32)((u32)((i32)v68>>23));v71=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v69,(-0.1431215f)),v69,0.14917637f),v69,(-0.16569787f)),v69,0.19962049f),v69,(-0.2500179f)),v69,0.3333395f);v72=(0.0f<v1)?((v1==to_f32(0x7f800000u))?v1:(fma_f32(v66?(v70-60.0f):v70,0.6931472f,fma_f32(v69*v69,fma_f32(v71,v69,(-0.4999999f)),v69)))):((v1==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v72=v65;}G(f32,1)[v2]=v19;G(f32,1)[v2+1]=v61;G(f32,1)[v2+2]=v72;
+G(f32,1)[v2+3]=sqrt_f32(v1);G(f32,1)[v2+4]=3.0f/v1;G(f32,1)[v2+5]=v1*7.523164e-37f;END}
+ITEM(fast){BEGIN bool v56,v65;u32 v8,v9,v16,v55,v59,v61,v66,v67;u64 v2,v31,v52;f32 v1,v3,v4,v5,v6,v7,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v54,v57,v58,v60,v62,v63,v64,v68,v69,v70,v71;f64 v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v53;START(end)
+#line 56 "go_file_0"
+v1=G(f32,0)[x];v2=x*6;
+v3=fma_f32(v1,1.442695f,1.2582912e+07f);v4=v3-1.2582912e+07f;v5=fma_f32(v4,1.9046542e-09f,fma_f32(v4,(-0.6931472f),v1));v6=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v5,0.008366556f),v5,0.041667506f),v5,0.16666543f),v5,0.49999997f),v5,1.0f),v5,1.0f);v7=to_f32((bits_f32(v6))+((bits_f32(v3))*8388608));v8=bits_f32(v1);v9=v8&2147483647;if(RARELY(1118568448<(i32)v9)){v10=min_f32(max_f32(v1,(-105.0f)),105.0f);v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=fma_f32(v12,0.5f,1.2582912e+07f);v16=((bits_f32(v11+(-(v15-1.2582912e+07f))))*8388608)+1065353216;v17=(to_f32(v16))*(v14*(to_f32(((bits_f32(v15))*8388608)+1065353216)));v18=v17;}else{v18=v7;}v19=fma_f32(v1,0.31830987f,1.2582912e+07f);v20=v19-1.2582912e+07f;v21=fma_f32(v20,(-1.5099579e-07f),fma_f32(v20,(-3.1415925f),v1));v22=fma_f32(v20,(-1.0780606e-14f),v21);v23=v21*v21;v24=fma_f32(-v23,fma_f32(v22,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v23,(-2.7551546e-06f)),v23,0.00019841461f),v23,(-0.008333337f)),v23,0.041666668f),fma_f32(v22,0.125f,0.0f)),v22);v25=to_f32((bits_f32(v24))^((bits_f32(v19))*(u32)0x80000000u));if(RARELY(1199570944<(i32)v9)){v26=v1-v1;v27=0.0;v28=(f64)v26;v29=0.0;v30=(f64)(v1+v26);v31=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v30)))){v32=v27;v33=v28;v34=v29;break;}v35=v30*3.552713678800501e-15;v36=G(f64,2)[minu_u64(v31,24)];v37=v35*v36;v38=fma_f64(v35,v36,-v37);v39=fma_f64(roundtoeven_f64(v37*0.25),(-4.0),v37);v40=v28+v39;v41=v40-v28;v42=fma_f64(roundtoeven_f64(v38*0.25),(-4.0),v38);v43=v40+v42;v44=v43-v40;v45=(v29+((v28-(v40-v41))+(v39-v41)))+((v40-(v43-v44))+(v42-v44));v46=roundtoeven_f64(v43);v47=v43-v46;v48=v45+v47;v49=v48-v47;v50=(v47-(v48-v49))+(v45-v49);v51=v27+v46;v52=v31+1;POLL(41,end)v27=v51;v28=v48;v29=v50;v30=v35;v31=v52;}v53=v33*1.5707963267948966;v54=(f32)(v53+(fma_f64(v33,6.123233995736766e-17,fma_f64(v34,1.5707963267948966,fma_f64(v33,1.5707963267948966,-v53)))));v55=bits_f32(((f32)v32)+1.2582912e+07f);v56=(i32)(v55*(u32)0x80000000u)<0;v57=v56?1.0f:v54;v58=v54*v54;v59=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v56?2.4431178e-05f:2.7995097e-06f,v58,v56?(-0.0013887304f):(-0.00019849859f)),v58,v56?0.041666646f:0.008333372f),v58,v56?(-0.5f):(-0.16666667f)),fma_f32(v58,v57,0.0f),v57));v60=to_f32(v59^((v55>>1)*(u32)0x80000000u));}else{v60=v25;}v61=v8-1060439283;v62=(to_f32(v8-(v61&(u32)-8388608)))-1.0f;v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v62,(-0.1431215f)),v62,0.14917637f),v62,(-0.16569787f)),v62,0.19962049f),v62,(-0.2500179f)),v62,0.3333395f);v64=fma_f32((f32)(i32)((u32)((i32)v61>>23)),0.6931472f,fma_f32(v62*v62,fma_f32(v63,v62,(-0.4999999f)),v62));if(RARELY((i32)(v8+8388608)<16777216)){v65=v1<1.1754944e-38f;v66=bits_f32(v65?(v1*1.1529215e+18f):v1);v67=v66-1060439283;v68=(to_f32(v66-(v67&(u32)-8388608)))-1.0f;v69=(f32)(i32)((u32)((i32)v67>>23));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v68,(-0.1431215f)),v68,0.14917637f),v68,(-0.16569787f)),v68,0.19962049f),v68,(-0.2500179f)),v68,0.3333395f);v71=(0.0f<v1)?((v1==to_f32(0x7f800000u))?v1:(fma_f32(v65?(v69-60.0f):v69,0.6931472f,fma_f32(v68*v68,fma_f32(v70,v68,(-0.4999999f)),v68)))):((v1==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v71=v64;}G(f32,1)[v2]=v18;G(f32,1)[v2+1]=v60;G(f32,1)[v2+2]=v71;
+G(f32,1)[v2+3]=sqrt_f32(v1);G(f32,1)[v2+4]=3.0f/v1;G(f32,1)[v2+5]=v1*7.523164e-37f;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:   3,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:1 const:63 shru:4,5 sub:4,6 const:6 divu:7,8 const:1 add:9,10 len:0 min:11,12 cap:1 const:-6 add:14,15 shr:16,5 const:5 and:17,18 sub:14,19 add:20,15 div:21,8 add:22,10 min:13,23 min:3,24 const:80 results:2,25,26",
+			Cost:      87,
+			Polls:     true,
+			FastPolls: true,
+		},
+	},
+}
+
+// weighKernel launches the kernel weigh.
+var weighKernel weighLauncher
+
+// weighLauncher is the type of weighKernel.
+type weighLauncher struct{}
+
+// Run runs weigh for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (weighLauncher) Run(ctx context.Context, r volley.Range, weights [9]sixteen, out []int32) error {
+	kernel := &volley_weighKernel
+	var args volley_weighKernel_args
+	args.weights = weights
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs weigh for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (weighLauncher) Call(n int, weights [9]sixteen, out []int32) {
+	kernel := &volley_weighKernel
+	var args volley_weighKernel_args
+	args.weights = weights
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_weighKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_weighKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_weighKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		weigh(volley.Item{}, args.weights, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (weighLauncher) Enqueue(q *volley.Queue, r volley.Range, weights [9]sixteen, out *volley.Array[int32]) volley.Event {
+	var args volley_weighKernel_args
+	args.weights = weights
+	args.out = launch.Slice(out)
+	return volley_weighKernel.Enqueue(q, &r, &args)
+}
+
+type volley_weighKernel_args struct {
+	weights [9]sixteen
+	out     []int32
+}
+
+var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_weighKernel_args) launch.None {
+		weigh(it, args.weights, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_weighKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_weighKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1793},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_weighKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 878},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_weighKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2737},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "weigh",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "weigh",
+		Params:   []string{"weights", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:67: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0, 0, 0}, Offset: 0, Shape: ".weights.a int32"},
+			{Path: []int{0, 0, 1}, Offset: 4, Shape: ".weights.b int32"},
+			{Path: []int{0, 0, 2}, Offset: 8, Shape: ".weights.c int32"},
+			{Path: []int{0, 0, 3}, Offset: 12, Shape: ".weights.d int32"},
+			{Path: []int{0, 0, 4}, Offset: 16, Shape: ".weights.e int32"},
+			{Path: []int{0, 0, 5}, Offset: 20, Shape: ".weights.f int32"},
+			{Path: []int{0, 0, 6}, Offset: 24, Shape: ".weights.g int32"},
+			{Path: []int{0, 0, 7}, Offset: 28, Shape: ".weights.h int32"},
+			{Path: []int{0, 0, 8}, Offset: 32, Shape: ".weights.i int32"},
+			{Path: []int{0, 0, 9}, Offset: 36, Shape: ".weights.j int32"},
+			{Path: []int{0, 0, 10}, Offset: 40, Shape: ".weights.k int32"},
+			{Path: []int{0, 0, 11}, Offset: 44, Shape: ".weights.l int32"},
+			{Path: []int{0, 0, 12}, Offset: 48, Shape: ".weights.m int32"},
+			{Path: []int{0, 0, 13}, Offset: 52, Shape: ".weights.n int32"},
+			{Path: []int{0, 0, 14}, Offset: 56, Shape: ".weights.o int32"},
+			{Path: []int{0, 0, 15}, Offset: 60, Shape: ".weights.p int32"},
+			{Path: []int{0, 1, 0}, Offset: 64, Shape: ".weights.a int32"},
+			{Path: []int{0, 1, 1}, Offset: 68, Shape: ".weights.b int32"},
+			{Path: []int{0, 1, 2}, Offset: 72, Shape: ".weights.c int32"},
+			{Path: []int{0, 1, 3}, Offset: 76, Shape: ".weights.d int32"},
+			{Path: []int{0, 1, 4}, Offset: 80, Shape: ".weights.e int32"},
+			{Path: []int{0, 1, 5}, Offset: 84, Shape: ".weights.f int32"},
+			{Path: []int{0, 1, 6}, Offset: 88, Shape: ".weights.g int32"},
+			{Path: []int{0, 1, 7}, Offset: 92, Shape: ".weights.h int32"},
+			{Path: []int{0, 1, 8}, Offset: 96, Shape: ".weights.i int32"},
+			{Path: []int{0, 1, 9}, Offset: 100, Shape: ".weights.j int32"},
+			{Path: []int{0, 1, 10}, Offset: 104, Shape: ".weights.k int32"},
+			{Path: []int{0, 1, 11}, Offset: 108, Shape: ".weights.l int32"},
+			{Path: []int{0, 1, 12}, Offset: 112, Shape: ".weights.m int32"},
+			{Path: []int{0, 1, 13}, Offset: 116, Shape: ".weights.n int32"},
+			{Path: []int{0, 1, 14}, Offset: 120, Shape: ".weights.o int32"},
+			{Path: []int{0, 1, 15}, Offset: 124, Shape: ".weights.p int32"},
+			{Path: []int{0, 2, 0}, Offset: 128, Shape: ".weights.a int32"},
+			{Path: []int{0, 2, 1}, Offset: 132, Shape: ".weights.b int32"},
+			{Path: []int{0, 2, 2}, Offset: 136, Shape: ".weights.c int32"},
+			{Path: []int{0, 2, 3}, Offset: 140, Shape: ".weights.d int32"},
+			{Path: []int{0, 2, 4}, Offset: 144, Shape: ".weights.e int32"},
+			{Path: []int{0, 2, 5}, Offset: 148, Shape: ".weights.f int32"},
+			{Path: []int{0, 2, 6}, Offset: 152, Shape: ".weights.g int32"},
+			{Path: []int{0, 2, 7}, Offset: 156, Shape: ".weights.h int32"},
+			{Path: []int{0, 2, 8}, Offset: 160, Shape: ".weights.i int32"},
+			{Path: []int{0, 2, 9}, Offset: 164, Shape: ".weights.j int32"},
+			{Path: []int{0, 2, 10}, Offset: 168, Shape: ".weights.k int32"},
+			{Path: []int{0, 2, 11}, Offset: 172, Shape: ".weights.l int32"},
+			{Path: []int{0, 2, 12}, Offset: 176, Shape: ".weights.m int32"},
+			{Path: []int{0, 2, 13}, Offset: 180, Shape: ".weights.n int32"},
+			{Path: []int{0, 2, 14}, Offset: 184, Shape: ".weights.o int32"},
+			{Path: []int{0, 2, 15}, Offset: 188, Shape: ".weights.p int32"},
+			{Path: []int{0, 3, 0}, Offset: 192, Shape: ".weights.a int32"},
+			{Path: []int{0, 3, 1}, Offset: 196, Shape: ".weights.b int32"},
+			{Path: []int{0, 3, 2}, Offset: 200, Shape: ".weights.c int32"},
+			{Path: []int{0, 3, 3}, Offset: 204, Shape: ".weights.d int32"},
+			{Path: []int{0, 3, 4}, Offset: 208, Shape: ".weights.e int32"},
+			{Path: []int{0, 3, 5}, Offset: 212, Shape: ".weights.f int32"},
+			{Path: []int{0, 3, 6}, Offset: 216, Shape: ".weights.g int32"},
+			{Path: []int{0, 3, 7}, Offset: 220, Shape: ".weights.h int32"},
+			{Path: []int{0, 3, 8}, Offset: 224, Shape: ".weights.i int32"},
+			{Path: []int{0, 3, 9}, Offset: 228, Shape: ".weights.j int32"},
+			{Path: []int{0, 3, 10}, Offset: 232, Shape: ".weights.k int32"},
+			{Path: []int{0, 3, 11}, Offset: 236, Shape: ".weights.l int32"},
+			{Path: []int{0, 3, 12}, Offset: 240, Shape: ".weights.m int32"},
+			{Path: []int{0, 3, 13}, Offset: 244, Shape: ".weights.n int32"},
+			{Path: []int{0, 3, 14}, Offset: 248, Shape: ".weights.o int32"},
+			{Path: []int{0, 3, 15}, Offset: 252, Shape: ".weights.p int32"},
+			{Path: []int{0, 4, 0}, Offset: 256, Shape: ".weights.a int32"},
+			{Path: []int{0, 4, 1}, Offset: 260, Shape: ".weights.b int32"},
+			{Path: []int{0, 4, 2}, Offset: 264, Shape: ".weights.c int32"},
+			{Path: []int{0, 4, 3}, Offset: 268, Shape: ".weights.d int32"},
+			{Path: []int{0, 4, 4}, Offset: 272, Shape: ".weights.e int32"},
+			{Path: []int{0, 4, 5}, Offset: 276, Shape: ".weights.f int32"},
+			{Path: []int{0, 4, 6}, Offset: 280, Shape: ".weights.g int32"},
+			{Path: []int{0, 4, 7}, Offset: 284, Shape: ".weights.h int32"},
+			{Path: []int{0, 4, 8}, Offset: 288, Shape: ".weights.i int32"},
+			{Path: []int{0, 4, 9}, Offset: 292, Shape: ".weights.j int32"},
+			{Path: []int{0, 4, 10}, Offset: 296, Shape: ".weights.k int32"},
+			{Path: []int{0, 4, 11}, Offset: 300, Shape: ".weights.l int32"},
+			{Path: []int{0, 4, 12}, Offset: 304, Shape: ".weights.m int32"},
+			{Path: []int{0, 4, 13}, Offset: 308, Shape: ".weights.n int32"},
+			{Path: []int{0, 4, 14}, Offset: 312, Shape: ".weights.o int32"},
+			{Path: []int{0, 4, 15}, Offset: 316, Shape: ".weights.p int32"},
+			{Path: []int{0, 5, 0}, Offset: 320, Shape: ".weights.a int32"},
+			{Path: []int{0, 5, 1}, Offset: 324, Shape: ".weights.b int32"},
+			{Path: []int{0, 5, 2}, Offset: 328, Shape: ".weights.c int32"},
+			{Path: []int{0, 5, 3}, Offset: 332, Shape: ".weights.d int32"},
+			{Path: []int{0, 5, 4}, Offset: 336, Shape: ".weights.e int32"},
+			{Path: []int{0, 5, 5}, Offset: 340, Shape: ".weights.f int32"},
+			{Path: []int{0, 5, 6}, Offset: 344, Shape: ".weights.g int32"},
+			{Path: []int{0, 5, 7}, Offset: 348, Shape: ".weights.h int32"},
+			{Path: []int{0, 5, 8}, Offset: 352, Shape: ".weights.i int32"},
+			{Path: []int{0, 5, 9}, Offset: 356, Shape: ".weights.j int32"},
+			{Path: []int{0, 5, 10}, Offset: 360, Shape: ".weights.k int32"},
+			{Path: []int{0, 5, 11}, Offset: 364, Shape: ".weights.l int32"},
+			{Path: []int{0, 5, 12}, Offset: 368, Shape: ".weights.m int32"},
+			{Path: []int{0, 5, 13}, Offset: 372, Shape: ".weights.n int32"},
+			{Path: []int{0, 5, 14}, Offset: 376, Shape: ".weights.o int32"},
+			{Path: []int{0, 5, 15}, Offset: 380, Shape: ".weights.p int32"},
+			{Path: []int{0, 6, 0}, Offset: 384, Shape: ".weights.a int32"},
+			{Path: []int{0, 6, 1}, Offset: 388, Shape: ".weights.b int32"},
+			{Path: []int{0, 6, 2}, Offset: 392, Shape: ".weights.c int32"},
+			{Path: []int{0, 6, 3}, Offset: 396, Shape: ".weights.d int32"},
+			{Path: []int{0, 6, 4}, Offset: 400, Shape: ".weights.e int32"},
+			{Path: []int{0, 6, 5}, Offset: 404, Shape: ".weights.f int32"},
+			{Path: []int{0, 6, 6}, Offset: 408, Shape: ".weights.g int32"},
+			{Path: []int{0, 6, 7}, Offset: 412, Shape: ".weights.h int32"},
+			{Path: []int{0, 6, 8}, Offset: 416, Shape: ".weights.i int32"},
+			{Path: []int{0, 6, 9}, Offset: 420, Shape: ".weights.j int32"},
+			{Path: []int{0, 6, 10}, Offset: 424, Shape: ".weights.k int32"},
+			{Path: []int{0, 6, 11}, Offset: 428, Shape: ".weights.l int32"},
+			{Path: []int{0, 6, 12}, Offset: 432, Shape: ".weights.m int32"},
+			{Path: []int{0, 6, 13}, Offset: 436, Shape: ".weights.n int32"},
+			{Path: []int{0, 6, 14}, Offset: 440, Shape: ".weights.o int32"},
+			{Path: []int{0, 6, 15}, Offset: 444, Shape: ".weights.p int32"},
+			{Path: []int{0, 7, 0}, Offset: 448, Shape: ".weights.a int32"},
+			{Path: []int{0, 7, 1}, Offset: 452, Shape: ".weights.b int32"},
+			{Path: []int{0, 7, 2}, Offset: 456, Shape: ".weights.c int32"},
+			{Path: []int{0, 7, 3}, Offset: 460, Shape: ".weights.d int32"},
+			{Path: []int{0, 7, 4}, Offset: 464, Shape: ".weights.e int32"},
+			{Path: []int{0, 7, 5}, Offset: 468, Shape: ".weights.f int32"},
+			{Path: []int{0, 7, 6}, Offset: 472, Shape: ".weights.g int32"},
+			{Path: []int{0, 7, 7}, Offset: 476, Shape: ".weights.h int32"},
+			{Path: []int{0, 7, 8}, Offset: 480, Shape: ".weights.i int32"},
+			{Path: []int{0, 7, 9}, Offset: 484, Shape: ".weights.j int32"},
+			{Path: []int{0, 7, 10}, Offset: 488, Shape: ".weights.k int32"},
+			{Path: []int{0, 7, 11}, Offset: 492, Shape: ".weights.l int32"},
+			{Path: []int{0, 7, 12}, Offset: 496, Shape: ".weights.m int32"},
+			{Path: []int{0, 7, 13}, Offset: 500, Shape: ".weights.n int32"},
+			{Path: []int{0, 7, 14}, Offset: 504, Shape: ".weights.o int32"},
+			{Path: []int{0, 7, 15}, Offset: 508, Shape: ".weights.p int32"},
+			{Path: []int{0, 8, 0}, Offset: 512, Shape: ".weights.a int32"},
+			{Path: []int{0, 8, 1}, Offset: 516, Shape: ".weights.b int32"},
+			{Path: []int{0, 8, 2}, Offset: 520, Shape: ".weights.c int32"},
+			{Path: []int{0, 8, 3}, Offset: 524, Shape: ".weights.d int32"},
+			{Path: []int{0, 8, 4}, Offset: 528, Shape: ".weights.e int32"},
+			{Path: []int{0, 8, 5}, Offset: 532, Shape: ".weights.f int32"},
+			{Path: []int{0, 8, 6}, Offset: 536, Shape: ".weights.g int32"},
+			{Path: []int{0, 8, 7}, Offset: 540, Shape: ".weights.h int32"},
+			{Path: []int{0, 8, 8}, Offset: 544, Shape: ".weights.i int32"},
+			{Path: []int{0, 8, 9}, Offset: 548, Shape: ".weights.j int32"},
+			{Path: []int{0, 8, 10}, Offset: 552, Shape: ".weights.k int32"},
+			{Path: []int{0, 8, 11}, Offset: 556, Shape: ".weights.l int32"},
+			{Path: []int{0, 8, 12}, Offset: 560, Shape: ".weights.m int32"},
+			{Path: []int{0, 8, 13}, Offset: 564, Shape: ".weights.n int32"},
+			{Path: []int{0, 8, 14}, Offset: 568, Shape: ".weights.o int32"},
+			{Path: []int{0, 8, 15}, Offset: 572, Shape: ".weights.p int32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "out",
+				Field:  launch.Field{Path: []int{1}, Offset: 576, Shape: ".out []int32"},
+				Use:    launch.Written | launch.Accumulated | launch.ByX,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 66, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 67, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Accumulate, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"accelerators.go:67"},
+			ElemSizes: []int{4},
+		},
+		Accumulations: 9,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "sixteen", File: "accelerators.go", Length: 92, Hash: 0x5b620a52017003dc},
+			{Name: "weigh", File: "accelerators.go", Length: 343, Hash: 0x6c0e77a3df8af3b3},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u32 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19;
+#line 67 "go_file_0"
+CHECK(x<a->len[0],1,x,a->len[0],end)v1=((((((u32)a->scalar[0]+(u32)a->scalar[1])+(u32)a->scalar[2])+(u32)a->scalar[3])+(u32)a->scalar[4])+(u32)a->scalar[5])+(u32)a->scalar[6];v2=(((((v1+(u32)a->scalar[7])+(u32)a->scalar[8])+(u32)a->scalar[9])+(u32)a->scalar[10])+(u32)a->scalar[11])+(u32)a->scalar[12];v3=(u32)x;ACCUMULATE(0,add_u32,u32,x,((v2+(u32)a->scalar[13])+(u32)a->scalar[14])+(v3*(u32)a->scalar[15]),0)v4=((((((u32)a->scalar[16]+(u32)a->scalar[17])+(u32)a->scalar[18])+(u32)a->scalar[19])+(u32)a->scalar[20])+(u32)a->scalar[21])+(u32)a->scalar[22];v5=(((((v4+(u32)a->scalar[23])+(u32)a->scalar[24])+(u32)a->scalar[25])+(u32)a->scalar[26])+(u32)a->scalar[27])+(u32)a->scalar[28];ACCUMULATE(0,add_u32,u32,x,((v5+(u32)a->scalar[29])+(u32)a->scalar[30])+(v3*(u32)a->scalar[31]),0)v6=((((((u32)a->scalar[32]+(u32)a->scalar[33])+(u32)a->scalar[34])+(u32)a->scalar[35])+(u32)a->scalar[36])+(u32)a->scalar[37])+(u32)a->scalar[38];v7=(((((v6+(u32)a->scalar[39])+(u32)a->scalar[40])+(u32)a->scalar[41])+(u32)a->scalar[42])+(u32)a->scalar[43])+(u32)a->scalar[44];ACCUMULATE(0,add_u32,u32,x,((v7+(u32)a->scalar[45])+(u32)a->scalar[46])+(v3*(u32)a->scalar[47]),0)v8=((((((u32)a->scalar[48]+(u32)a->scalar[49])+(u32)a->scalar[50])+(u32)a->scalar[51])+(u32)a->scalar[52])+(u32)a->scalar[53])+(u32)a->scalar[54];v9=(((((v8+(u32)a->scalar[55])+(u32)a->scalar[56])+(u32)a->scalar[57])+(u32)a->scalar[58])+(u32)a->scalar[59])+(u32)a->scalar[60];ACCUMULATE(0,add_u32,u32,x,((v9+(u32)a->scalar[61])+(u32)a->scalar[62])+(v3*(u32)a->scalar[63]),0)v10=((((((u32)a->scalar[64]+(u32)a->scalar[65])+(u32)a->scalar[66])+(u32)a->scalar[67])+(u32)a->scalar[68])+(u32)a->scalar[69])+(u32)a->scalar[70];v11=(((((v10+(u32)a->scalar[71])+(u32)a->scalar[72])+(u32)a->scalar[73])+(u32)a->scalar[74])+(u32)a->scalar[75])+(u32)a->scalar[76];ACCUMULATE(0,add_u32,u32,x,((v11+(u32)a->scalar[77])+(u32)a->scalar[78])+(v3*(u32)a->scalar[79]),0)v12=((((((u32)a->scalar[80]+(u32)a->scalar[81])+(u32)a->scalar[82])+(u32)a->scalar[83])+(u32)a->scalar[84])+(u32)a->scalar[85])+(u32)a->scalar[86];v13=(((((v12+(u32)a->scalar[87])+(u32)a->scalar[88])+(u32)a->scalar[89])+(u32)a->scalar[90])+(u32)a->scalar[91])+(u32)a->scalar[92];ACCUMULATE(0,add_u32,u32,x,((v13+(u32)a->scalar[93])+(u32)a->scalar[94])+(v3*(u32)a->scalar[95]),0)v14=((((((u32)a->scalar[96]+(u32)a->scalar[97])+(u32)a->scalar[98])+(u32)a->scalar[99])+(u32)a->scalar[100])+(u32)a->scalar[101])+(u32)a->scalar[102];v15=(((((v14+(u32)a->scalar[103])+(u32)a->scalar[104])+(u32)a->scalar[105])+(u32)a->scalar[106])+(u32)a->scalar[107])+(u32)a->scalar[108];ACCUMULATE(0,add_u32,u32,x,((v15+(u32)a->scalar[109])+(u32)a->scalar[110])+(v3*(u32)a->scalar[111]),0)v16=((((((u32)a->scalar[112]+(u32)a->scalar[113])+(u32)a->scalar[114])+(u32)a->scalar[115])+(u32)a->scalar[116])+(u32)a->scalar[117])+(u32)a->scalar[118];v17=(((((v16+(u32)a->scalar[119])+(u32)a->scalar[120])+(u32)a->scalar[121])+(u32)a->scalar[122])+(u32)a->scalar[123])+(u32)a->scalar[124];ACCUMULATE(0,add_u32,u32,x,((v17+(u32)a->scalar[125])+(u32)a->scalar[126])+(v3*(u32)a->scalar[127]),0)v18=((((((u32)a->scalar[128]+(u32)a->scalar[129])+(u32)a->scalar[130])+(u32)a->scalar[131])+(u32)a->scalar[132])+(u32)a->scalar[133])+(u32)a->scalar[134];v19=(((((v18+(u32)a->scalar[135])+(u32)a->scalar[136])+(u32)a->scalar[137])+(u32)a->scalar[138])+(u32)a->scalar[139])+(u32)a->scalar[140];ACCUMULATE(0,add_u32,u32,x,((v19+(u32)a->scalar[141])+(u32)a->scalar[142])+(v3*(u32)a->scalar[143]),0)END}
+ITEM(fast){BEGIN u32 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19;
+#line 67 "go_file_0"
+v1=((((((u32)a->scalar[0]+(u32)a->scalar[1])+(u32)a->scalar[2])+(u32)a->scalar[3])+(u32)a->scalar[4])+(u32)a->scalar[5])+(u32)a->scalar[6];v2=(((((v1+(u32)a->scalar[7])+(u32)a->scalar[8])+(u32)a->scalar[9])+(u32)a->scalar[10])+(u32)a->scalar[11])+(u32)a->scalar[12];v3=(u32)x;ACCUMULATE(0,add_u32,u32,x,((v2+(u32)a->scalar[13])+(u32)a->scalar[14])+(v3*(u32)a->scalar[15]),0)v4=((((((u32)a->scalar[16]+(u32)a->scalar[17])+(u32)a->scalar[18])+(u32)a->scalar[19])+(u32)a->scalar[20])+(u32)a->scalar[21])+(u32)a->scalar[22];v5=(((((v4+(u32)a->scalar[23])+(u32)a->scalar[24])+(u32)a->scalar[25])+(u32)a->scalar[26])+(u32)a->scalar[27])+(u32)a->scalar[28];ACCUMULATE(0,add_u32,u32,x,((v5+(u32)a->scalar[29])+(u32)a->scalar[30])+(v3*(u32)a->scalar[31]),0)v6=((((((u32)a->scalar[32]+(u32)a->scalar[33])+(u32)a->scalar[34])+(u32)a->scalar[35])+(u32)a->scalar[36])+(u32)a->scalar[37])+(u32)a->scalar[38];v7=(((((v6+(u32)a->scalar[39])+(u32)a->scalar[40])+(u32)a->scalar[41])+(u32)a->scalar[42])+(u32)a->scalar[43])+(u32)a->scalar[44];ACCUMULATE(0,add_u32,u32,x,((v7+(u32)a->scalar[45])+(u32)a->scalar[46])+(v3*(u32)a->scalar[47]),0)v8=((((((u32)a->scalar[48]+(u32)a->scalar[49])+(u32)a->scalar[50])+(u32)a->scalar[51])+(u32)a->scalar[52])+(u32)a->scalar[53])+(u32)a->scalar[54];v9=(((((v8+(u32)a->scalar[55])+(u32)a->scalar[56])+(u32)a->scalar[57])+(u32)a->scalar[58])+(u32)a->scalar[59])+(u32)a->scalar[60];ACCUMULATE(0,add_u32,u32,x,((v9+(u32)a->scalar[61])+(u32)a->scalar[62])+(v3*(u32)a->scalar[63]),0)v10=((((((u32)a->scalar[64]+(u32)a->scalar[65])+(u32)a->scalar[66])+(u32)a->scalar[67])+(u32)a->scalar[68])+(u32)a->scalar[69])+(u32)a->scalar[70];v11=(((((v10+(u32)a->scalar[71])+(u32)a->scalar[72])+(u32)a->scalar[73])+(u32)a->scalar[74])+(u32)a->scalar[75])+(u32)a->scalar[76];ACCUMULATE(0,add_u32,u32,x,((v11+(u32)a->scalar[77])+(u32)a->scalar[78])+(v3*(u32)a->scalar[79]),0)v12=((((((u32)a->scalar[80]+(u32)a->scalar[81])+(u32)a->scalar[82])+(u32)a->scalar[83])+(u32)a->scalar[84])+(u32)a->scalar[85])+(u32)a->scalar[86];v13=(((((v12+(u32)a->scalar[87])+(u32)a->scalar[88])+(u32)a->scalar[89])+(u32)a->scalar[90])+(u32)a->scalar[91])+(u32)a->scalar[92];ACCUMULATE(0,add_u32,u32,x,((v13+(u32)a->scalar[93])+(u32)a->scalar[94])+(v3*(u32)a->scalar[95]),0)v14=((((((u32)a->scalar[96]+(u32)a->scalar[97])+(u32)a->scalar[98])+(u32)a->scalar[99])+(u32)a->scalar[100])+(u32)a->scalar[101])+(u32)a->scalar[102];v15=(((((v14+(u32)a->scalar[103])+(u32)a->scalar[104])+(u32)a->scalar[105])+(u32)a->scalar[106])+(u32)a->scalar[107])+(u32)a->scalar[108];ACCUMULATE(0,add_u32,u32,x,((v15+(u32)a->scalar[109])+(u32)a->scalar[110])+(v3*(u32)a->scalar[111]),0)v16=((((((u32)a->scalar[112]+(u32)a->scalar[113])+(u32)a->scalar[114])+(u32)a->scalar[115])+(u32)a->scalar[116])+(u32)a->scalar[117])+(u32)a->scalar[118];v17=(((((v16+(u32)a->scalar[119])+(u32)a->scalar[120])+(u32)a->scalar[121])+(u32)a->scalar[122])+(u32)a->scalar[123])+(u32)a->scalar[124];ACCUMULATE(0,add_u32,u32,x,((v17+(u32)a->scalar[125])+(u32)a->scalar[126])+(v3*(u32)a->scalar[127]),0)v18=((((((u32)a->scalar[128]+(u32)a->scalar[129])+(u32)a->scalar[130])+(u32)a->scalar[131])+(u32)a->scalar[132])+(u32)a->scalar[133])+(u32)a->scalar[134];v19=(((((v18+(u32)a->scalar[135])+(u32)a->scalar[136])+(u32)a->scalar[137])+(u32)a->scalar[138])+(u32)a->scalar[139])+(u32)a->scalar[140];ACCUMULATE(0,add_u32,u32,x,((v19+(u32)a->scalar[141])+(u32)a->scalar[142])+(v3*(u32)a->scalar[143]),0)END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:  1,
+			Scalars:  144,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:155 results:2,5,6",
+			Cost:     157,
+		},
+	},
+}
+
+// spectrumKernel launches the kernel spectrum.
+var spectrumKernel spectrumLauncher
+
+// spectrumLauncher is the type of spectrumKernel.
+type spectrumLauncher struct{}
+
+// Run runs spectrum for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (spectrumLauncher) Run(ctx context.Context, r volley.Range) ([48]float64, error) {
+	kernel := &volley_spectrumKernel
+	var args volley_spectrumKernel_args
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs spectrum for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (spectrumLauncher) Call(n int) [48]float64 {
+	kernel := &volley_spectrumKernel
+	var args volley_spectrumKernel_args
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total [48]float64
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 8)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_spectrumKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_spectrumKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_spectrumKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		spectrum(volley.Item{})
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (spectrumLauncher) Enqueue(q *volley.Queue, r volley.Range) volley.Future[[48]float64] {
+	var args volley_spectrumKernel_args
+	return volley_spectrumKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_spectrumKernel_args struct {
+}
+
+var volley_spectrumKernel = launch.Kernel[volley_spectrumKernel_args, [48]float64]{
+	Body: launch.Sum(func(it volley.Item, args *volley_spectrumKernel_args) [48]float64 {
+		return spectrum(it)
+	}, launch.AddFields[[48]float64]()),
+	Entries: []launch.Entry[volley_spectrumKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_spectrumKernel_AVX2,
+			Fold:   volley_spectrumKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14847},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_spectrumKernel_AVX512,
+			Fold:   volley_spectrumKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6204},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_spectrumKernel_NEON,
+			Fold:   volley_spectrumKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 32178},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "spectrum",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "spectrum",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:77: it.X is used for more than indexing its own row",
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown},
+			},
+			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
+			ElemSizes: []int(nil),
+		},
+		Result: "[48]float64", Lanes: 8,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "spectrum", File: "accelerators.go", Length: 253, Hash: 0x34d59f56542fee0d},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64) X(f1,f64,8,0.0,f64) X(f2,f64,16,0.0,f64) X(f3,f64,24,0.0,f64) X(f4,f64,32,0.0,f64) X(f5,f64,40,0.0,f64) X(f6,f64,48,0.0,f64) X(f7,f64,56,0.0,f64) X(f8,f64,64,0.0,f64) X(f9,f64,72,0.0,f64) X(f10,f64,80,0.0,f64) X(f11,f64,88,0.0,f64) X(f12,f64,96,0.0,f64) X(f13,f64,104,0.0,f64) X(f14,f64,112,0.0,f64) X(f15,f64,120,0.0,f64) X(f16,f64,128,0.0,f64) X(f17,f64,136,0.0,f64) X(f18,f64,144,0.0,f64) X(f19,f64,152,0.0,f64) X(f20,f64,160,0.0,f64) X(f21,f64,168,0.0,f64) X(f22,f64,176,0.0,f64) X(f23,f64,184,0.0,f64) X(f24,f64,192,0.0,f64) X(f25,f64,200,0.0,f64) X(f26,f64,208,0.0,f64) X(f27,f64,216,0.0,f64) X(f28,f64,224,0.0,f64) X(f29,f64,232,0.0,f64) X(f30,f64,240,0.0,f64) X(f31,f64,248,0.0,f64) X(f32,f64,256,0.0,f64) X(f33,f64,264,0.0,f64) X(f34,f64,272,0.0,f64) X(f35,f64,280,0.0,f64) X(f36,f64,288,0.0,f64) X(f37,f64,296,0.0,f64) X(f38,f64,304,0.0,f64) X(f39,f64,312,0.0,f64) X(f40,f64,320,0.0,f64) X(f41,f64,328,0.0,f64) X(f42,f64,336,0.0,f64) X(f43,f64,344,0.0,f64) X(f44,f64,352,0.0,f64) X(f45,f64,360,0.0,f64) X(f46,f64,368,0.0,f64) X(f47,f64,376,0.0,f64)
+TOTAL
+ITEM(general){BEGIN f64 v1;
+#line 77 "go_file_0"
+v1=1.0/((f64)(i64)((((y*3)+x)+(z*7))+1));
+#line 76
+t->f0=v1;t->f1=v1*2.0;t->f2=v1*3.0;t->f3=v1*4.0;t->f4=v1*5.0;t->f5=v1*6.0;t->f6=v1*7.0;t->f7=v1*8.0;t->f8=v1*9.0;t->f9=v1*10.0;t->f10=v1*11.0;t->f11=v1*12.0;t->f12=v1*13.0;t->f13=v1*14.0;t->f14=v1*15.0;t->f15=v1*16.0;t->f16=v1*17.0;t->f17=v1*18.0;t->f18=v1*19.0;t->f19=v1*20.0;t->f20=v1*21.0;t->f21=v1*22.0;t->f22=v1*23.0;t->f23=v1*24.0;t->f24=v1*25.0;t->f25=v1*26.0;t->f26=v1*27.0;t->f27=v1*28.0;t->f28=v1*29.0;t->f29=v1*30.0;t->f30=v1*31.0;t->f31=v1*32.0;t->f32=v1*33.0;t->f33=v1*34.0;t->f34=v1*35.0;t->f35=v1*36.0;t->f36=v1*37.0;t->f37=v1*38.0;t->f38=v1*39.0;t->f39=v1*40.0;t->f40=v1*41.0;t->f41=v1*42.0;t->f42=v1*43.0;t->f43=v1*44.0;t->f44=v1*45.0;t->f45=v1*46.0;t->f46=v1*47.0;t->f47=v1*48.0;END}
+ITEM(fast){BEGIN u64 v1;f64 v2;
+#line 77 "go_file_0"
+v1=(u64)(i32)((u32)((((y*3)+x)+(z*7))+1));v2=1.0/((f64)(i64)v1);
+#line 76
+t->f0=v2;t->f1=v2*2.0;t->f2=v2*3.0;t->f3=v2*4.0;t->f4=v2*5.0;t->f5=v2*6.0;t->f6=v2*7.0;t->f7=v2*8.0;t->f8=v2*9.0;t->f9=v2*10.0;t->f10=v2*11.0;t->f11=v2*12.0;t->f12=v2*13.0;t->f13=v2*14.0;t->f14=v2*15.0;t->f15=v2*16.0;t->f16=v2*17.0;t->f17=v2*18.0;t->f18=v2*19.0;t->f19=v2*20.0;t->f20=v2*21.0;t->f21=v2*22.0;t->f22=v2*23.0;t->f23=v2*24.0;t->f24=v2*25.0;t->f25=v2*26.0;t->f26=v2*27.0;t->f27=v2*28.0;t->f28=v2*29.0;t->f29=v2*30.0;t->f30=v2*31.0;t->f31=v2*32.0;t->f32=v2*33.0;t->f33=v2*34.0;t->f34=v2*35.0;t->f35=v2*36.0;t->f36=v2*37.0;t->f37=v2*38.0;t->f38=v2*39.0;t->f39=v2*40.0;t->f40=v2*41.0;t->f41=v2*42.0;t->f42=v2*43.0;t->f43=v2*44.0;t->f44=v2*45.0;t->f45=v2*46.0;t->f46=v2*47.0;t->f47=v2*48.0;END}
+COMBINE{BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96;v1=t->f0;v2=t->f1;v3=t->f2;v4=t->f3;v5=t->f4;v6=t->f5;v7=t->f6;v8=t->f7;v9=t->f8;v10=t->f9;v11=t->f10;v12=t->f11;v13=t->f12;v14=t->f13;v15=t->f14;v16=t->f15;v17=t->f16;v18=t->f17;v19=t->f18;v20=t->f19;v21=t->f20;v22=t->f21;v23=t->f22;v24=t->f23;v25=t->f24;v26=t->f25;v27=t->f26;v28=t->f27;v29=t->f28;v30=t->f29;v31=t->f30;v32=t->f31;v33=t->f32;v34=t->f33;v35=t->f34;v36=t->f35;v37=t->f36;v38=t->f37;v39=t->f38;v40=t->f39;v41=t->f40;v42=t->f41;v43=t->f42;v44=t->f43;v45=t->f44;v46=t->f45;v47=t->f46;v48=t->f47;v49=u->f0;v50=u->f1;v51=u->f2;v52=u->f3;v53=u->f4;v54=u->f5;v55=u->f6;v56=u->f7;v57=u->f8;v58=u->f9;v59=u->f10;v60=u->f11;v61=u->f12;v62=u->f13;v63=u->f14;v64=u->f15;v65=u->f16;v66=u->f17;v67=u->f18;v68=u->f19;v69=u->f20;v70=u->f21;v71=u->f22;v72=u->f23;v73=u->f24;v74=u->f25;v75=u->f26;v76=u->f27;v77=u->f28;v78=u->f29;v79=u->f30;v80=u->f31;v81=u->f32;v82=u->f33;v83=u->f34;v84=u->f35;v85=u->f36;v86=u->f37;v87=u->f38;v88=u->f39;v89=u->f40;v90=u->f41;v91=u->f42;v92=u->f43;v93=u->f44;v94=u->f45;v95=u->f46;v96=u->f47;
+#line 76 "go_file_0"
+t->f0=v1+v49;t->f1=v2+v50;t->f2=v3+v51;t->f3=v4+v52;t->f4=v5+v53;t->f5=v6+v54;t->f6=v7+v55;t->f7=v8+v56;t->f8=v9+v57;t->f9=v10+v58;t->f10=v11+v59;t->f11=v12+v60;t->f12=v13+v61;t->f13=v14+v62;t->f14=v15+v63;t->f15=v16+v64;t->f16=v17+v65;t->f17=v18+v66;t->f18=v19+v67;t->f19=v20+v68;t->f20=v21+v69;t->f21=v22+v70;t->f22=v23+v71;t->f23=v24+v72;t->f24=v25+v73;t->f25=v26+v74;t->f26=v27+v75;t->f27=v28+v76;t->f28=v29+v77;t->f29=v30+v78;t->f30=v31+v79;t->f31=v32+v80;t->f32=v33+v81;t->f33=v34+v82;t->f34=v35+v83;t->f35=v36+v84;t->f36=v37+v85;t->f37=v38+v86;t->f38=v39+v87;t->f39=v40+v88;t->f40=v41+v89;t->f41=v42+v90;t->f42=v43+v91;t->f43=v44+v92;t->f44=v45+v93;t->f45=v46+v94;t->f46=v47+v95;t->f47=v48+v96;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			TotalSize: 384,
+			Lanes:     8,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 const:0 item:1 const:3 mul:2,3 item:2 const:7 mul:5,6 add:4,7 const:2147483648 add:8,9 sub:1,10 const:-144115188075855872 max:11,12 max:0,13 const:1 const:288230376151711744 const:144115188075855872 add:2,17 ltu:16,18 sub:15,19 add:5,17 ltu:16,21 sub:15,22 and:20,23 end:0 const:-3 mul:2,26 const:-7 mul:5,28 add:27,29 const:2147483647 add:30,31 min:32,17 min:25,33 select:24,34,14 const:57 results:14,35,36",
+			Cost:      55,
+		},
+	},
+}
+
+// highestKernel launches the kernel highest.
+var highestKernel highestLauncher
+
+// highestLauncher is the type of highestKernel.
+type highestLauncher struct{}
+
+// Run runs highest for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (highestLauncher) Run(ctx context.Context, r volley.Range, in []int32) (int32, error) {
+	kernel := &volley_highestKernel
+	var args volley_highestKernel_args
+	args.in = in
+	args.rankingValue = ranking
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs highest for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (highestLauncher) Call(n int, in []int32) int32 {
+	kernel := &volley_highestKernel
+	var args volley_highestKernel_args
+	args.in = in
+	args.rankingValue = ranking
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total launch.Optional[int32]
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 16)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_highestKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_highestKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_highestKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total.Value
+	}
+	if launch.Never() {
+		highest(volley.Item{}, args.in)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (highestLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[int32]) volley.Future[int32] {
+	var args volley_highestKernel_args
+	args.in = launch.Slice(in)
+	return volley_highestKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_highestKernel_args struct {
+	in           []int32
+	rankingValue []int32
+}
+
+var volley_highestKernel = launch.Kernel[volley_highestKernel_args, int32]{
+	Body: launch.ReduceFunc(func(it volley.Item, args *volley_highestKernel_args) int32 {
+		return highest(it, args.in)
+	}, higher),
+	Hidden: func(args *volley_highestKernel_args) bool {
+		followed := true
+		args.rankingValue = ranking
+		return followed
+	},
+	Entries: []launch.Entry[volley_highestKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_highestKernel_AVX2,
+			Fold:   volley_highestKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1771},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_highestKernel_AVX512,
+			Fold:   volley_highestKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1244},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_highestKernel_NEON,
+			Fold:   volley_highestKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1859},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:      "highest",
+		Package:   "github.com/volley-hpc/volley/internal/conformance",
+		Dir:       launch.Here(),
+		Launcher:  "highest",
+		Params:    []string{"in"},
+		Variables: true,
+		Inputs:    []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "ranking",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".rankingValue []int32"},
+				Use:   launch.Read | launch.Indirect,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Signed, A: 3, Imm: 32},
+				3: {Op: footprint.Unknown}, 4: {Op: footprint.Signed, A: 5, Imm: 32}, 5: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 4, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"accelerators.go:94", "accelerators.go:87", "accelerators.go:87"},
+			ElemSizes: []int{4, 4},
+		},
+		Result: "int32", Lanes: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "higher", File: "accelerators.go", Length: 95, Hash: 0x44294cd099af1bd8},
+			{Name: "highest", File: "accelerators.go", Length: 140, Hash: 0x8043d5166f0ef2a0},
+			{Name: "ranking", File: "accelerators.go", Length: 12, Hash: 0x7c7fddfe7d5cb904},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32) X(f1,u8,4,(u8)0,u8)
+TOTAL
+ITEM(general){BEGIN u32 v1;
+#line 94 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];t->f0=v1;t->f1=1;END}
+ITEM(fast){BEGIN u32 v1;
+#line 94 "go_file_0"
+v1=G(u32,0)[x];t->f0=v1;t->f1=1;END}
+COMBINE{BEGIN bool v5;u8 v2,v4,v11;u32 v1,v3,v7,v9,v10;u64 v6,v8;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
+#line 94 "go_file_0"
+v5=v2!=0;if(v5&(v4!=0)){
+#line 87
+v6=(u64)(i32)v1;CHECK(v6<a->len[1],1,v6,a->len[1],end)v7=G(u32,1)[v6];v8=(u64)(i32)v3;CHECK(v8<a->len[1],2,v8,a->len[1],end)v9=G(u32,1)[v8];
+#line 94
+v10=((i32)v9<(i32)v7)?v1:v3;v11=1;}else{v10=v5?v1:v3;v11=(u8)(v5?v2:v4);}t->f0=v10;t->f1=v11;END}
+`,
+			Files:        []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:      2,
+			TotalSize:    8,
+			Lanes:        16,
+			Fast:         true,
+			Interior:     "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:2 results:2,5,6",
+			Cost:         4,
+			FastFaults:   true,
+			CombineReads: true,
+		},
+	},
+}
+
+// relayKernel launches the kernel relay.
+var relayKernel relayLauncher
+
+// relayLauncher is the type of relayKernel.
+type relayLauncher struct{}
+
+// Run runs relay for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (relayLauncher) Run(ctx context.Context, r volley.Range, index []int, table []int32, out []int32) error {
+	kernel := &volley_relayKernel
+	var args volley_relayKernel_args
+	args.index = index
+	args.table = table
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs relay for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (relayLauncher) Call(n int, index []int, table []int32, out []int32) {
+	kernel := &volley_relayKernel
+	var args volley_relayKernel_args
+	args.index = index
+	args.table = table
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		relay(volley.Item{}, args.index, args.table, args.out, args.ring, args.left)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (relayLauncher) Enqueue(q *volley.Queue, r volley.Range, index *volley.Array[int], table *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_relayKernel_args
+	args.index = launch.Slice(index)
+	args.table = launch.Slice(table)
+	args.out = launch.Slice(out)
+	return volley_relayKernel.Enqueue(q, &r, &args)
+}
+
+type volley_relayKernel_args struct {
+	index []int
+	table []int32
+	out   []int32
+	ring  volley.Local[[8]relayed]
+	left  volley.Local[atomic.Int32]
+}
+
+var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_relayKernel_args) launch.None {
+		relay(it, args.index, args.table, args.out, args.ring, args.left)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_relayKernel_args) {
+		args.ring = launch.Zero(args.ring)
+		args.left = launch.Zero(args.left)
+	},
+	Entries: []launch.Entry[volley_relayKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_relayKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 713166, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_relayKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 526501, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_relayKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 628726, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "relay",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "relay",
+		Params:   []string{"index", "table", "out", "", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:100: it has work-groups",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "index",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".index []int"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "table",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".table []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".out []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Group: [3]int{8, 1, 1},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 101, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 111, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.LeU, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 3}, 5: {Op: footprint.Len},
+				6: {Op: footprint.Add, A: 2, B: 7}, 7: {Op: footprint.Choice, Imm: 1}, 8: {Op: footprint.And, A: 9, B: 1},
+				9: {Op: footprint.Ne, A: 10, B: 11}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Rem, A: 12, B: 14},
+				12: {Op: footprint.Sub, A: 3, B: 13}, 13: {Op: footprint.Origin}, 14: {Op: footprint.Const, Imm: 8},
+				15: {Op: footprint.Add, A: 2, B: 10}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Const},
+				18: {Op: footprint.Unknown}, 19: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 8, Stride: 8, Size: 8},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 17, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 18, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 19, Guard: 9, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Write, Index: 3, Guard: 9, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"accelerators.go:102", "accelerators.go:122", "accelerators.go:102", "accelerators.go:107", "accelerators.go:112", "accelerators.go:122", "accelerators.go:122"},
+			ElemSizes: []int{8, 4, 4},
+		},
+		Accumulations: 16,
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "relay", File: "accelerators.go", Length: 816, Hash: 0xadc26b6ace5cf59c},
+			{Name: "relayed", File: "accelerators.go", Length: 52, Hash: 0x7e9b917e073b8237},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+UPDATE(load_u32,u32,u32,e,NATIVE_none)
+UPDATE(store_u32,u32,u32,v,NATIVE_none)
+ITEM(general){BEGIN bool v15,v16,v28;u16 v8,v11,v23;u32 v5,v9,v10,v17,v18,v19,v20,v21,v25,v26,v27,v30;u64 v1,v2,v3,v4,v6,v7,v12,v13,v14,v24,v29;f64 v22;
+#line 101 "go_file_0"
+v1=((x*8)+a->origin[0])+IN_GROUP(0);v2=v1*3;CHECK(v2<=a->len[0],0,v2,a->len[0],L1)v3=a->len[0]-v2;
+CHECK((u64)0<v3,1,0,v3,L1)v4=*(volatile GLOBAL u64*)&G(u64,0)[v2];CHECK(v4<a->len[1],2,v4,a->len[1],L1)v5=*(volatile GLOBAL u32*)&G(u32,1)[v4];v6=IN_GROUP(0)*2;v7=(IN_GROUP(0)*8)+4;v8=L(u16,16)[v7];
+if(IN_GROUP(0)==0){
+#line 83 "go_file_1"
+FENCE;atomic_local_store_u32(L(u32,144),0,3,0);FENCE;}
+#line 106 "go_file_0"
+L1:;AGREE;
+CHECK((u64)0<a->len[1],4,0,a->len[1],L2)v9=*(volatile GLOBAL u32*)&G(u32,1)[0];v10=(v9&1)+2;
+#line 109
+v11=(u16)IN_GROUP(0);
+#line 111
+v12=(IN_GROUP(0)+1)%8;v13=v12*2;v14=(v12*8)+4;
+v15=(u64)1<v3;
+#line 114
+v16=IN_GROUP(0)==5;L2:;AGREE;
+#line 107
+v17=v5+((u32)(i16)v8);v18=0;for(;;){if(!((i32)v18<(i32)v10)){v19=v17;break;}
+#line 80 "go_file_1"
+if(LEADER){FENCE;v20=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u32,v20)
+#line 108 "go_file_0"
+v21=v17+v20;
+L(f64,16)[v6]=(f64)(i32)v21;L(u16,16)[v7]=v11;
+BARRIER;
+v22=L(f64,16)[v13];v23=L(u16,16)[v14];if(((u16)((i16)v23%2))==0){
+CHECK(v15,7,1,v3,L3)v24=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v24<a->len[1],8,v24,a->len[1],L3)v25=*(volatile GLOBAL u32*)&G(u32,1)[v24];
+#line 111
+v26=v21+((floattoint_u32_f64(v22))+v25);}else{v26=v21;}
+#line 114
+if(v16){
+#line 94 "go_file_1"
+atomic_local_add_u32(L(u32,144),0,-1,0);}
+#line 117 "go_file_0"
+L3:;AGREE;
+#line 107
+v27=v18+1;v17=v26;v18=v27;}
+#line 119
+v28=IN_GROUP(0)==2;
+#line 100
+
+#line 119
+if(v28){goto L4;}
+#line 122
+CHECK((u64)2<v3,9,2,v3,end)v29=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v29<a->len[1],10,v29,a->len[1],end)v30=*(volatile GLOBAL u32*)&G(u32,1)[v29];CHECK(v1<a->len[2],11,v1,a->len[2],end)*(volatile GLOBAL u32*)&G(u32,2)[v1]=v19+v30;L4:;END}
+ITEM(fast){BEGIN bool v15,v27;u16 v8,v11,v22;u32 v5,v9,v10,v16,v17,v18,v19,v20,v24,v25,v26,v29;u64 v1,v2,v3,v4,v6,v7,v12,v13,v14,v23,v28;f64 v21;
+#line 101 "go_file_0"
+v1=((x*8)+a->origin[0])+IN_GROUP(0);v2=v1*3;v3=a->len[0]-v2;
+v4=*(volatile GLOBAL u64*)&G(u64,0)[v2];CHECK(v4<a->len[1],2,v4,a->len[1],L1)v5=*(volatile GLOBAL u32*)&G(u32,1)[v4];v6=IN_GROUP(0)*2;v7=(IN_GROUP(0)*8)+4;v8=L(u16,16)[v7];
+if(IN_GROUP(0)==0){
+#line 83 "go_file_1"
+FENCE;atomic_local_store_u32(L(u32,144),0,3,0);FENCE;}
+#line 106 "go_file_0"
+L1:;AGREE;
+v9=*(volatile GLOBAL u32*)&G(u32,1)[0];v10=(v9&1)+2;
+#line 109
+v11=(u16)IN_GROUP(0);
+#line 111
+v12=(IN_GROUP(0)+1)%8;v13=v12*2;v14=(v12*8)+4;
+#line 114
+v15=IN_GROUP(0)==5;
+#line 107
+v16=v5+((u32)(i16)v8);v17=0;for(;;){if(!((i32)v17<(i32)v10)){v18=v16;break;}
+#line 80 "go_file_1"
+if(LEADER){FENCE;v19=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u32,v19)
+#line 108 "go_file_0"
+v20=v16+v19;
+L(f64,16)[v6]=(f64)(i32)v20;L(u16,16)[v7]=v11;
+BARRIER;
+v21=L(f64,16)[v13];v22=L(u16,16)[v14];if(((u16)((i16)v22%2))==0){
+v23=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v23<a->len[1],8,v23,a->len[1],L2)v24=*(volatile GLOBAL u32*)&G(u32,1)[v23];
+#line 111
+v25=v20+((floattoint_u32_f64(v21))+v24);}else{v25=v20;}
+#line 114
+if(v15){
+#line 94 "go_file_1"
+atomic_local_add_u32(L(u32,144),0,-1,0);}
+#line 117 "go_file_0"
+L2:;AGREE;
+#line 107
+v26=v17+1;v16=v25;v17=v26;}
+#line 119
+v27=IN_GROUP(0)==2;
+#line 100
+
+#line 119
+if(v27){goto L3;}
+#line 122
+CHECK((u64)2<v3,9,2,v3,end)v28=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v28<a->len[1],10,v28,a->len[1],end)v29=*(volatile GLOBAL u32*)&G(u32,1)[v28];CHECK(v1<a->len[2],11,v1,a->len[2],end)*(volatile GLOBAL u32*)&G(u32,2)[v1]=v18+v29;L3:;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go", "sync/atomic/type.go"},
+			Buffers:     3,
+			Group:       [3]int{8, 1, 1},
+			Float64:     true,
+			LocalMemory: 160,
+			Fast:        true,
+			Interior:    "first:0 const:0 origin:0 const:3 mul:2,3 const:63 shr:4,5 const:23 and:6,7 sub:4,8 const:24 div:9,10 sub:1,11 const:-72057594037927936 max:12,13 max:0,14 len:1 ltu:1,16 const:1 const:144115188075855872 const:72057594037927936 add:2,20 ltu:19,21 sub:18,22 and:17,23 end:0 const:-3 mul:2,26 len:0 add:27,28 const:-23 add:29,30 shr:31,5 and:32,7 sub:29,33 add:34,30 div:35,10 add:36,18 min:37,20 min:25,38 select:24,39,15 const:189 results:15,40,41",
+			Speculative: []int{0},
+			Cost:        520,
+			FastFaults:  true,
+			Serial: &launch.Text{
+				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+UPDATE(load_u32,u32,u32,e,NATIVE_none)
+UPDATE(store_u32,u32,u32,v,NATIVE_none)
+ITEM(general){BEGIN bool v34,v43;u16 v12,v31;u32 v11,v13,v17,v18,v19,v20,v24,v25,v35,v37,v38,v39,v47,v49;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v16,v21,v22,v23,v26,v27,v28,v29,v32,v33,v36,v40,v41,v42,v44,v45,v46,v48;f64 v30;
+#line 100 "go_file_0"
+v1=0;v2=0;EACH(v3,8){L(any_u64,16)[v3]=0;L(any_u64,16)[v3+8]=0;if((i64)v3<1){L(any_u32,144)[v3]=0;}}
+v4=(x*8)+a->origin[0];v5=0;v6=0;EACH(v7,8){v8=(v4+v7)*3;CHECK(v8<=a->len[0],0,v8,a->len[0],L1)v9=a->len[0]-v8;
+CHECK((u64)0<v9,1,0,v9,L1)v10=G(u64,0)[v8];CHECK(v10<a->len[1],2,v10,a->len[1],L1)v11=G(u32,1)[v10];v12=L(u16,16)[(v7*8)+4];
+if(v7==0){
+#line 83 "go_file_1"
+plain_local_store_u32(L(u32,144),0,3,0);}
+#line 107 "go_file_0"
+L(u32,160)[v7]=v11+((u32)(i16)v12);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}CHECK((u64)0<a->len[1],4,0,a->len[1],end)v13=G(u32,1)[0];v14=0;v15=0;EACH(v16,8){v17=L(u32,160)[v16];L(u32,192)[v16]=v17;}v18=(v13&1)+2;v19=0;for(;;){if(!((i32)v19<(i32)v18)){break;}
+#line 80 "go_file_1"
+v20=plain_local_load_u32(L(u32,144),0,0,0);
+#line 109 "go_file_0"
+v21=0;v22=0;EACH(v23,8){
+#line 108
+v24=L(u32,192)[v23];v25=v20+v24;
+L(u64,16)[v23*2]=bits_f64((f64)(i32)v25);L(u16,16)[(v23*8)+4]=(u16)v23;
+#line 112
+L(u32,224)[v23]=v25;}
+#line 111
+v26=0;v27=0;EACH(v28,8){v29=(v28+1)%8;v30=to_f64(L(u64,16)[v29*2]);v31=L(u16,16)[(v29*8)+4];
+#line 101
+v32=(v4+v28)*3;v33=a->len[0]-v32;
+#line 112
+v34=(u64)1<v33;v35=L(u32,224)[v28];
+#line 111
+if(((u16)((i16)v31%2))==0){
+CHECK(v34,7,1,v33,L2)v36=G(u64,0)[v32+1];CHECK(v36<a->len[1],8,v36,a->len[1],L2)v37=G(u32,1)[v36];
+#line 111
+v38=v35+((floattoint_u32_f64(v30))+v37);}else{v38=v35;}
+#line 114
+if(v28==5){
+#line 94 "go_file_1"
+plain_local_add_u32(L(u32,144),0,-1,0);}
+#line 107 "go_file_0"
+L(u32,192)[v28]=v38;if(0){L2:rank=MEMBER(v28,v27,v26);goto end;}}v39=v19+1;v19=v39;}
+#line 100
+v40=0;v41=0;EACH(v42,8){
+#line 119
+v43=v42==2;
+#line 122
+v44=v4+v42;
+#line 101
+v45=v44*3;v46=a->len[0]-v45;
+#line 122
+v47=L(u32,192)[v42];
+#line 100
+
+#line 119
+if(v43){goto L3;}
+#line 122
+CHECK((u64)2<v46,9,2,v46,L4)v48=G(u64,0)[v45+2];CHECK(v48<a->len[1],10,v48,a->len[1],L4)v49=G(u32,1)[v48];CHECK(v44<a->len[2],11,v44,a->len[2],L4)G(u32,2)[v44]=v47+v49;L3:;if(0){L4:rank=MEMBER(v42,v41,v40);goto end;}}END}
+ITEM(fast){BEGIN bool v39;u16 v10,v29;u32 v9,v11,v15,v16,v17,v18,v22,v23,v31,v33,v34,v35,v43,v45;u64 v1,v2,v3,v4,v5,v6,v7,v8,v12,v13,v14,v19,v20,v21,v24,v25,v26,v27,v30,v32,v36,v37,v38,v40,v41,v42,v44;f64 v28;
+#line 100 "go_file_0"
+v1=0;v2=0;EACH(v3,8){L(any_u64,16)[v3]=0;L(any_u64,16)[v3+8]=0;if((i64)v3<1){L(any_u32,144)[v3]=0;}}
+v4=(x*8)+a->origin[0];v5=0;v6=0;EACH(v7,8){
+v8=G(u64,0)[(v4+v7)*3];CHECK(v8<a->len[1],2,v8,a->len[1],L1)v9=G(u32,1)[v8];v10=L(u16,16)[(v7*8)+4];
+if(v7==0){
+#line 83 "go_file_1"
+plain_local_store_u32(L(u32,144),0,3,0);}
+#line 107 "go_file_0"
+L(u32,160)[v7]=v9+((u32)(i16)v10);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}v11=G(u32,1)[0];v12=0;v13=0;EACH(v14,8){v15=L(u32,160)[v14];L(u32,192)[v14]=v15;}v16=(v11&1)+2;v17=0;for(;;){if(!((i32)v17<(i32)v16)){break;}
+#line 80 "go_file_1"
+v18=plain_local_load_u32(L(u32,144),0,0,0);
+#line 109 "go_file_0"
+v19=0;v20=0;EACH(v21,8){
+#line 108
+v22=L(u32,192)[v21];v23=v18+v22;
+L(u64,16)[v21*2]=bits_f64((f64)(i32)v23);L(u16,16)[(v21*8)+4]=(u16)v21;
+#line 112
+L(u32,224)[v21]=v23;}
+#line 111
+v24=0;v25=0;EACH(v26,8){v27=(v26+1)%8;v28=to_f64(L(u64,16)[v27*2]);v29=L(u16,16)[(v27*8)+4];
+v30=((v4+v26)*3)+1;v31=L(u32,224)[v26];
+#line 111
+if(((u16)((i16)v29%2))==0){
+v32=G(u64,0)[v30];CHECK(v32<a->len[1],8,v32,a->len[1],L2)v33=G(u32,1)[v32];
+#line 111
+v34=v31+((floattoint_u32_f64(v28))+v33);}else{v34=v31;}
+#line 114
+if(v26==5){
+#line 94 "go_file_1"
+plain_local_add_u32(L(u32,144),0,-1,0);}
+#line 107 "go_file_0"
+L(u32,192)[v26]=v34;if(0){L2:rank=MEMBER(v26,v25,v24);goto end;}}v35=v17+1;v17=v35;}
+#line 100
+v36=0;v37=0;EACH(v38,8){
+#line 119
+v39=v38==2;
+#line 122
+v40=v4+v38;
+#line 101
+v41=v40*3;v42=a->len[0]-v41;
+#line 122
+v43=L(u32,192)[v38];
+#line 100
+
+#line 119
+if(v39){goto L3;}
+#line 122
+CHECK((u64)2<v42,9,2,v42,L4)v44=G(u64,0)[v41+2];CHECK(v44<a->len[1],10,v44,a->len[1],L4)v45=G(u32,1)[v44];CHECK(v40<a->len[2],11,v40,a->len[2],L4)G(u32,2)[v40]=v43+v45;L3:;if(0){L4:rank=MEMBER(v38,v37,v36);goto end;}}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go", "sync/atomic/type.go"},
+				Buffers:     3,
+				Group:       [3]int{8, 1, 1},
+				Float64:     true,
+				LocalMemory: 256,
+				Fast:        true,
+				Interior:    "first:0 const:0 origin:0 const:3 mul:2,3 const:63 shr:4,5 const:23 and:6,7 sub:4,8 const:24 div:9,10 sub:1,11 const:-72057594037927936 max:12,13 max:0,14 len:1 ltu:1,16 const:1 const:144115188075855872 const:72057594037927936 add:2,20 ltu:19,21 sub:18,22 and:17,23 end:0 const:-3 mul:2,26 len:0 add:27,28 const:-23 add:29,30 shr:31,5 and:32,7 sub:29,33 add:34,30 div:35,10 add:36,18 min:37,20 min:25,38 select:24,39,15 const:2003 const:8 div:41,42 results:15,40,43",
+				Speculative: []int{0},
+				Cost:        743,
+				FastFaults:  true,
+			},
+		},
+	},
+}
+
+// dawdleKernel launches the kernel dawdle.
+var dawdleKernel dawdleLauncher
+
+// dawdleLauncher is the type of dawdleKernel.
+type dawdleLauncher struct{}
+
+// Run runs dawdle for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (dawdleLauncher) Run(ctx context.Context, r volley.Range, rounds int, divisors []int32, out []uint32) error {
+	kernel := &volley_dawdleKernel
+	var args volley_dawdleKernel_args
+	args.rounds = rounds
+	args.divisors = divisors
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs dawdle for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (dawdleLauncher) Call(n int, rounds int, divisors []int32, out []uint32) {
+	kernel := &volley_dawdleKernel
+	var args volley_dawdleKernel_args
+	args.rounds = rounds
+	args.divisors = divisors
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_dawdleKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_dawdleKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_dawdleKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		dawdle(volley.Item{}, args.rounds, args.divisors, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (dawdleLauncher) Enqueue(q *volley.Queue, r volley.Range, rounds int, divisors *volley.Array[int32], out *volley.Array[uint32]) volley.Event {
+	var args volley_dawdleKernel_args
+	args.rounds = rounds
+	args.divisors = launch.Slice(divisors)
+	args.out = launch.Slice(out)
+	return volley_dawdleKernel.Enqueue(q, &r, &args)
+}
+
+type volley_dawdleKernel_args struct {
+	rounds   int
+	divisors []int32
+	out      []uint32
+}
+
+var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_dawdleKernel_args) launch.None {
+		dawdle(it, args.rounds, args.divisors, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_dawdleKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_dawdleKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3558, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_dawdleKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1168, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_dawdleKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4380, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "dawdle",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "dawdle",
+		Params:   []string{"rounds", "divisors", "out"},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:134: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".rounds int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "divisors",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".divisors []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 135, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 140, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 140, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 140, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"accelerators.go:135", "accelerators.go:140"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "dawdle", File: "accelerators.go", Length: 279, Hash: 0xc58cbaf5fe0b1d34},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v1,v2,v3,v5,v6,v8;u64 v4,v7;START(end)
+#line 134 "go_file_0"
+v1=(u32)x;
+CHECK(x<a->len[0],0,x,a->len[0],end)v2=G(u32,0)[x];if((i32)v2<0){
+v3=v1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=(v3*v3)+1;
+#line 136
+v7=v4+1;POLL(7,end)v3=v6;v4=v7;}
+#line 135
+v8=v5;}else{v8=v1;}
+#line 140
+CHECK(v2!=0,2,0,0,end)CHECK(x<a->len[1],3,x,a->len[1],end)G(u32,1)[x]=divu_u32(v8,v2);END}
+ITEM(fast){BEGIN u32 v1,v2,v3,v5,v6,v8;u64 v4,v7;
+#line 134 "go_file_0"
+v1=(u32)x;
+v2=G(u32,0)[x];if((i32)v2<0){
+v3=v1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=(v3*v3)+1;
+#line 136
+v7=v4+1;v3=v6;v4=v7;}
+#line 135
+v8=v5;}else{v8=v1;}
+#line 140
+CHECK(v2!=0,2,0,0,end)G(u32,1)[x]=divu_u32(v8,v2);END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:    2,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:9 const:2 const:9223372036854775807 scalar:0 const:1 add:11,12 add:1,1 sub:13,14 max:15,1 div:16,12 add:17,12 min:10,18 const:7 mul:19,20 add:9,21 max:22,12 add:8,23 results:2,7,24",
+			Cost:       127,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // visitKernel launches the kernel visit.
 var visitKernel visitLauncher
 
@@ -1401,6 +2936,7 @@ var volley_churnKernel = launch.Kernel[volley_churnKernel_args, uint32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u32 v1,v2,v4,v6,v7;u64 v3,v5,v8;START(end)
 #line 121 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
@@ -13247,6 +14783,7 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, int]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN 
 #line 13 "go_file_0"
 t->f0=1;END}
@@ -13363,6 +14900,7 @@ var volley_sumPlacesKernel = launch.Kernel[volley_sumPlacesKernel_args, [3]int]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64) X(f1,u64,8,(u64)0,u64) X(f2,u64,16,(u64)0,u64)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN 
 #line 16 "go_file_0"
 t->f0=x;t->f1=y;t->f2=z;END}
@@ -13502,6 +15040,7 @@ var volley_sumInt8Kernel = launch.Kernel[volley_sumInt8Kernel_args, int8]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u8,0,(u8)0,u8)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u8 v2;u64 v1;
 #line 10 "go_file_0"
 v1=(((a->size[1]*z)+y)*a->size[0])+x;
@@ -13648,6 +15187,7 @@ var volley_sumUint16Kernel = launch.Kernel[volley_sumUint16Kernel_args, uint16]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u16,0,(u16)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u16 v2;u64 v1;
 #line 10 "go_file_0"
 v1=(((a->size[1]*z)+y)*a->size[0])+x;
@@ -13794,6 +15334,7 @@ var volley_sumInt32Kernel = launch.Kernel[volley_sumInt32Kernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u32)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u32 v2;u64 v1;
 #line 10 "go_file_0"
 v1=(((a->size[1]*z)+y)*a->size[0])+x;
@@ -13940,6 +15481,7 @@ var volley_sumUint64Kernel = launch.Kernel[volley_sumUint64Kernel_args, uint64]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u64 v1,v2;
 #line 10 "go_file_0"
 v1=(((a->size[1]*z)+y)*a->size[0])+x;
@@ -20089,6 +21631,13 @@ IN_COPY(1,add_u32,u32,0,v1,0)ACCUMULATE(3,add_u32,u32,0,v1,0)END}
 
 func init() {
 	launch.Register(
+		&volley_trapsKernel,
+		&volley_elementaryKernel,
+		&volley_weighKernel,
+		&volley_spectrumKernel,
+		&volley_highestKernel,
+		&volley_relayKernel,
+		&volley_dawdleKernel,
 		&volley_visitKernel,
 		&volley_addBytesKernel,
 		&volley_locateKernel,

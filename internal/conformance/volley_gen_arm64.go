@@ -6,6 +6,105 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
+func volley_trapsKernel_AVX2(*launch.Task, *volley_trapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_trapsKernel_AVX512(*launch.Task, *volley_trapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_trapsKernel_NEON(task *launch.Task, args *volley_trapsKernel_args) launch.Status
+
+func volley_elementaryKernel_AVX2(*launch.Task, *volley_elementaryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_elementaryKernel_AVX512(*launch.Task, *volley_elementaryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_elementaryKernel_NEON(task *launch.Task, args *volley_elementaryKernel_args) launch.Status
+
+func volley_weighKernel_AVX2(*launch.Task, *volley_weighKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_weighKernel_AVX512(*launch.Task, *volley_weighKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_weighKernel_NEON(task *launch.Task, args *volley_weighKernel_args) launch.Status
+
+func volley_spectrumKernel_AVX2(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_FoldAVX2(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_AVX512(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_FoldAVX512(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_spectrumKernel_NEON(task *launch.Task, args *volley_spectrumKernel_args) launch.Status
+
+//go:noescape
+func volley_spectrumKernel_FoldNEON(task *launch.Task, args *volley_spectrumKernel_args) launch.Status
+
+func volley_highestKernel_AVX2(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_FoldAVX2(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_AVX512(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_FoldAVX512(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_highestKernel_NEON(task *launch.Task, args *volley_highestKernel_args) launch.Status
+
+//go:noescape
+func volley_highestKernel_FoldNEON(task *launch.Task, args *volley_highestKernel_args) launch.Status
+
+func volley_relayKernel_AVX2(*launch.Task, *volley_relayKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_relayKernel_AVX512(*launch.Task, *volley_relayKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_relayKernel_NEON(task *launch.Task, args *volley_relayKernel_args) launch.Status
+
+func volley_dawdleKernel_AVX2(*launch.Task, *volley_dawdleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dawdleKernel_AVX512(*launch.Task, *volley_dawdleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_dawdleKernel_NEON(task *launch.Task, args *volley_dawdleKernel_args) launch.Status
+
 func volley_visitKernel_AVX2(*launch.Task, *volley_visitKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -3,6 +3,9147 @@
 #include "funcdata.h"
 #include "textflag.h"
 
+#line 24 "accelerators.go"
+TEXT ·volley_trapsKernel_NEON(SB), 0, $2328-24
+#line 24 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $272, RSP, R26; MOVD $131072, R0; MOVD R0, R3
+#line 24 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 24 "accelerators.go"
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP)
+l4:
+#line 24 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 24 "accelerators.go"
+	MOVD 0(R0), R9; MOVD 8(R0), R24
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R2
+#line 24 "accelerators.go"
+	MOVD 64(R2), R0; SUB $8, R0, R0; ASR $3, R0, R0; ADD $1, R0, R1; MOVD 40(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 72(R2), R0
+#line 24 "accelerators.go"
+	SUB $8, R0, R0; ASR $3, R0, R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R9; CSEL LT, R1, R9, R1; CMP R0, R24
+#line 24 "accelerators.go"
+	CSEL LT, R24, R0, R0; CMP R0, R1; CSEL LT, R1, R24, R11; CMP R0, R1; CSEL LT, R0, R24, R0; MOVD R0, 40(RSP)
+l6:
+#line 24 "accelerators.go"
+	CMP R11, R9; BLT l7
+l8:
+#line 24 "accelerators.go"
+	MOVD 40(RSP), R23; CMP R23, R9; BGE l27
+#line 25 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 25 "accelerators.go"
+	MOVD 32(R0), R11; MOVD $0, R13
+#line 26 "accelerators.go"
+	MOVD $1, R5
+#line 27 "accelerators.go"
+	MOVD 56(R0), R14
+#line 29 "accelerators.go"
+	MOVBU 16(R0), R22
+#line 30 "accelerators.go"
+	MOVD 8(R0), R12
+#line 32 "accelerators.go"
+	MVN R12, R21; MOVD $2, R20; MOVD $3, R7
+#line 33 "accelerators.go"
+	MOVBU 0(R0), R19
+#line 34 "accelerators.go"
+	FMOVS 24(R0), F1
+#line 38 "accelerators.go"
+	MOVD $-19, R15
+l29:
+#line 25 "accelerators.go"
+	LSL $5, R9, R1; MOVBU (R11)(R1), R8; CMPW $0, R8; CSET NE, R10; LSL $2, R9, R0; ADD R0<<3, R11, R0; MOVD 8(R0), R6; ADD R1, R11, R0
+#line 25 "accelerators.go"
+	MOVBU 16(R0), R1; LSL $3, R9, R2; ADD R2<<2, R11, R0; FMOVS 28(R0), F0
+#line 26 "accelerators.go"
+	ADD $1, R6, R0; CMP R0, R6; BGE l30
+#line 27 "accelerators.go"
+	MOVD R5, (R14)(R2<<3)
+l30:
+#line 29 "accelerators.go"
+	ADD R1, R22, R0; MOVBU R0, R0; LSRW $1, R0, R0; MOVBU R0, R0; ADD R2<<3, R14, R2; MOVD R0, 8(R2)
+#line 30 "accelerators.go"
+	MUL R12, R6, R0; MOVHU R0, R0; LSRW $9, R0, R0; MOVHU R0, R0; MOVD R0, 16(R2)
+#line 31 "accelerators.go"
+	LSLW R1, R5, R0; CMPW $31, R1; CSEL LS, R0, R13, R0; MOVW R0, R0; MOVD R0, 24(R2)
+#line 32 "accelerators.go"
+	AND R21, R6, R0; LSL $1, R0, R4; AND $3, R6, R0; ADD R0, R4, R0; ORR $4, R0, R0; EOR R0, R12, R0; MOVD R0, 32(R2)
+#line 33 "accelerators.go"
+	EOR R19, R10, R0; TST $1, R0; BEQ l32
+#line 34 "accelerators.go"
+	FADDS F1, F0, F0; FCVTZSS F0, R0; MOVD R0, 40(R2)
+l32:
+#line 38 "accelerators.go"
+	MOVD R15, 48(R2)
+#line 24 "accelerators.go"
+	CMPW $0, R8; CSEL NE, R20, R13, R0
+l35:
+#line 24 "accelerators.go"
+	CMPW $1, R0; BGT l36
+#line 44 "accelerators.go"
+	MOVD 56(R2), R0; ADD R0, R1, R0; MOVD R0, 56(R2)
+#line 45 "accelerators.go"
+	ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R1
+l36:
+#line 47 "accelerators.go"
+	MOVD 56(R2), R0; MUL R7, R0, R0; MOVD R0, 56(R2)
+#line 48 "accelerators.go"
+	CMP $0, R1; BGT l38; JMP l34
+l38:
+#line 24 "accelerators.go"
+	MOVD R5, R0; SUB $33, R3, R3; TBZ $63, R3, l35; JMP l40
+l34:
+#line 24 "accelerators.go"
+	ADD $1, R9, R9; CMP R9, R23; BLE l28; SUB $117, R3, R3; TBZ $63, R3, l29; JMP l41
+l28:
+l27:
+#line 24 "accelerators.go"
+	MOVD R24, R11; MOVD 40(RSP), R0; CMP R24, R0; BLT l6
+l5:
+#line 24 "accelerators.go"
+	MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 80(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l3; SUB $360, R3, R3; TBZ $63, R3, l4
+#line 24 "accelerators.go"
+	JMP l42
+l3:
+#line 24 "accelerators.go"
+	MOVD $0, R0
+#line 24 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 24 "accelerators.go"
+	RET
+l1:
+#line 24 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 24 "accelerators.go"
+	MOVD R4, 136(R1); MOVD 72(RSP), R0; MOVD R0, 144(R1); MOVD R9, 120(R1); MOVD 96(RSP), R0; MOVD R0, 128(R1); MOVD 88(RSP), R0
+#line 24 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 24 "accelerators.go"
+	RET
+l7:
+#line 24 "accelerators.go"
+	MOVD R11, 64(RSP); MOVD 32(RSP), R0; MOVD R0, 96(RSP); MOVD 64(RSP), R0; CMP R0, R9; BGE l9
+#line 25 "accelerators.go"
+	MOVD args+8(FP), R1
+#line 25 "accelerators.go"
+	MOVD 40(R1), R0; MOVD R0, 72(RSP); MOVD 32(R1), R12; MOVD $0, R14; MOVD $4, R0; MOVD R0, 88(RSP); MOVD 64(R1), R0; MOVD R0, 56(RSP)
+#line 25 "accelerators.go"
+	MOVD 72(R1), R0; MOVD R0, 48(RSP)
+#line 26 "accelerators.go"
+	MOVD $1, R5
+#line 27 "accelerators.go"
+	MOVD 56(R1), R15
+#line 29 "accelerators.go"
+	MOVBU 16(R1), R23
+#line 30 "accelerators.go"
+	MOVD 8(R1), R13
+#line 32 "accelerators.go"
+	MVN R13, R22; MOVD $2, R21; MOVD $3, R6
+#line 33 "accelerators.go"
+	MOVBU 0(R1), R20
+#line 34 "accelerators.go"
+	FMOVS 24(R1), F1
+#line 38 "accelerators.go"
+	MOVD $-19, R19
+l11:
+#line 25 "accelerators.go"
+	MOVD 72(RSP), R0; CMP R0, R9; BHS l12; LSL $5, R9, R1; MOVBU (R12)(R1), R8; CMPW $0, R8; CSET NE, R10; LSL $2, R9, R0; ADD R0<<3, R12, R0
+#line 25 "accelerators.go"
+	MOVD 8(R0), R7; ADD R1, R12, R0; MOVBU 16(R0), R1; LSL $3, R9, R4; ADD R4<<2, R12, R0; FMOVS 28(R0), F0; MOVD 56(RSP), R0; CMP R0, R4; BHI l13
+#line 25 "accelerators.go"
+	MOVD 48(RSP), R0; SUB R4, R0, R2; CMP $8, R2; BLO l14
+#line 26 "accelerators.go"
+	ADD $1, R7, R0; CMP R0, R7; BGE l15
+#line 27 "accelerators.go"
+	MOVD R5, (R15)(R4<<3)
+l15:
+#line 29 "accelerators.go"
+	ADD R1, R23, R0; MOVBU R0, R0; LSRW $1, R0, R0; MOVBU R0, R0; ADD R4<<3, R15, R2; MOVD R0, 8(R2)
+#line 30 "accelerators.go"
+	MUL R13, R7, R0; MOVHU R0, R0; LSRW $9, R0, R0; MOVHU R0, R0; MOVD R0, 16(R2)
+#line 31 "accelerators.go"
+	LSLW R1, R5, R0; CMPW $31, R1; CSEL LS, R0, R14, R0; MOVW R0, R0; MOVD R0, 24(R2)
+#line 32 "accelerators.go"
+	AND R22, R7, R0; LSL $1, R0, R4; AND $3, R7, R0; ADD R0, R4, R0; ORR $4, R0, R0; EOR R0, R13, R0; MOVD R0, 32(R2)
+#line 33 "accelerators.go"
+	EOR R20, R10, R0; TST $1, R0; BEQ l17
+#line 34 "accelerators.go"
+	FADDS F1, F0, F0; FCVTZSS F0, R0; MOVD R0, 40(R2)
+l17:
+#line 38 "accelerators.go"
+	MOVD R19, 48(R2)
+#line 24 "accelerators.go"
+	CMPW $0, R8; CSEL NE, R21, R14, R0
+l20:
+#line 24 "accelerators.go"
+	CMPW $1, R0; BGT l21
+#line 44 "accelerators.go"
+	MOVD 56(R2), R0; ADD R0, R1, R0; MOVD R0, 56(R2)
+#line 45 "accelerators.go"
+	ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R1
+l21:
+#line 47 "accelerators.go"
+	MOVD 56(R2), R0; MUL R6, R0, R0; MOVD R0, 56(R2)
+#line 48 "accelerators.go"
+	CMP $0, R1; BGT l23; JMP l19
+l23:
+#line 24 "accelerators.go"
+	MOVD R5, R0; SUB $33, R3, R3; TBZ $63, R3, l20; JMP l25
+l19:
+#line 24 "accelerators.go"
+	ADD $1, R9, R9; MOVD 64(RSP), R0; CMP R9, R0; BLE l10; SUB $130, R3, R3; TBZ $63, R3, l11; JMP l26
+l10:
+l9:
+#line 24 "accelerators.go"
+	MOVD R11, R9; CMP R24, R11; BEQ l5; JMP l8
+l12:
+#line 25 "accelerators.go"
+	MOVD R9, R4; MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
+l13:
+#line 25 "accelerators.go"
+	MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
+l14:
+#line 25 "accelerators.go"
+	MOVD $8, R0; MOVD R0, R4; MOVD R2, 72(RSP); JMP l1
+l25:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R12
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; SUB R17, R15
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; SUB R17, R2; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R12
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; ADD R17, R15
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; ADD R17, R2; ADD $272, RSP, R26; MOVD $131072, R3; JMP l20
+l26:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R12
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; SUB R17, R15; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R12
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; ADD R17, R15; ADD $272, RSP, R26; MOVD $131072, R3; JMP l11
+l40:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R11
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; SUB R17, R14
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; SUB R17, R2; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R11
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; ADD R17, R14
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; ADD R17, R2; ADD $272, RSP, R26; MOVD $131072, R3; JMP l35
+l41:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R11
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; SUB R17, R14; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R11
+#line 24 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 24 "accelerators.go"
+	MOVD 56(R17), R17; ADD R17, R14; ADD $272, RSP, R26; MOVD $131072, R3; JMP l29
+l42:
+#line 24 "accelerators.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 24 "accelerators.go"
+	ADD $272, RSP, R26; MOVD $131072, R0; MOVD R0, R3; JMP l4
+pause:
+#line 24 "accelerators.go"
+	ADD $272, RSP, R26; MOVD R9, 104(RSP); MOVD R24, 112(RSP); MOVD R11, 120(RSP); MOVD R12, 128(RSP); MOVD R14, 136(RSP); MOVD R5, 144(RSP)
+#line 24 "accelerators.go"
+	MOVD R15, 152(RSP); MOVD R23, 160(RSP); MOVD R2, 168(RSP); MOVD R13, 176(RSP); MOVD R22, 184(RSP); MOVD R21, 192(RSP); MOVD R6, 200(RSP)
+#line 24 "accelerators.go"
+	MOVD R20, 208(RSP); FMOVQ F1, 256(RSP); MOVD R19, 216(RSP); MOVD R0, 224(RSP); MOVD R1, 232(RSP); MOVD R7, 240(RSP)
+#line 24 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 24 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $272, RSP, R26; MOVD 104(RSP), R9
+#line 24 "accelerators.go"
+	MOVD 112(RSP), R24; MOVD 120(RSP), R11; MOVD 128(RSP), R12; MOVD 136(RSP), R14; MOVD 144(RSP), R5; MOVD 152(RSP), R15; MOVD 160(RSP), R23
+#line 24 "accelerators.go"
+	MOVD 168(RSP), R2; MOVD 176(RSP), R13; MOVD 184(RSP), R22; MOVD 192(RSP), R21; MOVD 200(RSP), R6; MOVD 208(RSP), R20; FMOVQ 256(RSP), F1
+#line 24 "accelerators.go"
+	MOVD 216(RSP), R19; MOVD 224(RSP), R0; MOVD 232(RSP), R1; MOVD 240(RSP), R7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 24 "accelerators.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+stop:
+#line 24 "accelerators.go"
+	MOVD $1, R16
+#line 24 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 24 "accelerators.go"
+	RET
+
+DATA volley_elementaryKernel_NEONData<>+0(SB)/8, $0x4b4000004b400000
+DATA volley_elementaryKernel_NEONData<>+8(SB)/8, $0x4b4000004b400000
+DATA volley_elementaryKernel_NEONData<>+16(SB)/8, $0x3c0913e13c0913e1
+DATA volley_elementaryKernel_NEONData<>+24(SB)/8, $0x3c0913e13c0913e1
+DATA volley_elementaryKernel_NEONData<>+32(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_elementaryKernel_NEONData<>+40(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_elementaryKernel_NEONData<>+48(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_elementaryKernel_NEONData<>+56(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_elementaryKernel_NEONData<>+64(SB)/8, $0x3effffff3effffff
+DATA volley_elementaryKernel_NEONData<>+72(SB)/8, $0x3effffff3effffff
+DATA volley_elementaryKernel_NEONData<>+80(SB)/8, $0x3f8000003f800000
+DATA volley_elementaryKernel_NEONData<>+88(SB)/8, $0x3f8000003f800000
+DATA volley_elementaryKernel_NEONData<>+96(SB)/8, $0xb638e532b638e532
+DATA volley_elementaryKernel_NEONData<>+104(SB)/8, $0xb638e532b638e532
+DATA volley_elementaryKernel_NEONData<>+112(SB)/8, $0x39500d8439500d84
+DATA volley_elementaryKernel_NEONData<>+120(SB)/8, $0x39500d8439500d84
+DATA volley_elementaryKernel_NEONData<>+128(SB)/8, $0xbc08888cbc08888c
+DATA volley_elementaryKernel_NEONData<>+136(SB)/8, $0xbc08888cbc08888c
+DATA volley_elementaryKernel_NEONData<>+144(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_elementaryKernel_NEONData<>+152(SB)/8, $0x3d2aaaab3d2aaaab
+DATA volley_elementaryKernel_NEONData<>+160(SB)/8, $0xbe128e71be128e71
+DATA volley_elementaryKernel_NEONData<>+168(SB)/8, $0xbe128e71be128e71
+DATA volley_elementaryKernel_NEONData<>+176(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_elementaryKernel_NEONData<>+184(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_elementaryKernel_NEONData<>+192(SB)/8, $0xbe29acb4be29acb4
+DATA volley_elementaryKernel_NEONData<>+200(SB)/8, $0xbe29acb4be29acb4
+DATA volley_elementaryKernel_NEONData<>+208(SB)/8, $0x3e4c69503e4c6950
+DATA volley_elementaryKernel_NEONData<>+216(SB)/8, $0x3e4c69503e4c6950
+DATA volley_elementaryKernel_NEONData<>+224(SB)/8, $0xbe800259be800259
+DATA volley_elementaryKernel_NEONData<>+232(SB)/8, $0xbe800259be800259
+DATA volley_elementaryKernel_NEONData<>+240(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_elementaryKernel_NEONData<>+248(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_elementaryKernel_NEONData<>+256(SB)/8, $0xbefffffdbefffffd
+DATA volley_elementaryKernel_NEONData<>+264(SB)/8, $0xbefffffdbefffffd
+DATA volley_elementaryKernel_NEONData<>+272(SB)/8, $0xfffefdfc03020100
+DATA volley_elementaryKernel_NEONData<>+280(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+288(SB)/8, $0x3020100fffefdfc
+DATA volley_elementaryKernel_NEONData<>+296(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+304(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+312(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+320(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+328(SB)/8, $0xfffefdfc07060504
+DATA volley_elementaryKernel_NEONData<>+336(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+344(SB)/8, $0x7060504fffefdfc
+DATA volley_elementaryKernel_NEONData<>+352(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_elementaryKernel_NEONData<>+360(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+368(SB)/8, $0xb0a0908fffefdfc
+DATA volley_elementaryKernel_NEONData<>+376(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+384(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+392(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_elementaryKernel_NEONData<>+400(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+408(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_elementaryKernel_NEONData<>+416(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_elementaryKernel_NEONData<>+424(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+432(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_elementaryKernel_NEONData<>+440(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+448(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_elementaryKernel_NEONData<>+456(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_elementaryKernel_NEONData<>+464(SB)/8, $0xbf317218bf317218
+DATA volley_elementaryKernel_NEONData<>+472(SB)/8, $0xbf317218bf317218
+DATA volley_elementaryKernel_NEONData<>+480(SB)/8, $0x3102e3083102e308
+DATA volley_elementaryKernel_NEONData<>+488(SB)/8, $0x3102e3083102e308
+DATA volley_elementaryKernel_NEONData<>+496(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_elementaryKernel_NEONData<>+504(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_elementaryKernel_NEONData<>+512(SB)/8, $0x7fffffff7fffffff
+DATA volley_elementaryKernel_NEONData<>+520(SB)/8, $0x7fffffff7fffffff
+DATA volley_elementaryKernel_NEONData<>+528(SB)/8, $0x42ac000042ac0000
+DATA volley_elementaryKernel_NEONData<>+536(SB)/8, $0x42ac000042ac0000
+DATA volley_elementaryKernel_NEONData<>+544(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_elementaryKernel_NEONData<>+552(SB)/8, $0x3ea2f9833ea2f983
+DATA volley_elementaryKernel_NEONData<>+560(SB)/8, $0xc0490fdac0490fda
+DATA volley_elementaryKernel_NEONData<>+568(SB)/8, $0xc0490fdac0490fda
+DATA volley_elementaryKernel_NEONData<>+576(SB)/8, $0xb4222168b4222168
+DATA volley_elementaryKernel_NEONData<>+584(SB)/8, $0xb4222168b4222168
+DATA volley_elementaryKernel_NEONData<>+592(SB)/8, $0xa84234c5a84234c5
+DATA volley_elementaryKernel_NEONData<>+600(SB)/8, $0xa84234c5a84234c5
+DATA volley_elementaryKernel_NEONData<>+608(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_elementaryKernel_NEONData<>+616(SB)/8, $0x32d0b0e532d0b0e5
+DATA volley_elementaryKernel_NEONData<>+624(SB)/8, $0x3e0000003e000000
+DATA volley_elementaryKernel_NEONData<>+632(SB)/8, $0x3e0000003e000000
+DATA volley_elementaryKernel_NEONData<>+640(SB)/8, $0x8000000080000000
+DATA volley_elementaryKernel_NEONData<>+648(SB)/8, $0x8000000080000000
+DATA volley_elementaryKernel_NEONData<>+656(SB)/8, $0x4780000047800000
+DATA volley_elementaryKernel_NEONData<>+664(SB)/8, $0x4780000047800000
+DATA volley_elementaryKernel_NEONData<>+672(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_elementaryKernel_NEONData<>+680(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_elementaryKernel_NEONData<>+688(SB)/8, $0xff800000ff800000
+DATA volley_elementaryKernel_NEONData<>+696(SB)/8, $0xff800000ff800000
+DATA volley_elementaryKernel_NEONData<>+704(SB)/8, $0x3db3045b3db3045b
+DATA volley_elementaryKernel_NEONData<>+712(SB)/8, $0x3db3045b3db3045b
+DATA volley_elementaryKernel_NEONData<>+720(SB)/8, $0x3f3172183f317218
+DATA volley_elementaryKernel_NEONData<>+728(SB)/8, $0x3f3172183f317218
+DATA volley_elementaryKernel_NEONData<>+736(SB)/8, $0x80000000800000
+DATA volley_elementaryKernel_NEONData<>+744(SB)/8, $0x80000000800000
+DATA volley_elementaryKernel_NEONData<>+752(SB)/8, $0x100000001000000
+DATA volley_elementaryKernel_NEONData<>+760(SB)/8, $0x100000001000000
+DATA volley_elementaryKernel_NEONData<>+768(SB)/8, $0x4040000040400000
+DATA volley_elementaryKernel_NEONData<>+776(SB)/8, $0x4040000040400000
+DATA volley_elementaryKernel_NEONData<>+784(SB)/8, $0x380000003800000
+DATA volley_elementaryKernel_NEONData<>+792(SB)/8, $0x380000003800000
+DATA volley_elementaryKernel_NEONData<>+800(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+808(SB)/8, $0xfffefdfc03020100
+DATA volley_elementaryKernel_NEONData<>+816(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+824(SB)/8, $0x3020100fffefdfc
+DATA volley_elementaryKernel_NEONData<>+832(SB)/8, $0xfffefdfc07060504
+DATA volley_elementaryKernel_NEONData<>+840(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+848(SB)/8, $0x7060504fffefdfc
+DATA volley_elementaryKernel_NEONData<>+856(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+864(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+872(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_elementaryKernel_NEONData<>+880(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_elementaryKernel_NEONData<>+888(SB)/8, $0xb0a0908fffefdfc
+DATA volley_elementaryKernel_NEONData<>+896(SB)/8, $0xc2d20000c2d20000
+DATA volley_elementaryKernel_NEONData<>+904(SB)/8, $0xc2d20000c2d20000
+DATA volley_elementaryKernel_NEONData<>+912(SB)/8, $0x42d2000042d20000
+DATA volley_elementaryKernel_NEONData<>+920(SB)/8, $0x42d2000042d20000
+DATA volley_elementaryKernel_NEONData<>+928(SB)/8, $0x3f0000003f000000
+DATA volley_elementaryKernel_NEONData<>+936(SB)/8, $0x3f0000003f000000
+DATA volley_elementaryKernel_NEONData<>+944(SB)/8, $0x37d0000000000000
+DATA volley_elementaryKernel_NEONData<>+952(SB)/8, $0x37d0000000000000
+DATA volley_elementaryKernel_NEONData<>+960(SB)/8, $0x3cf0000000000000
+DATA volley_elementaryKernel_NEONData<>+968(SB)/8, $0x3cf0000000000000
+DATA volley_elementaryKernel_NEONData<>+976(SB)/8, $0x3fd0000000000000
+DATA volley_elementaryKernel_NEONData<>+984(SB)/8, $0x3fd0000000000000
+DATA volley_elementaryKernel_NEONData<>+992(SB)/8, $0xc010000000000000
+DATA volley_elementaryKernel_NEONData<>+1000(SB)/8, $0xc010000000000000
+DATA volley_elementaryKernel_NEONData<>+1008(SB)/8, $0x3ff921fb54442d18
+DATA volley_elementaryKernel_NEONData<>+1016(SB)/8, $0x3ff921fb54442d18
+DATA volley_elementaryKernel_NEONData<>+1024(SB)/8, $0x3c91a62633145c07
+DATA volley_elementaryKernel_NEONData<>+1032(SB)/8, $0x3c91a62633145c07
+DATA volley_elementaryKernel_NEONData<>+1040(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_elementaryKernel_NEONData<>+1048(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_elementaryKernel_NEONData<>+1056(SB)/8, $0x363bdf36363bdf36
+DATA volley_elementaryKernel_NEONData<>+1064(SB)/8, $0x363bdf36363bdf36
+DATA volley_elementaryKernel_NEONData<>+1072(SB)/8, $0xbab6060fbab6060f
+DATA volley_elementaryKernel_NEONData<>+1080(SB)/8, $0xbab6060fbab6060f
+DATA volley_elementaryKernel_NEONData<>+1088(SB)/8, $0xb950240fb950240f
+DATA volley_elementaryKernel_NEONData<>+1096(SB)/8, $0xb950240fb950240f
+DATA volley_elementaryKernel_NEONData<>+1104(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_elementaryKernel_NEONData<>+1112(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_elementaryKernel_NEONData<>+1120(SB)/8, $0x3c0888b23c0888b2
+DATA volley_elementaryKernel_NEONData<>+1128(SB)/8, $0x3c0888b23c0888b2
+DATA volley_elementaryKernel_NEONData<>+1136(SB)/8, $0xbf000000bf000000
+DATA volley_elementaryKernel_NEONData<>+1144(SB)/8, $0xbf000000bf000000
+DATA volley_elementaryKernel_NEONData<>+1152(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_elementaryKernel_NEONData<>+1160(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_elementaryKernel_NEONData<>+1168(SB)/8, $0x5d8000005d800000
+DATA volley_elementaryKernel_NEONData<>+1176(SB)/8, $0x5d8000005d800000
+DATA volley_elementaryKernel_NEONData<>+1184(SB)/8, $0x4270000042700000
+DATA volley_elementaryKernel_NEONData<>+1192(SB)/8, $0x4270000042700000
+DATA volley_elementaryKernel_NEONData<>+1200(SB)/8, $0x7f8000007f800000
+DATA volley_elementaryKernel_NEONData<>+1208(SB)/8, $0x7f8000007f800000
+DATA volley_elementaryKernel_NEONData<>+1216(SB)/8, $0x7fc000007fc00000
+DATA volley_elementaryKernel_NEONData<>+1224(SB)/8, $0x7fc000007fc00000
+DATA volley_elementaryKernel_NEONData<>+1232(SB)/8, $0x100000000
+DATA volley_elementaryKernel_NEONData<>+1240(SB)/8, $0x300000002
+GLOBL volley_elementaryKernel_NEONData<>(SB), RODATA|NOPTR, $1248
+
+#line 56 "accelerators.go"
+TEXT ·volley_elementaryKernel_NEON(SB), 0, $5208-24
+#line 56 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+#line 56 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 56 "accelerators.go"
+	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+l4:
+#line 56 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 56 "accelerators.go"
+	MOVD 0(R0), R3; MOVD 8(R0), R9
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R2
+#line 56 "accelerators.go"
+	MOVD 32(R2), R0; LSR $63, R0, R1; SUB R1, R0, R0; MOVD $3074457345618258603, R4; UMULH R4, R0, R0; ADD $1, R0, R1; MOVD 8(R2), R0; CMP R0, R1
+#line 56 "accelerators.go"
+	CSEL LT, R1, R0, R5; MOVD 40(R2), R0; SUB $6, R0, R1; ASR $63, R1, R2; MOVD $5, R1; AND R1, R2, R1; SUB R1, R0, R0; SUB $6, R0, R1
+#line 56 "accelerators.go"
+	ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R4, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R0; CMP R0, R5
+#line 56 "accelerators.go"
+	CSEL LT, R5, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R7
+#line 56 "accelerators.go"
+	CMP R0, R1; CSEL LT, R0, R9, R0; MOVD R0, 32(RSP)
+l6:
+#line 56 "accelerators.go"
+	CMP R7, R3; BLT l7
+l8:
+#line 56 "accelerators.go"
+	MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R1; CMP R1, R3; BGE l26
+#line 57 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 57 "accelerators.go"
+	MOVD 0(R0), R5
+#line 58 "accelerators.go"
+	FMOVQ 0(R25), F17; FMOVQ 16(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 432(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 64(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 80(R25), F21; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP); FMOVQ 96(R25), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 384(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 336(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 160(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 304(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 208(R25), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 272(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 256(R25), F0; FMOVQ F0, 224(RSP)
+#line 59 "accelerators.go"
+	MOVD 24(R0), R4; MOVD $6, R2; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28; FMOVQ 304(R25), F13; FMOVQ 320(R25), F27; FMOVQ 336(R25), F26
+#line 59 "accelerators.go"
+	FMOVQ 352(R25), F25; FMOVQ 368(R25), F24; FMOVQ 384(R25), F23; FMOVQ 400(R25), F22; FMOVQ 416(R25), F31; FMOVQ 432(R25), F30
+l28:
+#line 57 "accelerators.go"
+	ADD R3<<2, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F14; FMOVQ 16(R0), F15
+#line 58 "accelerators.go"
+	VMOV V17.B16, V6.B16; FMOVQ 448(R25), F0; WORD $0x4e20cdc6 /* fmla v6.4s, v14.4s, v0.4s */; VMOV V17.B16, V5.B16; FMOVQ 448(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cde5 /* fmla v5.4s, v15.4s, v0.4s */; WORD $0x4eb1d4c1 /* fsub v1.4s, v6.4s, v17.4s */
+#line 58 "accelerators.go"
+	WORD $0x4eb1d4a2 /* fsub v2.4s, v5.4s, v17.4s */; VMOV V14.B16, V4.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	VMOV V15.B16, V3.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 464(RSP), F1
+#line 58 "accelerators.go"
+	FMOVQ 496(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 464(RSP), F2; FMOVQ 496(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */; FMOVQ 448(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e23cc41 /* fmla v1.4s, v2.4s, v3.4s */; FMOVQ 432(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 416(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F2
+#line 58 "accelerators.go"
+	WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */; VMOV V21.B16, V0.B16; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; VMOV V21.B16, V1.B16
+#line 58 "accelerators.go"
+	WORD $0x4e23cc41 /* fmla v1.4s, v2.4s, v3.4s */; VMOV V21.B16, V2.B16; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; VMOV V21.B16, V0.B16
+#line 58 "accelerators.go"
+	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a3 /* shl v3.4s, v5.4s, #23 */
+#line 58 "accelerators.go"
+	WORD $0x4ea18453 /* add v19.4s, v2.4s, v1.4s */; WORD $0x4ea38414 /* add v20.4s, v0.4s, v3.4s */; FMOVQ 512(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e201dcb /* and v11.16b, v14.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x4e201dec /* and v12.16b, v15.16b, v0.16b */
+#line 58 "accelerators.go"
+	FMOVQ 528(R25), F0; WORD $0x4ea03562 /* cmgt v2.4s, v11.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x4ea03581 /* cmgt v1.4s, v12.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 58 "accelerators.go"
+	CBNZ R0, l32
+l31:
+#line 58 "accelerators.go"
+	VMOV V17.B16, V10.B16; FMOVQ 544(R25), F0; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V17.B16, V9.B16; FMOVQ 544(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cde9 /* fmla v9.4s, v15.4s, v0.4s */; WORD $0x4eb1d543 /* fsub v3.4s, v10.4s, v17.4s */
+#line 58 "accelerators.go"
+	WORD $0x4eb1d524 /* fsub v4.4s, v9.4s, v17.4s */; VMOV V14.B16, V2.B16; FMOVQ 560(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */
+#line 58 "accelerators.go"
+	VMOV V15.B16, V1.B16; FMOVQ 560(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 576(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; VMOV V2.B16, V8.B16
+#line 58 "accelerators.go"
+	FMOVQ 592(R25), F0; WORD $0x4e20cc68 /* fmla v8.4s, v3.4s, v0.4s */; VMOV V1.B16, V7.B16; FMOVQ 592(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc87 /* fmla v7.4s, v4.4s, v0.4s */; WORD $0x6e22dc44 /* fmul v4.4s, v2.4s, v2.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e21dc25 /* fmul v5.4s, v1.4s, v1.4s */; FMOVQ 384(RSP), F1; FMOVQ 608(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+#line 58 "accelerators.go"
+	FMOVQ 384(RSP), F2; FMOVQ 608(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; FMOVQ 368(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 368(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; FMOVQ 352(RSP), F2
+#line 58 "accelerators.go"
+	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 352(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 336(RSP), F6
+#line 58 "accelerators.go"
+	WORD $0x4e24cc46 /* fmla v6.4s, v2.4s, v4.4s */; FMOVQ 336(RSP), F3; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; FMOVQ 400(RSP), F2
+#line 58 "accelerators.go"
+	FMOVQ 624(R25), F0; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; FMOVQ 400(RSP), F1; FMOVQ 624(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e26cd02 /* fmla v2.4s, v8.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e23cce1 /* fmla v1.4s, v7.4s, v3.4s */; WORD $0x4ea2cc88 /* fmls v8.4s, v4.4s, v2.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea1cca7 /* fmls v7.4s, v5.4s, v1.4s */; FMOVQ 640(R25), F0; WORD $0x4ea09d41 /* mul v1.4s, v10.4s, v0.4s */; FMOVQ 640(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6e211d10 /* eor v16.16b, v8.16b, v1.16b */
+#line 58 "accelerators.go"
+	WORD $0x6e201cf2 /* eor v18.16b, v7.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x4ea03563 /* cmgt v3.4s, v11.4s, v0.4s */; FMOVQ 656(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea03582 /* cmgt v2.4s, v12.4s, v0.4s */; WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36
+l35:
+#line 58 "accelerators.go"
+	FMOVQ 672(R25), F0; WORD $0x4ea085c3 /* add v3.4s, v14.4s, v0.4s */; FMOVQ 672(R25), F0; WORD $0x4ea085e2 /* add v2.4s, v15.4s, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 688(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea185c1 /* sub v1.4s, v14.4s, v1.4s */; WORD $0x6ea085e0 /* sub v0.4s, v15.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4eb5d426 /* fsub v6.4s, v1.4s, v21.4s */; WORD $0x4eb5d407 /* fsub v7.4s, v0.4s, v21.4s */
+#line 58 "accelerators.go"
+	WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */; FMOVQ 320(RSP), F1; FMOVQ 704(R25), F0; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */
+#line 58 "accelerators.go"
+	FMOVQ 320(RSP), F2; FMOVQ 704(R25), F0; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; FMOVQ 304(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 304(RSP), F1; WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; FMOVQ 288(RSP), F2
+#line 58 "accelerators.go"
+	WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; FMOVQ 288(RSP), F0; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ 272(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; FMOVQ 272(RSP), F2; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; FMOVQ 256(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 256(RSP), F1; WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; FMOVQ 240(RSP), F2
+#line 58 "accelerators.go"
+	WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; FMOVQ 240(RSP), F0; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ 224(RSP), F3
+#line 58 "accelerators.go"
+	WORD $0x4e26cc43 /* fmla v3.4s, v2.4s, v6.4s */; FMOVQ 224(RSP), F1; WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e26dcc0 /* fmul v0.4s, v6.4s, v6.4s */; WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e23cc06 /* fmla v6.4s, v0.4s, v3.4s */; WORD $0x4e21cc47 /* fmla v7.4s, v2.4s, v1.4s */; FMOVQ 720(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc86 /* fmla v6.4s, v4.4s, v0.4s */; FMOVQ 720(R25), F0; WORD $0x4e20cca7 /* fmla v7.4s, v5.4s, v0.4s */; FMOVQ 736(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea085c1 /* add v1.4s, v14.4s, v0.4s */; FMOVQ 736(R25), F0; WORD $0x4ea085e2 /* add v2.4s, v15.4s, v0.4s */; FMOVQ 752(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea13403 /* cmgt v3.4s, v0.4s, v1.4s */; FMOVQ 752(R25), F0; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 58 "accelerators.go"
+	CBNZ R0, l43
+l42:
+#line 59 "accelerators.go"
+	WORD $0x6ea1f9c5 /* fsqrt v5.4s, v14.4s */; WORD $0x6ea1f9ea /* fsqrt v10.4s, v15.4s */; FMOVQ 768(R25), F0
+#line 59 "accelerators.go"
+	WORD $0x6e2efc04 /* fdiv v4.4s, v0.4s, v14.4s */; FMOVQ 768(R25), F0; WORD $0x6e2ffc09 /* fdiv v9.4s, v0.4s, v15.4s */; FMOVQ 784(R25), F0
+#line 59 "accelerators.go"
+	WORD $0x6e20ddc3 /* fmul v3.4s, v14.4s, v0.4s */; FMOVQ 784(R25), F0; WORD $0x6e20dde8 /* fmul v8.4s, v15.4s, v0.4s */; MUL R2, R3, R0
+#line 59 "accelerators.go"
+	WORD $0x4e1d0261 /* tbl v1.16b, {v19.16b}, v29.16b */; WORD $0x4e1c1201 /* tbx v1.16b, {v16.16b}, v28.16b */; FMOVQ 800(R25), F0
+#line 59 "accelerators.go"
+	WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */; FMOVQ 816(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d1081 /* tbx v1.16b, {v4.16b}, v13.16b */; WORD $0x4e0d1061 /* tbx v1.16b, {v3.16b}, v13.16b */; ADD R0<<2, R4, R0; FMOVQ F1, 0(R0)
+#line 59 "accelerators.go"
+	WORD $0x4e1b0260 /* tbl v0.16b, {v19.16b}, v27.16b */; WORD $0x4e1a1200 /* tbx v0.16b, {v16.16b}, v26.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d10c0 /* tbx v0.16b, {v6.16b}, v13.16b */; WORD $0x4e0d10a0 /* tbx v0.16b, {v5.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1d1080 /* tbx v0.16b, {v4.16b}, v29.16b */; WORD $0x4e1c1060 /* tbx v0.16b, {v3.16b}, v28.16b */; FMOVQ F0, 16(R0)
+#line 59 "accelerators.go"
+	WORD $0x4e0d0262 /* tbl v2.16b, {v19.16b}, v13.16b */; WORD $0x4e0d1202 /* tbx v2.16b, {v16.16b}, v13.16b */; VMOV V2.B16, V1.B16
+#line 59 "accelerators.go"
+	FMOVQ 832(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */; FMOVQ 848(R25), F0
+#line 59 "accelerators.go"
+	WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; WORD $0x4e1b1081 /* tbx v1.16b, {v4.16b}, v27.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1a1061 /* tbx v1.16b, {v3.16b}, v26.16b */; FMOVQ F1, 32(R0); WORD $0x4e190261 /* tbl v1.16b, {v19.16b}, v25.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e181201 /* tbx v1.16b, {v16.16b}, v24.16b */; FMOVQ 864(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+#line 59 "accelerators.go"
+	FMOVQ 880(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; WORD $0x4e0d1081 /* tbx v1.16b, {v4.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d1061 /* tbx v1.16b, {v3.16b}, v13.16b */; FMOVQ F1, 48(R0); WORD $0x4e170260 /* tbl v0.16b, {v19.16b}, v23.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e161200 /* tbx v0.16b, {v16.16b}, v22.16b */; WORD $0x4e0d10c0 /* tbx v0.16b, {v6.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d10a0 /* tbx v0.16b, {v5.16b}, v13.16b */; WORD $0x4e191080 /* tbx v0.16b, {v4.16b}, v25.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e181060 /* tbx v0.16b, {v3.16b}, v24.16b */; FMOVQ F0, 64(R0); WORD $0x4e1f10c2 /* tbx v2.16b, {v6.16b}, v31.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1e10a2 /* tbx v2.16b, {v5.16b}, v30.16b */; WORD $0x4e171082 /* tbx v2.16b, {v4.16b}, v23.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e161062 /* tbx v2.16b, {v3.16b}, v22.16b */; FMOVQ F2, 80(R0); WORD $0x4e1d0281 /* tbl v1.16b, {v20.16b}, v29.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1c1241 /* tbx v1.16b, {v18.16b}, v28.16b */; FMOVQ 800(R25), F0; WORD $0x4e0010e1 /* tbx v1.16b, {v7.16b}, v0.16b */
+#line 59 "accelerators.go"
+	FMOVQ 816(R25), F0; WORD $0x4e001141 /* tbx v1.16b, {v10.16b}, v0.16b */; WORD $0x4e0d1121 /* tbx v1.16b, {v9.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d1101 /* tbx v1.16b, {v8.16b}, v13.16b */; FMOVQ F1, 96(R0); WORD $0x4e1b0280 /* tbl v0.16b, {v20.16b}, v27.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1a1240 /* tbx v0.16b, {v18.16b}, v26.16b */; WORD $0x4e0d10e0 /* tbx v0.16b, {v7.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d1140 /* tbx v0.16b, {v10.16b}, v13.16b */; WORD $0x4e1d1120 /* tbx v0.16b, {v9.16b}, v29.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1c1100 /* tbx v0.16b, {v8.16b}, v28.16b */; FMOVQ F0, 112(R0); WORD $0x4e0d0282 /* tbl v2.16b, {v20.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d1242 /* tbx v2.16b, {v18.16b}, v13.16b */; VMOV V2.B16, V1.B16; FMOVQ 832(R25), F0
+#line 59 "accelerators.go"
+	WORD $0x4e0010e1 /* tbx v1.16b, {v7.16b}, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e001141 /* tbx v1.16b, {v10.16b}, v0.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e1b1121 /* tbx v1.16b, {v9.16b}, v27.16b */; WORD $0x4e1a1101 /* tbx v1.16b, {v8.16b}, v26.16b */; FMOVQ F1, 128(R0)
+#line 59 "accelerators.go"
+	WORD $0x4e190281 /* tbl v1.16b, {v20.16b}, v25.16b */; WORD $0x4e181241 /* tbx v1.16b, {v18.16b}, v24.16b */; FMOVQ 864(R25), F0
+#line 59 "accelerators.go"
+	WORD $0x4e0010e1 /* tbx v1.16b, {v7.16b}, v0.16b */; FMOVQ 880(R25), F0; WORD $0x4e001141 /* tbx v1.16b, {v10.16b}, v0.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d1121 /* tbx v1.16b, {v9.16b}, v13.16b */; WORD $0x4e0d1101 /* tbx v1.16b, {v8.16b}, v13.16b */; FMOVQ F1, 144(R0)
+#line 59 "accelerators.go"
+	WORD $0x4e170280 /* tbl v0.16b, {v20.16b}, v23.16b */; WORD $0x4e161240 /* tbx v0.16b, {v18.16b}, v22.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e0d10e0 /* tbx v0.16b, {v7.16b}, v13.16b */; WORD $0x4e0d1140 /* tbx v0.16b, {v10.16b}, v13.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e191120 /* tbx v0.16b, {v9.16b}, v25.16b */; WORD $0x4e181100 /* tbx v0.16b, {v8.16b}, v24.16b */; FMOVQ F0, 160(R0)
+#line 59 "accelerators.go"
+	WORD $0x4e1f10e2 /* tbx v2.16b, {v7.16b}, v31.16b */; WORD $0x4e1e1142 /* tbx v2.16b, {v10.16b}, v30.16b */
+#line 59 "accelerators.go"
+	WORD $0x4e171122 /* tbx v2.16b, {v9.16b}, v23.16b */; WORD $0x4e161102 /* tbx v2.16b, {v8.16b}, v22.16b */; FMOVQ F2, 176(R0)
+#line 56 "accelerators.go"
+	ADD $8, R3, R3; CMP R3, R1; BLE l27; SUB $1451, R6, R6; TBZ $63, R6, l28; JMP l44
+l27:
+l26:
+#line 56 "accelerators.go"
+	MOVD 32(RSP), R0; CMP R0, R3; BLT l45
+l46:
+#line 56 "accelerators.go"
+	MOVD R9, R7; MOVD 32(RSP), R0; CMP R9, R0; BLT l6
+l5:
+#line 56 "accelerators.go"
+	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; SUB $3138, R6, R6; TBZ $63, R6, l4
+#line 56 "accelerators.go"
+	JMP l68
+l3:
+#line 56 "accelerators.go"
+	MOVD $0, R0
+#line 56 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 56 "accelerators.go"
+	RET
+l1:
+#line 56 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 56 "accelerators.go"
+	MOVD R5, 136(R1); MOVD R24, 144(R1); MOVD R4, 120(R1); MOVD 56(RSP), R0; MOVD R0, 128(R1)
+#line 56 "accelerators.go"
+	MOVD R2, ret+16(FP)
+#line 56 "accelerators.go"
+	RET
+l7:
+#line 56 "accelerators.go"
+	MOVD R3, R4; MOVD R7, R14; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R14, R4; BGE l9
+#line 57 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 57 "accelerators.go"
+	MOVD 8(R0), R24; MOVD 0(R0), R22; MOVD $6, R23; MOVD 32(R0), R21; MOVD 40(R0), R20
+#line 58 "accelerators.go"
+	FMOVQ 0(R25), F6; FMOVQ 64(R25), F31; FMOVQ 80(R25), F7; MOVD $8388608, R19; MOVD $1118568448, R15; FMOVQ 544(R25), F30; FMOVQ 560(R25), F29
+#line 58 "accelerators.go"
+	FMOVQ 576(R25), F28; FMOVQ 592(R25), F27; FMOVQ 608(R25), F26; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23
+#line 58 "accelerators.go"
+	FMOVQ 144(R25), F22; FMOVQ 624(R25), F21; WORD $0x4f00e414 /* movi v20.16b, #0 */; MOVD $-2147483648, R13; MOVD $1199570944, R12
+#line 58 "accelerators.go"
+	MOVD $-1060439283, R11; FMOVQ 704(R25), F19; FMOVQ 160(R25), F18; FMOVQ 176(R25), F17; FMOVQ 192(R25), F16; FMOVQ 208(R25), F15
+#line 58 "accelerators.go"
+	FMOVQ 224(R25), F14; FMOVQ 240(R25), F13; FMOVQ 256(R25), F12; FMOVQ 720(R25), F11; MOVD $16777216, R10; MOVD 24(R0), R8
+#line 59 "accelerators.go"
+	FMOVQ 768(R25), F10; FMOVQ 784(R25), F9
+l11:
+#line 57 "accelerators.go"
+	CMP R24, R4; BHS l12; FMOVS (R22)(R4<<2), F5; MUL R23, R4, R5; CMP R21, R5; BHI l13; SUB R5, R20, R0; CMP $6, R0; BLO l14
+#line 58 "accelerators.go"
+	FMOVQ 448(R25), F0; FMADDS F0, F6, F5, F3; FSUBS F6, F3, F1; FMOVQ 464(R25), F0; FMADDS F0, F5, F1, F2; FMOVQ 480(R25), F0
+#line 58 "accelerators.go"
+	FMADDS F0, F2, F1, F2; FMOVQ 496(R25), F0; FMOVQ 16(R25), F1; FMADDS F2, F1, F0, F1; FMOVQ 32(R25), F0; FMADDS F2, F0, F1, F1
+#line 58 "accelerators.go"
+	FMOVQ 48(R25), F0; FMADDS F2, F0, F1, F0; FMADDS F2, F31, F0, F0; FMADDS F2, F7, F0, F0; FMADDS F2, F7, F0, F0; FMOVS F0, R1; FMOVS F3, R0
+#line 58 "accelerators.go"
+	LSL $23, R0, R0; ADD R0, R1, R0; FMOVS R0, F8; FMOVS F5, R3; AND $2147483647, R3, R2; CMPW R2, R15; BGE l16; FMOVQ 896(R25), F0
+#line 58 "accelerators.go"
+	FMAXS F0, F5, F1; FMOVQ 912(R25), F0; FMINS F0, F1, F1; FMOVQ 448(R25), F0; FMOVQ 0(R25), F4; FMADDS F0, F4, F1, F0; FMOVQ F0, 2544(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2544(RSP), F0; FSUBS F4, F0, F3; FMOVQ 464(R25), F0; FMADDS F0, F1, F3, F1; FMOVQ 480(R25), F0; FMADDS F0, F1, F3, F0
+#line 58 "accelerators.go"
+	FMOVQ 496(R25), F2; FMOVQ 16(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 32(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 48(R25), F1
+#line 58 "accelerators.go"
+	FMADDS F0, F1, F2, F2; FMOVQ 64(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 80(R25), F1; FMADDS F0, F1, F2, F2; FMADDS F0, F1, F2, F8
+#line 58 "accelerators.go"
+	FMOVQ 928(R25), F0; FMADDS F0, F4, F3, F0; FMOVS F0, R0; LSL $23, R0, R0; MOVD $1065353216, R1; ADD R1, R0, R0; FMOVS R0, F2; FSUBS F4, F0, F0
+#line 58 "accelerators.go"
+	FNEGS F0, F1; FMOVQ 2544(RSP), F0; FADDS F1, F0, F0; FMOVS F0, R0; LSL $23, R0, R0; ADD R1, R0, R0; FMOVS R0, F1; FMULS F2, F8, F0
+#line 58 "accelerators.go"
+	FMULS F0, F1, F8
+l16:
+#line 58 "accelerators.go"
+	FMADDS F30, F6, F5, F4; FSUBS F6, F4, F1; FMADDS F29, F5, F1, F0; FMADDS F28, F0, F1, F0; FMADDS F27, F0, F1, F1; FMULS F0, F0, F0
+#line 58 "accelerators.go"
+	FMADDS F0, F25, F26, F2; FMADDS F0, F24, F2, F2; FMADDS F0, F23, F2, F2; FMADDS F0, F22, F2, F3; FMADDS F21, F20, F1, F2
+#line 58 "accelerators.go"
+	FMADDS F3, F2, F1, F2; FMSUBS F2, F1, F0, F0; FMOVS F0, R1; FMOVS F4, R0; MUL R13, R0, R0; EOR R0, R1, R0; FMOVS R0, F4; CMPW R2, R12; BGE l18
+#line 58 "accelerators.go"
+	FSUBS F5, F5, F1; FCVTSD F1, F0; FMOVQ F0, 1728(RSP); FADDS F1, F5, F0; FCVTSD F0, F0; FMOVQ F0, 1968(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2272(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2192(RSP); MOVD $0, R1
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 58 "accelerators.go"
+	MOVD 48(R0), R2
+l20:
+#line 58 "accelerators.go"
+	FMOVQ 1968(RSP), F0; FABSD F0, F1; FMOVQ 944(R25), F0; FCMPD F1, F0; BPL l19; FMOVQ 1968(RSP), F0; FMOVQ 960(R25), F1; FMULD F1, F0, F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 1968(RSP); MOVD $24, R0; CMP $24, R1; CSEL LO, R1, R0, R0; FMOVD (R2)(R0<<3), F1; FMOVQ 1968(RSP), F0; FMULD F1, F0, F2
+#line 58 "accelerators.go"
+	FMOVQ 1968(RSP), F0; FNMSUBD F1, F2, F0, F0; FMOVQ F0, 2640(RSP); FMOVQ 976(R25), F0; FMULD F0, F2, F0; FRINTND F0, F1; FMOVQ 992(R25), F0
+#line 58 "accelerators.go"
+	FMADDD F0, F2, F1, F3; FMOVQ 1728(RSP), F0; FADDD F3, F0, F4; FMOVQ 1728(RSP), F0; FSUBD F0, F4, F1; FSUBD F1, F4, F2; FMOVQ 1728(RSP), F0
+#line 58 "accelerators.go"
+	FSUBD F2, F0, F2; FSUBD F1, F3, F0; FADDD F0, F2, F1; FMOVQ 2192(RSP), F0; FADDD F1, F0, F0; FMOVQ F0, 1712(RSP); FMOVQ 976(R25), F0
+#line 58 "accelerators.go"
+	FMOVQ 2640(RSP), F1; FMULD F0, F1, F0; FRINTND F0, F2; FMOVQ 992(R25), F0; FMOVQ 2640(RSP), F1; FMADDD F0, F1, F2, F2; FADDD F2, F4, F1
+#line 58 "accelerators.go"
+	FSUBD F4, F1, F0; FSUBD F0, F1, F3; FSUBD F3, F4, F3; FSUBD F0, F2, F0; FADDD F0, F3, F2; FMOVQ 1712(RSP), F0; FADDD F2, F0, F3
+#line 58 "accelerators.go"
+	FRINTND F1, F4; FSUBD F4, F1, F1; FADDD F1, F3, F0; FMOVQ F0, 1728(RSP); FMOVQ 1728(RSP), F0; FSUBD F1, F0, F2; FMOVQ 1728(RSP), F0
+#line 58 "accelerators.go"
+	FSUBD F2, F0, F0; FSUBD F0, F1, F1; FSUBD F2, F3, F0; FADDD F0, F1, F0; FMOVQ F0, 2192(RSP); FMOVQ 2272(RSP), F0; FADDD F4, F0, F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 2272(RSP); ADD $1, R1, R1; SUB $92, R6, R6; TBZ $63, R6, l20; JMP l22
+l19:
+#line 58 "accelerators.go"
+	FMOVQ 1008(R25), F1; FMOVQ 1728(RSP), F0; FMULD F1, F0, F3; FMOVQ 1728(RSP), F0; FNMSUBD F1, F3, F0, F2; FMOVQ 2192(RSP), F0
+#line 58 "accelerators.go"
+	FMADDD F1, F2, F0, F2; FMOVQ 1024(R25), F1; FMOVQ 1728(RSP), F0; FMADDD F1, F2, F0, F0; FADDD F0, F3, F2; FMOVQ 2272(RSP), F0; FCVTDS F0, F1
+#line 58 "accelerators.go"
+	FMOVQ 0(R25), F0; FADDS F0, F1, F1; FCVTDS F2, F0; FMOVS F1, R1; MOVD $-2147483648, R0; MUL R0, R1, R0; FMOVQ 80(R25), F1; CMPW $0, R0
+#line 58 "accelerators.go"
+	FCSELS LT, F1, F0, F4; FMULS F0, F0, F1; FMOVQ 1040(R25), F2; FMOVQ 1056(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F3; FMOVQ 1072(R25), F2
+#line 58 "accelerators.go"
+	FMOVQ 1088(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F3; FMOVQ 1104(R25), F2; FMOVQ 1120(R25), F0; CMPW $0, R0
+#line 58 "accelerators.go"
+	FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F3; FMOVQ 1136(R25), F2; FMOVQ 1152(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F0
+#line 58 "accelerators.go"
+	FMADDS F1, F0, F3, F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMADDS F4, F0, F1, F0; FMADDS F0, F4, F2, F0; FMOVS F0, R2; LSRW $1, R1, R1
+#line 58 "accelerators.go"
+	MOVD $-2147483648, R0; MUL R0, R1, R0; EOR R0, R2, R0; FMOVS R0, F4
+l18:
+#line 58 "accelerators.go"
+	ADD R11, R3, R0; AND $-8388608, R0, R1; SUB R1, R3, R1; FMOVS R1, F0; FSUBS F7, F0, F0; ASRW $23, R0, R0; SCVTFWS R0, F3
+#line 58 "accelerators.go"
+	FMADDS F0, F18, F19, F1; FMADDS F0, F17, F1, F1; FMADDS F0, F16, F1, F1; FMADDS F0, F15, F1, F1; FMADDS F0, F14, F1, F1
+#line 58 "accelerators.go"
+	FMADDS F0, F13, F1, F1; FMADDS F0, F12, F1, F2; FMULS F0, F0, F1; FMADDS F2, F0, F1, F0; FMADDS F11, F0, F3, F0; ADD R19, R3, R0; CMPW R10, R0
+#line 58 "accelerators.go"
+	BGE l24; FMOVQ 736(R25), F3; FMOVQ 1168(R25), F0; FMULS F0, F5, F0; FCMPS F3, F5; FCSELS MI, F0, F5, F0; FMOVS F0, R0; MOVD $-1060439283, R1
+#line 58 "accelerators.go"
+	ADD R1, R0, R2; AND $-8388608, R2, R1; SUB R1, R0, R0; FMOVS R0, F1; FMOVQ 80(R25), F0; FSUBS F0, F1, F0; ASRW $23, R2, R0; SCVTFWS R0, F1
+#line 58 "accelerators.go"
+	FMOVQ 1184(R25), F2; FSUBS F2, F1, F2; FCMPS F3, F5; FCSELS MI, F2, F1, F3; FMOVQ 704(R25), F2; FMOVQ 160(R25), F1; FMADDS F0, F1, F2, F2
+#line 58 "accelerators.go"
+	FMOVQ 176(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 192(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 208(R25), F1; FMADDS F0, F1, F2, F2
+#line 58 "accelerators.go"
+	FMOVQ 224(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 240(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 256(R25), F1; FMADDS F0, F1, F2, F2
+#line 58 "accelerators.go"
+	FMULS F0, F0, F1; FMADDS F2, F0, F1, F1; FMOVQ 720(R25), F0; FMADDS F0, F1, F3, F1; FMOVQ 1200(R25), F0; FCMPS F0, F5; FCSELS EQ, F5, F1, F3
+#line 58 "accelerators.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ 688(R25), F2; FMOVQ 1216(R25), F1; FCMPS F0, F5; FCSELS EQ, F2, F1, F1; FCMPS F5, F0
+#line 58 "accelerators.go"
+	FCSELS MI, F3, F1, F0
+l24:
+#line 58 "accelerators.go"
+	FMOVS F8, (R8)(R5<<2); ADD R5<<2, R8, R0; FMOVS F4, 4(R0); FMOVS F0, 8(R0)
+#line 59 "accelerators.go"
+	FSQRTS F5, F0; FDIVS F5, F10, F1; FMULS F9, F5, F2; FMOVS F0, 12(R0); FMOVS F1, 16(R0); FMOVS F2, 20(R0)
+#line 56 "accelerators.go"
+	ADD $1, R4, R4; CMP R4, R14; BLE l10; SUB $569, R6, R6; TBZ $63, R6, l11; JMP l25
+l10:
+l9:
+#line 56 "accelerators.go"
+	MOVD R7, R3; CMP R9, R7; BEQ l5; JMP l8
+l12:
+#line 57 "accelerators.go"
+	MOVD R4, R5; MOVD $2, R2; JMP l1
+l13:
+#line 57 "accelerators.go"
+	MOVD R21, R24; MOVD $3, R2; JMP l1
+l14:
+#line 57 "accelerators.go"
+	MOVD R23, R5; MOVD R0, R24; MOVD $4, R2; JMP l1
+l22:
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 48(R17), R17; SUB R17, R2
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 48(R17), R17; ADD R17, R2
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R8; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l20
+l25:
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R8; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l11
+l32:
+#line 58 "accelerators.go"
+	FMOVQ 896(R25), F0; WORD $0x4e20f5c3 /* fmax v3.4s, v14.4s, v0.4s */; WORD $0x4e20f5e4 /* fmax v4.4s, v15.4s, v0.4s */; FMOVQ 912(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea0f466 /* fmin v6.4s, v3.4s, v0.4s */; WORD $0x4ea0f487 /* fmin v7.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F3; FMOVQ 0(R25), F8
+#line 58 "accelerators.go"
+	FMOVQ F8, 2128(RSP); FMOVQ 2128(RSP), F0; WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; FMOVQ F0, 2128(RSP); FMOVQ F8, 2112(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2112(RSP), F0; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ F0, 2112(RSP); FMOVQ 2128(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea8d40a /* fsub v10.4s, v0.4s, v8.4s */; FMOVQ 2112(RSP), F0; WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */; FMOVQ F0, 1776(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 464(R25), F3; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
+#line 58 "accelerators.go"
+	FMOVQ 480(R25), F3; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
+#line 58 "accelerators.go"
+	FMOVQ 496(R25), F3; FMOVQ 16(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e26cc64 /* fmla v4.4s, v3.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e27cc60 /* fmla v0.4s, v3.4s, v7.4s */; FMOVQ 32(R25), F3; VMOV V3.B16, V5.B16; WORD $0x4e26cc85 /* fmla v5.4s, v4.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; FMOVQ 48(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e26cca4 /* fmla v4.4s, v5.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e27cc60 /* fmla v0.4s, v3.4s, v7.4s */; FMOVQ 64(R25), F3; VMOV V3.B16, V5.B16; WORD $0x4e26cc85 /* fmla v5.4s, v4.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; FMOVQ 80(R25), F4; VMOV V4.B16, V0.B16; WORD $0x4e26cca0 /* fmla v0.4s, v5.4s, v6.4s */
+#line 58 "accelerators.go"
+	VMOV V4.B16, V5.B16; WORD $0x4e27cc65 /* fmla v5.4s, v3.4s, v7.4s */; VMOV V4.B16, V16.B16; WORD $0x4e26cc10 /* fmla v16.4s, v0.4s, v6.4s */
+#line 58 "accelerators.go"
+	VMOV V4.B16, V9.B16; WORD $0x4e27cca9 /* fmla v9.4s, v5.4s, v7.4s */; FMOVQ 928(R25), F6; VMOV V8.B16, V5.B16
+#line 58 "accelerators.go"
+	WORD $0x4e26cd45 /* fmla v5.4s, v10.4s, v6.4s */; VMOV V8.B16, V3.B16; FMOVQ 1776(RSP), F0; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4f3754a0 /* shl v0.4s, v5.4s, #23 */; WORD $0x4f375466 /* shl v6.4s, v3.4s, #23 */; WORD $0x4ea48407 /* add v7.4s, v0.4s, v4.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea484ca /* add v10.4s, v6.4s, v4.4s */; WORD $0x4ea8d4a0 /* fsub v0.4s, v5.4s, v8.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea8d463 /* fsub v3.4s, v3.4s, v8.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */; WORD $0x6ea0f866 /* fneg v6.4s, v3.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2128(RSP), F0; WORD $0x4e25d403 /* fadd v3.4s, v0.4s, v5.4s */; FMOVQ 2112(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48465 /* add v5.4s, v3.4s, v4.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea48404 /* add v4.4s, v0.4s, v4.4s */; WORD $0x6e27de00 /* fmul v0.4s, v16.4s, v7.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e2add23 /* fmul v3.4s, v9.4s, v10.4s */; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e23dc83 /* fmul v3.4s, v4.4s, v3.4s */; WORD $0x6ea21c13 /* bit v19.16b, v0.16b, v2.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea11c74 /* bit v20.16b, v3.16b, v1.16b */; JMP l31
+l36:
+#line 58 "accelerators.go"
+	WORD $0x4eaed5c1 /* fsub v1.4s, v14.4s, v14.4s */; WORD $0x4eafd5e4 /* fsub v4.4s, v15.4s, v15.4s */
+#line 58 "accelerators.go"
+	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1008(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 992(RSP)
+#line 58 "accelerators.go"
+	WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; FMOVQ F0, 976(RSP); WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; FMOVQ F0, 960(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4e21d5c1 /* fadd v1.4s, v14.4s, v1.4s */; WORD $0x4e24d5e4 /* fadd v4.4s, v15.4s, v4.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1312(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1296(RSP); WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1280(RSP); WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; FMOVQ F0, 1264(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 2000(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 2016(RSP); FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 2032(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 2048(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1792(RSP); FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 1808(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1840(RSP); FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 1904(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1920(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1936(RSP); FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 1952(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1376(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1360(RSP); FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 1344(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1328(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1248(RSP); FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 1232(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1216(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1200(RSP); MOVD $0, R7; FMOVQ F3, 1184(RSP)
+#line 58 "accelerators.go"
+	FMOVQ F2, 1168(RSP); MOVD $24, R10
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 58 "accelerators.go"
+	MOVD 48(R0), R8
+l38:
+#line 58 "accelerators.go"
+	FMOVQ 1312(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1296(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1280(RSP), F0; WORD $0x4ee0f805 /* fabs v5.2d, v0.2d */; FMOVQ 1264(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 944(R25), F0; WORD $0x6ee0e42b /* fcmgt v11.2d, v1.2d, v0.2d */; FMOVQ 944(R25), F0; WORD $0x6ee0e48a /* fcmgt v10.2d, v4.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 944(R25), F0; WORD $0x6ee0e4a9 /* fcmgt v9.2d, v5.2d, v0.2d */; FMOVQ 944(R25), F0; WORD $0x6ee0e4c8 /* fcmgt v8.2d, v6.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1184(RSP), F0; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */; FMOVQ 1184(RSP), F0; WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1168(RSP), F0; WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; FMOVQ 1168(RSP), F0; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2000(RSP), F0; FMOVQ 1376(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2000(RSP); FMOVQ 2016(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 1360(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2016(RSP); FMOVQ 2032(RSP), F0; FMOVQ 1344(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 2032(RSP); FMOVQ 2048(RSP), F0; FMOVQ 1328(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 2048(RSP); FMOVQ 1792(RSP), F0; FMOVQ 1008(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1792(RSP); FMOVQ 1808(RSP), F0; FMOVQ 992(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1808(RSP); FMOVQ 1824(RSP), F0; FMOVQ 976(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1824(RSP); FMOVQ 1840(RSP), F0; FMOVQ 960(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1840(RSP); FMOVQ 1904(RSP), F0; FMOVQ 1248(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1904(RSP); FMOVQ 1920(RSP), F0; FMOVQ 1232(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1920(RSP); FMOVQ 1936(RSP), F0; FMOVQ 1216(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1936(RSP); FMOVQ 1952(RSP), F0; FMOVQ 1200(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1952(RSP); WORD $0x4e8a1961 /* uzp1 v1.4s, v11.4s, v10.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e881924 /* uzp1 v4.4s, v9.4s, v8.4s */; FMOVQ 1184(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1184(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1168(RSP), F0; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1168(RSP); FMOVQ 1184(RSP), F0; FMOVQ 1168(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 58 "accelerators.go"
+	CBZ R0, l37; FMOVQ 1312(RSP), F0; FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1312(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1296(RSP), F0; FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1280(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1264(RSP), F0; FMOVQ 960(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1264(RSP); CMP $24, R7; CSEL LO, R7, R10, R0; ADD R0<<3, R8, R0
+#line 58 "accelerators.go"
+	WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */; FMOVQ 1312(RSP), F0; WORD $0x6e64dc0c /* fmul v12.2d, v0.2d, v4.2d */; FMOVQ 1296(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e64dc0b /* fmul v11.2d, v0.2d, v4.2d */; FMOVQ 1280(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 512(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1264(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 528(RSP); WORD $0x6ee0f980 /* fneg v0.2d, v12.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 896(RSP); WORD $0x6ee0f960 /* fneg v0.2d, v11.2d */; FMOVQ F0, 912(RSP); FMOVQ 512(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 928(RSP); FMOVQ 528(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 944(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 896(RSP), F0; FMOVQ 1312(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 1296(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 1280(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 1264(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 944(RSP); FMOVQ 976(R25), F0; WORD $0x6e60dd86 /* fmul v6.2d, v12.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 976(R25), F0; WORD $0x6e60dd65 /* fmul v5.2d, v11.2d, v0.2d */; FMOVQ 512(RSP), F0; FMOVQ 976(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e61dc04 /* fmul v4.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e6188c1 /* frintn v1.2d, v6.2d */; WORD $0x4e6188a5 /* frintn v5.2d, v5.2d */; WORD $0x4e618884 /* frintn v4.2d, v4.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e618806 /* frintn v6.2d, v0.2d */; FMOVQ 992(R25), F0; WORD $0x4e60cc2c /* fmla v12.2d, v1.2d, v0.2d */; FMOVQ 992(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e60ccab /* fmla v11.2d, v5.2d, v0.2d */; FMOVQ 512(RSP), F0; FMOVQ 992(R25), F1; WORD $0x4e61cc80 /* fmla v0.2d, v4.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; FMOVQ 992(R25), F1; WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 528(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1008(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 704(RSP); FMOVQ 992(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 720(RSP); FMOVQ 976(RSP), F0; FMOVQ 512(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 960(RSP), F0; FMOVQ 528(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 704(RSP), F0; FMOVQ 1008(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d40a /* fsub v10.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0; FMOVQ 992(RSP), F1; WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 736(RSP), F0; FMOVQ 976(RSP), F1; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 752(RSP), F0; FMOVQ 960(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 704(RSP), F0; WORD $0x4eead401 /* fsub v1.2d, v0.2d, v10.2d */; FMOVQ 720(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee9d404 /* fsub v4.2d, v0.2d, v9.2d */; FMOVQ 736(RSP), F0; WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 752(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 1008(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 544(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 992(RSP), F0; WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 560(RSP); FMOVQ 976(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 576(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 592(RSP); WORD $0x4eead581 /* fsub v1.2d, v12.2d, v10.2d */; WORD $0x4ee9d564 /* fsub v4.2d, v11.2d, v9.2d */; FMOVQ 512(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 528(RSP), F0; WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 544(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 576(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e65d405 /* fadd v5.2d, v0.2d, v5.2d */; FMOVQ 592(RSP), F0; WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 1248(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1040(RSP); FMOVQ 1216(RSP), F0; WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1056(RSP); FMOVQ 1200(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1072(RSP); FMOVQ 896(RSP), F0; FMOVQ 976(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e61dc05 /* fmul v5.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 928(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc04 /* fmul v4.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; FMOVQ 976(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x4e6188a5 /* frintn v5.2d, v5.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e618884 /* frintn v4.2d, v4.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */; FMOVQ 896(RSP), F0; FMOVQ 992(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0; FMOVQ 992(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 992(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61cc80 /* fmla v0.2d, v4.2d, v1.2d */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 992(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */; FMOVQ F0, 944(RSP); FMOVQ 704(RSP), F0; FMOVQ 896(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d40c /* fadd v12.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 736(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 608(RSP); FMOVQ 752(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 944(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 704(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee0d589 /* fsub v9.2d, v12.2d, v0.2d */; FMOVQ 720(RSP), F0; WORD $0x4ee0d56a /* fsub v10.2d, v11.2d, v0.2d */; FMOVQ 608(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 736(RSP), F1; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 752(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; WORD $0x4ee9d581 /* fsub v1.2d, v12.2d, v9.2d */
+#line 58 "accelerators.go"
+	WORD $0x4eead564 /* fsub v4.2d, v11.2d, v10.2d */; FMOVQ 608(RSP), F0; WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 624(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 704(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 640(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 720(RSP), F0; WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 656(RSP); FMOVQ 736(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 672(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 688(RSP); FMOVQ 896(RSP), F0; WORD $0x4ee9d401 /* fsub v1.2d, v0.2d, v9.2d */; FMOVQ 912(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4eead404 /* fsub v4.2d, v0.2d, v10.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 944(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 640(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 672(RSP), F0; WORD $0x4e65d405 /* fadd v5.2d, v0.2d, v5.2d */; FMOVQ 688(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1040(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 784(RSP); FMOVQ 1056(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 800(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 816(RSP); WORD $0x4e618980 /* frintn v0.2d, v12.2d */; FMOVQ F0, 832(RSP); WORD $0x4e618960 /* frintn v0.2d, v11.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 848(RSP); FMOVQ 608(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 624(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 880(RSP); FMOVQ 832(RSP), F0; WORD $0x4ee0d58a /* fsub v10.2d, v12.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 848(RSP), F0; WORD $0x4ee0d56c /* fsub v12.2d, v11.2d, v0.2d */; FMOVQ 608(RSP), F0; FMOVQ 864(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 768(RSP), F0; WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; FMOVQ F0, 1008(RSP); FMOVQ 784(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 992(RSP); FMOVQ 800(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 976(RSP); FMOVQ 816(RSP), F0; WORD $0x4e69d400 /* fadd v0.2d, v0.2d, v9.2d */; FMOVQ F0, 960(RSP); FMOVQ 1008(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4eead407 /* fsub v7.2d, v0.2d, v10.2d */; FMOVQ 992(RSP), F0; WORD $0x4eecd408 /* fsub v8.2d, v0.2d, v12.2d */; FMOVQ 976(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; FMOVQ F0, 480(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee9d400 /* fsub v0.2d, v0.2d, v9.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 496(RSP); FMOVQ 1008(RSP), F0; WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 992(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 976(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 960(RSP), F0; FMOVQ 496(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4ee6d54a /* fsub v10.2d, v10.2d, v6.2d */
+#line 58 "accelerators.go"
+	WORD $0x4ee5d58c /* fsub v12.2d, v12.2d, v5.2d */; WORD $0x4ee4d56b /* fsub v11.2d, v11.2d, v4.2d */
+#line 58 "accelerators.go"
+	WORD $0x4ee0d529 /* fsub v9.2d, v9.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee7d405 /* fsub v5.2d, v0.2d, v7.2d */; FMOVQ 784(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee8d406 /* fsub v6.2d, v0.2d, v8.2d */; FMOVQ 800(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 816(RSP), F0; FMOVQ 496(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; WORD $0x4e65d540 /* fadd v0.2d, v10.2d, v5.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1248(RSP); WORD $0x4e66d580 /* fadd v0.2d, v12.2d, v6.2d */; FMOVQ F0, 1232(RSP); WORD $0x4e64d560 /* fadd v0.2d, v11.2d, v4.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1216(RSP); WORD $0x4e61d520 /* fadd v0.2d, v9.2d, v1.2d */; FMOVQ F0, 1200(RSP); FMOVQ 1376(RSP), F0; FMOVQ 832(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; FMOVQ 848(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1344(RSP), F0; FMOVQ 864(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1328(RSP), F0; FMOVQ 880(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1328(RSP); ADD $1, R7, R7; SUB $414, R6, R6; TBZ $63, R6, l38; JMP l39
+l37:
+#line 58 "accelerators.go"
+	FMOVQ 1008(R25), F1; FMOVQ 1792(RSP), F0; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 1808(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1824(RSP), F0; WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 1840(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; WORD $0x6ee0f904 /* fneg v4.2d, v8.2d */; WORD $0x6ee0f925 /* fneg v5.2d, v9.2d */
+#line 58 "accelerators.go"
+	WORD $0x6ee0f966 /* fneg v6.2d, v11.2d */; WORD $0x6ee0f947 /* fneg v7.2d, v10.2d */; FMOVQ 1792(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1808(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 1824(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1840(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1904(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1920(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 1936(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1952(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1024(R25), F1
+#line 58 "accelerators.go"
+	FMOVQ 1792(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1808(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1824(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1840(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e64d508 /* fadd v8.2d, v8.2d, v4.2d */; WORD $0x4e65d529 /* fadd v9.2d, v9.2d, v5.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e66d566 /* fadd v6.2d, v11.2d, v6.2d */; WORD $0x4e67d547 /* fadd v7.2d, v10.2d, v7.2d */; FMOVQ 2000(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x0e616805 /* fcvtn v5.2s, v0.2d */; FMOVQ 2016(RSP), F0; WORD $0x0e616804 /* fcvtn v4.2s, v0.2d */; FMOVQ 2032(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 2048(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
+#line 58 "accelerators.go"
+	WORD $0x4ec438a4 /* zip1 v4.2d, v5.2d, v4.2d */; WORD $0x4ec03825 /* zip1 v5.2d, v1.2d, v0.2d */; FMOVQ 0(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2160(RSP); WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 2176(RSP)
+#line 58 "accelerators.go"
+	WORD $0x0e616905 /* fcvtn v5.2s, v8.2d */; WORD $0x0e616921 /* fcvtn v1.2s, v9.2d */; WORD $0x0e6168c4 /* fcvtn v4.2s, v6.2d */
+#line 58 "accelerators.go"
+	WORD $0x0e6168e0 /* fcvtn v0.2s, v7.2d */; WORD $0x4ec138a5 /* zip1 v5.2d, v5.2d, v1.2d */; WORD $0x4ec03886 /* zip1 v6.2d, v4.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 2160(RSP), F0; FMOVQ 640(R25), F1; WORD $0x4ea19c04 /* mul v4.4s, v0.4s, v1.4s */; FMOVQ 2176(RSP), F0; FMOVQ 640(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 1856(RSP), F0; WORD $0x4ea43408 /* cmgt v8.4s, v0.4s, v4.4s */; FMOVQ 1856(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea13409 /* cmgt v9.4s, v0.4s, v1.4s */; FMOVQ 80(R25), F1; FMOVQ F5, 1760(RSP); FMOVQ 1760(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 1760(RSP); FMOVQ F6, 1744(RSP); FMOVQ 1744(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 1744(RSP); WORD $0x6e25dcaa /* fmul v10.4s, v5.4s, v5.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e26dccb /* fmul v11.4s, v6.4s, v6.4s */; FMOVQ 1040(R25), F1; FMOVQ 1056(R25), F0; VMOV V8.B16, V5.B16
+#line 58 "accelerators.go"
+	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V9.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; FMOVQ 1072(R25), F1
+#line 58 "accelerators.go"
+	FMOVQ 1088(R25), F0; VMOV V8.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V9.B16, V6.B16
+#line 58 "accelerators.go"
+	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; WORD $0x4e2acca7 /* fmla v7.4s, v5.4s, v10.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; FMOVQ 1104(R25), F1; FMOVQ 1120(R25), F0; VMOV V8.B16, V5.B16
+#line 58 "accelerators.go"
+	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V9.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e2acce5 /* fmla v5.4s, v7.4s, v10.4s */; WORD $0x4e2bccc4 /* fmla v4.4s, v6.4s, v11.4s */; FMOVQ 1136(R25), F1; FMOVQ 1152(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e2acca8 /* fmla v8.4s, v5.4s, v10.4s */; WORD $0x4e2bcc89 /* fmla v9.4s, v4.4s, v11.4s */; FMOVQ 1856(RSP), F4; FMOVQ 1760(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ 1856(RSP), F0; FMOVQ 1744(RSP), F1; WORD $0x4e21cd60 /* fmla v0.4s, v11.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1856(RSP); FMOVQ 1760(RSP), F0; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1760(RSP); FMOVQ 1744(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 1856(RSP), F1; WORD $0x4e21cd20 /* fmla v0.4s, v9.4s, v1.4s */; FMOVQ F0, 1744(RSP); FMOVQ 2160(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 2176(RSP), F0; WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 640(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 640(R25), F0; WORD $0x4ea09c84 /* mul v4.4s, v4.4s, v0.4s */; FMOVQ 1760(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1744(RSP), F0; WORD $0x6e241c00 /* eor v0.16b, v0.16b, v4.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea31c30 /* bit v16.16b, v1.16b, v3.16b */; WORD $0x6ea21c12 /* bit v18.16b, v0.16b, v2.16b */; JMP l35
+l39:
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 48(R17), R17; SUB R17, R8
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 48(R17), R17; ADD R17, R8
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l38
+l43:
+#line 58 "accelerators.go"
+	FMOVQ 736(R25), F2; WORD $0x6eaee440 /* fcmgt v0.4s, v2.4s, v14.4s */; FMOVQ F0, 1872(RSP); WORD $0x6eafe440 /* fcmgt v0.4s, v2.4s, v15.4s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1888(RSP); FMOVQ 1168(R25), F0; WORD $0x6e20ddc2 /* fmul v2.4s, v14.4s, v0.4s */; WORD $0x6e20dde5 /* fmul v5.4s, v15.4s, v0.4s */
+#line 58 "accelerators.go"
+	VMOV V14.B16, V4.B16; FMOVQ 1872(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; VMOV V15.B16, V2.B16; FMOVQ 1888(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x4ea08488 /* add v8.4s, v4.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea0844b /* add v11.4s, v2.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4e201d05 /* and v5.16b, v8.16b, v0.16b */; FMOVQ 688(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x6ea58484 /* sub v4.4s, v4.4s, v5.4s */
+#line 58 "accelerators.go"
+	WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea0d489 /* fsub v9.4s, v4.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea0d44a /* fsub v10.4s, v2.4s, v0.4s */; WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */
+#line 58 "accelerators.go"
+	WORD $0x4f290562 /* sshr v2.4s, v11.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d84b /* scvtf v11.4s, v2.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1184(R25), F0; WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */; WORD $0x4ea0d564 /* fsub v4.4s, v11.4s, v0.4s */; FMOVQ 1872(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1888(RSP), F0; WORD $0x6ea01c8b /* bit v11.16b, v4.16b, v0.16b */; FMOVQ 704(R25), F2
+#line 58 "accelerators.go"
+	FMOVQ 160(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e29cc44 /* fmla v4.4s, v2.4s, v9.4s */; WORD $0x4e2acc40 /* fmla v0.4s, v2.4s, v10.4s */
+#line 58 "accelerators.go"
+	FMOVQ 176(R25), F2; VMOV V2.B16, V5.B16; WORD $0x4e29cc85 /* fmla v5.4s, v4.4s, v9.4s */; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+#line 58 "accelerators.go"
+	FMOVQ 192(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; WORD $0x4e2acc40 /* fmla v0.4s, v2.4s, v10.4s */
+#line 58 "accelerators.go"
+	FMOVQ 208(R25), F2; VMOV V2.B16, V5.B16; WORD $0x4e29cc85 /* fmla v5.4s, v4.4s, v9.4s */; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+#line 58 "accelerators.go"
+	FMOVQ 224(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; WORD $0x4e2acc40 /* fmla v0.4s, v2.4s, v10.4s */
+#line 58 "accelerators.go"
+	FMOVQ 240(R25), F2; VMOV V2.B16, V5.B16; WORD $0x4e29cc85 /* fmla v5.4s, v4.4s, v9.4s */; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+#line 58 "accelerators.go"
+	FMOVQ 256(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e29cca4 /* fmla v4.4s, v5.4s, v9.4s */; WORD $0x4e2acc40 /* fmla v0.4s, v2.4s, v10.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e29dd22 /* fmul v2.4s, v9.4s, v9.4s */; WORD $0x6e2add45 /* fmul v5.4s, v10.4s, v10.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e24cc49 /* fmla v9.4s, v2.4s, v4.4s */; WORD $0x4e20ccaa /* fmla v10.4s, v5.4s, v0.4s */; FMOVQ 720(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; WORD $0x4e20cd6a /* fmla v10.4s, v11.4s, v0.4s */; FMOVQ 1200(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e2ee402 /* fcmeq v2.4s, v0.4s, v14.4s */; WORD $0x4e2fe400 /* fcmeq v0.4s, v0.4s, v15.4s */
+#line 58 "accelerators.go"
+	WORD $0x6ea21dc9 /* bit v9.16b, v14.16b, v2.16b */; WORD $0x6ea01dea /* bit v10.16b, v15.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ee445 /* fcmeq v5.4s, v2.4s, v14.4s */; WORD $0x4e2fe448 /* fcmeq v8.4s, v2.4s, v15.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1216(R25), F4; FMOVQ 688(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 688(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; WORD $0x6ea2e5c0 /* fcmgt v0.4s, v14.4s, v2.4s */
+#line 58 "accelerators.go"
+	WORD $0x6ea2e5e2 /* fcmgt v2.4s, v15.4s, v2.4s */; WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea21d48 /* bit v8.16b, v10.16b, v2.16b */; WORD $0x6ea31ca6 /* bit v6.16b, v5.16b, v3.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea11d07 /* bit v7.16b, v8.16b, v1.16b */; JMP l42
+l44:
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l28
+l45:
+#line 56 "accelerators.go"
+	MOVD 32(RSP), R4; CMP R4, R3; BGE l47; MOVD $4, R10
+#line 57 "accelerators.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1152(RSP)
+#line 57 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 57 "accelerators.go"
+	MOVD 0(R0), R8
+#line 58 "accelerators.go"
+	FMOVQ 0(R25), F10; FMOVQ 16(R25), F0; FMOVQ F0, 1136(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1120(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1104(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 64(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 80(R25), F11; FMOVQ 96(R25), F0; FMOVQ F0, 2592(RSP); FMOVQ 112(R25), F31; FMOVQ 128(R25), F30
+#line 58 "accelerators.go"
+	FMOVQ 144(R25), F29; FMOVQ 624(R25), F28; FMOVQ 640(R25), F27; FMOVQ 656(R25), F26; FMOVQ 672(R25), F25; FMOVQ 688(R25), F24
+#line 58 "accelerators.go"
+	FMOVQ 704(R25), F23; FMOVQ 160(R25), F22; FMOVQ 176(R25), F21; FMOVQ 192(R25), F20; FMOVQ 208(R25), F19; FMOVQ 224(R25), F18
+#line 58 "accelerators.go"
+	FMOVQ 240(R25), F17; FMOVQ 256(R25), F16; FMOVQ 720(R25), F15; FMOVQ 752(R25), F14; MOVD 24(R0), R7; MOVD $6, R5
+#line 59 "accelerators.go"
+	FMOVQ 768(R25), F13; FMOVQ 784(R25), F12
+l49:
+#line 56 "accelerators.go"
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 1232(R25), F0
+#line 56 "accelerators.go"
+	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
+#line 57 "accelerators.go"
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 57 "accelerators.go"
+	CBNZ R0, l50; ADD R3<<2, R8, R0; FMOVQ 0(R0), F7; JMP l51
+l50:
+#line 57 "accelerators.go"
+	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
+#line 57 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */
+#line 57 "accelerators.go"
+	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
+#line 57 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+l51:
+#line 58 "accelerators.go"
+	VMOV V10.B16, V3.B16; FMOVQ 448(R25), F0; WORD $0x4e20cce3 /* fmla v3.4s, v7.4s, v0.4s */; WORD $0x4eaad462 /* fsub v2.4s, v3.4s, v10.4s */
+#line 58 "accelerators.go"
+	VMOV V7.B16, V1.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 480(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 1136(RSP), F2; FMOVQ 496(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1120(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; FMOVQ 1104(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1088(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V11.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	VMOV V11.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4f375461 /* shl v1.4s, v3.4s, #23 */
+#line 58 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; FMOVQ 512(R25), F0; WORD $0x4e201ce6 /* and v6.16b, v7.16b, v0.16b */; FMOVQ 528(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea034c0 /* cmgt v0.4s, v6.4s, v0.4s */; WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
+l54:
+#line 58 "accelerators.go"
+	VMOV V10.B16, V5.B16; FMOVQ 544(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; WORD $0x4eaad4a2 /* fsub v2.4s, v5.4s, v10.4s */
+#line 58 "accelerators.go"
+	VMOV V7.B16, V1.B16; FMOVQ 560(R25), F0; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 576(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V1.B16, V4.B16; FMOVQ 592(R25), F0; WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; FMOVQ 2592(RSP), F2; FMOVQ 608(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	VMOV V31.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V30.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	VMOV V29.B16, V3.B16; WORD $0x4e21cc43 /* fmla v3.4s, v2.4s, v1.4s */; FMOVQ 1152(RSP), F0; WORD $0x4e3ccc80 /* fmla v0.4s, v4.4s, v28.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; WORD $0x4ea0cc24 /* fmls v4.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ebb9ca0 /* mul v0.4s, v5.4s, v27.4s */; WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4eba34c0 /* cmgt v0.4s, v6.4s, v26.4s */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59
+l58:
+#line 58 "accelerators.go"
+	WORD $0x4eb984e0 /* add v0.4s, v7.4s, v25.4s */; WORD $0x4e381c01 /* and v1.16b, v0.16b, v24.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea184e1 /* sub v1.4s, v7.4s, v1.4s */; WORD $0x4eabd422 /* fsub v2.4s, v1.4s, v11.4s */
+#line 58 "accelerators.go"
+	WORD $0x4f290400 /* sshr v0.4s, v0.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; VMOV V22.B16, V0.B16
+#line 58 "accelerators.go"
+	WORD $0x4e22cee0 /* fmla v0.4s, v23.4s, v2.4s */; VMOV V21.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V20.B16, V0.B16
+#line 58 "accelerators.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V19.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V18.B16, V0.B16
+#line 58 "accelerators.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; VMOV V17.B16, V1.B16; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; VMOV V16.B16, V0.B16
+#line 58 "accelerators.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; WORD $0x6e22dc41 /* fmul v1.4s, v2.4s, v2.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4e2fcc62 /* fmla v2.4s, v3.4s, v15.4s */; FMOVQ 736(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */; WORD $0x4ea035c0 /* cmgt v0.4s, v14.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 58 "accelerators.go"
+	CBNZ R0, l66
+l65:
+#line 58 "accelerators.go"
+	MUL R5, R3, R0; ADD R0<<2, R7, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $24, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $72, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */; ADD $4, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $28, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; ADD $52, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $76, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $32, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $80, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 58 "accelerators.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+#line 59 "accelerators.go"
+	WORD $0x6ea1f8e0 /* fsqrt v0.4s, v7.4s */; WORD $0x6e27fda1 /* fdiv v1.4s, v13.4s, v7.4s */; WORD $0x6e2cdce2 /* fmul v2.4s, v7.4s, v12.4s */
+#line 59 "accelerators.go"
+	ADD $12, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $36, R0, R17; TST $0x100000000, R2
+#line 59 "accelerators.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $60, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $84, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $40, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $64, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $88, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $20, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $44, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $68, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $92, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "accelerators.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+#line 56 "accelerators.go"
+	ADD $4, R3, R3; CMP R3, R4; BLE l48; SUB $954, R6, R6; TBZ $63, R6, l49; JMP l67
+l48:
+l47:
+#line 56 "accelerators.go"
+	MOVD 32(RSP), R3; JMP l46
+l55:
+#line 58 "accelerators.go"
+	FMOVQ 896(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 448(R25), F1; FMOVQ 0(R25), F0; FMOVQ F0, 2528(RSP); FMOVQ 2528(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 2528(RSP); FMOVQ 2528(RSP), F0; FMOVQ 0(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2448(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 464(R25), F1; FMOVQ 2448(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; FMOVQ 2448(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; FMOVQ 16(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+#line 58 "accelerators.go"
+	FMOVQ 32(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
+#line 58 "accelerators.go"
+	FMOVQ 64(R25), F1; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */; FMOVQ 80(R25), F4; VMOV V4.B16, V0.B16
+#line 58 "accelerators.go"
+	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V4.B16, V5.B16; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */; FMOVQ 928(R25), F3
+#line 58 "accelerators.go"
+	FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 2448(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+#line 58 "accelerators.go"
+	WORD $0x4f375420 /* shl v0.4s, v1.4s, #23 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2400(RSP); FMOVQ 0(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 2528(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48401 /* add v1.4s, v0.4s, v4.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2400(RSP), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x6ea21c09 /* bit v9.16b, v0.16b, v2.16b */; JMP l54
+l59:
+#line 58 "accelerators.go"
+	WORD $0x4ea7d4e1 /* fsub v1.4s, v7.4s, v7.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2064(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1984(RSP); WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2224(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 2208(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2560(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2480(RSP); FMOVQ 2560(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 2496(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2352(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2368(RSP); FMOVQ 2560(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 2416(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2432(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2304(RSP); FMOVQ 2560(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ F0, 2288(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2256(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2240(RSP); MOVD $0, R1; FMOVQ F3, 2144(RSP)
+#line 58 "accelerators.go"
+	MOVD $24, R11
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 58 "accelerators.go"
+	MOVD 48(R0), R2
+l61:
+#line 58 "accelerators.go"
+	FMOVQ 2224(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2208(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 944(R25), F0; WORD $0x6ee0e420 /* fcmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2656(RSP); FMOVQ 944(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6ee0e446 /* fcmgt v6.2d, v2.2d, v0.2d */; FMOVQ 2144(RSP), F0; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; FMOVQ 2144(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2480(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+#line 58 "accelerators.go"
+	FMOVQ F0, 2480(RSP); FMOVQ 2496(RSP), F0; FMOVQ 2288(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2496(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2352(RSP), F0; FMOVQ 2064(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2368(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 1984(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2368(RSP); FMOVQ 2416(RSP), F0; FMOVQ 2256(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2432(RSP), F0; FMOVQ 2240(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2432(RSP); FMOVQ 2656(RSP), F0; WORD $0x4e861801 /* uzp1 v1.4s, v0.4s, v6.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2144(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2144(RSP); FMOVQ 2144(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l60; FMOVQ 2224(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2224(RSP); FMOVQ 2208(RSP), F0; FMOVQ 960(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2208(RSP); CMP $24, R1; CSEL LO, R1, R11, R0; ADD R0<<3, R2, R0
+#line 58 "accelerators.go"
+	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 2224(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2624(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2208(RSP), F0; WORD $0x6e62dc06 /* fmul v6.2d, v0.2d, v2.2d */; FMOVQ 2624(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1648(RSP); WORD $0x6ee0f8c0 /* fneg v0.2d, v6.2d */; FMOVQ F0, 1664(RSP); FMOVQ 1648(RSP), F0; FMOVQ 2224(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1648(RSP); FMOVQ 1664(RSP), F0; FMOVQ 2208(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1664(RSP); FMOVQ 976(R25), F0; FMOVQ 2624(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ 976(R25), F0; WORD $0x6e60dcc0 /* fmul v0.2d, v6.2d, v0.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e618822 /* frintn v2.2d, v1.2d */; WORD $0x4e618805 /* frintn v5.2d, v0.2d */; FMOVQ 992(R25), F0; FMOVQ 2624(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 2624(RSP); FMOVQ 992(R25), F0; WORD $0x4e60cca6 /* fmla v6.2d, v5.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 2064(RSP), F0; FMOVQ 2624(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1488(RSP); FMOVQ 1984(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1488(RSP), F0; FMOVQ 2064(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 1504(RSP), F0; FMOVQ 1984(RSP), F1; WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1488(RSP), F0; WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1392(RSP); FMOVQ 1504(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1408(RSP); FMOVQ 2064(RSP), F0; FMOVQ 1392(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1520(RSP); FMOVQ 1984(RSP), F0; FMOVQ 1408(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1536(RSP); FMOVQ 2624(RSP), F0; WORD $0x4ee5d401 /* fsub v1.2d, v0.2d, v5.2d */
+#line 58 "accelerators.go"
+	WORD $0x4ee2d4c2 /* fsub v2.2d, v6.2d, v2.2d */; FMOVQ 1520(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 2256(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2080(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2240(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2096(RSP); FMOVQ 1648(RSP), F0; FMOVQ 976(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 1664(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e618805 /* frintn v5.2d, v0.2d */; FMOVQ 1648(RSP), F0; FMOVQ 992(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 1648(RSP); FMOVQ 1664(RSP), F0; FMOVQ 992(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 1664(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1648(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2608(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1664(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 1488(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x4ee0d422 /* fsub v2.2d, v1.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1504(RSP), F0; WORD $0x4ee0d4c5 /* fsub v5.2d, v6.2d, v0.2d */; FMOVQ 2608(RSP), F0; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1424(RSP); WORD $0x4ee5d4c0 /* fsub v0.2d, v6.2d, v5.2d */; FMOVQ F0, 1440(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1424(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1552(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1440(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1568(RSP); FMOVQ 1648(RSP), F0; WORD $0x4ee2d401 /* fsub v1.2d, v0.2d, v2.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1664(RSP), F0; WORD $0x4ee5d402 /* fsub v2.2d, v0.2d, v5.2d */; FMOVQ 1552(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1568(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 2080(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1616(RSP); FMOVQ 2096(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1632(RSP); FMOVQ 2608(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1680(RSP); WORD $0x4e6188c0 /* frintn v0.2d, v6.2d */; FMOVQ F0, 1696(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1680(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x4ee0d421 /* fsub v1.2d, v1.2d, v0.2d */; FMOVQ 1696(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee0d4c2 /* fsub v2.2d, v6.2d, v0.2d */; FMOVQ 1616(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2064(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1632(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1984(RSP); FMOVQ 2064(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 1984(RSP), F0; WORD $0x4ee2d406 /* fsub v6.2d, v0.2d, v2.2d */; FMOVQ 2064(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1984(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1472(RSP); FMOVQ 1456(RSP), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1584(RSP); FMOVQ 1472(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1600(RSP); FMOVQ 1616(RSP), F0; WORD $0x4ee5d401 /* fsub v1.2d, v0.2d, v5.2d */
+#line 58 "accelerators.go"
+	FMOVQ 1632(RSP), F0; WORD $0x4ee6d402 /* fsub v2.2d, v0.2d, v6.2d */; FMOVQ 1584(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 2256(RSP); FMOVQ 1600(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2240(RSP); FMOVQ 2304(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 1680(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2304(RSP); FMOVQ 2288(RSP), F0; FMOVQ 1696(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2288(RSP); ADD $1, R1, R1; SUB $216, R6, R6; TBZ $63, R6, l61; JMP l62
+l60:
+#line 58 "accelerators.go"
+	FMOVQ 1008(R25), F1; FMOVQ 2352(RSP), F0; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 2368(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2336(RSP); WORD $0x6ee0f8c2 /* fneg v2.2d, v6.2d */; FMOVQ 2336(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ee0f805 /* fneg v5.2d, v0.2d */; FMOVQ 2352(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2368(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 2416(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2432(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 1024(R25), F1; FMOVQ 2352(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */
+#line 58 "accelerators.go"
+	FMOVQ 2368(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e62d4c6 /* fadd v6.2d, v6.2d, v2.2d */; FMOVQ 2336(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e65d402 /* fadd v2.2d, v0.2d, v5.2d */; FMOVQ 2480(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 2496(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 0(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2576(RSP); WORD $0x0e6168c1 /* fcvtn v1.2s, v6.2d */
+#line 58 "accelerators.go"
+	WORD $0x0e616840 /* fcvtn v0.2s, v2.2d */; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */; FMOVQ 2576(RSP), F0; FMOVQ 640(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 2560(RSP), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 80(R25), F1
+#line 58 "accelerators.go"
+	FMOVQ F2, 2384(RSP); FMOVQ 2384(RSP), F0; WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 2384(RSP)
+#line 58 "accelerators.go"
+	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; FMOVQ F0, 2320(RSP); FMOVQ 1040(R25), F2; FMOVQ 1056(R25), F0; VMOV V6.B16, V1.B16
+#line 58 "accelerators.go"
+	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ 1088(R25), F5; VMOV V6.B16, V2.B16; FMOVQ 1072(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e651c02 /* bsl v2.16b, v0.16b, v5.16b */; FMOVQ 2320(RSP), F0; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; FMOVQ 1120(R25), F5
+#line 58 "accelerators.go"
+	VMOV V6.B16, V1.B16; FMOVQ 1104(R25), F0; WORD $0x6e651c01 /* bsl v1.16b, v0.16b, v5.16b */; FMOVQ 2320(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 1136(R25), F2; FMOVQ 1152(R25), F0; WORD $0x6e601c46 /* bsl v6.16b, v2.16b, v0.16b */
+#line 58 "accelerators.go"
+	FMOVQ 2320(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 2560(RSP), F0; FMOVQ 2320(RSP), F1; FMOVQ 2384(RSP), F2
+#line 58 "accelerators.go"
+	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ F0, 2560(RSP); FMOVQ 2384(RSP), F0; FMOVQ 2560(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x4e21ccc0 /* fmla v0.4s, v6.4s, v1.4s */; FMOVQ F0, 2384(RSP); FMOVQ 2576(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */
+#line 58 "accelerators.go"
+	FMOVQ 640(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 2384(RSP), F0; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l58
+l62:
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 48(R17), R17; SUB R17, R2
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 48(R17), R17; ADD R17, R2
+#line 58 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 58 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l61
+l66:
+#line 58 "accelerators.go"
+	FMOVQ 736(R25), F0; WORD $0x6ea7e400 /* fcmgt v0.4s, v0.4s, v7.4s */; FMOVQ F0, 2512(RSP); FMOVQ 1168(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e20dce5 /* fmul v5.4s, v7.4s, v0.4s */; VMOV V7.B16, V1.B16; FMOVQ 2512(RSP), F0; WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */
+#line 58 "accelerators.go"
+	FMOVQ 672(R25), F0; WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea0d425 /* fsub v5.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4f2904c0 /* sshr v0.4s, v6.4s, #23 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 2464(RSP); FMOVQ 1184(R25), F1
+#line 58 "accelerators.go"
+	FMOVQ 2464(RSP), F0; WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 2464(RSP), F0; FMOVQ 2512(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2464(RSP); FMOVQ 704(R25), F1; FMOVQ 160(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 176(R25), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; FMOVQ 192(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 208(R25), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; FMOVQ 224(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 240(R25), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; FMOVQ 256(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; WORD $0x6e25dca1 /* fmul v1.4s, v5.4s, v5.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; FMOVQ 720(R25), F1; FMOVQ 2464(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1200(R25), F0; WORD $0x4e27e400 /* fcmeq v0.4s, v0.4s, v7.4s */; WORD $0x6ea01ce5 /* bit v5.16b, v7.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e27e406 /* fcmeq v6.4s, v0.4s, v7.4s */; FMOVQ 688(R25), F0; FMOVQ 1216(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6e611c06 /* bsl v6.16b, v0.16b, v1.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4e0 /* fcmgt v0.4s, v7.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x6ea01ca6 /* bit v6.16b, v5.16b, v0.16b */; WORD $0x6ea31cc2 /* bit v2.16b, v6.16b, v3.16b */; JMP l65
+l67:
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 56 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 56 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l49
+l68:
+#line 56 "accelerators.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 56 "accelerators.go"
+	ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+pause:
+#line 56 "accelerators.go"
+	ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD R5, 64(RSP); MOVD R24, 72(RSP); MOVD R4, 80(RSP)
+#line 56 "accelerators.go"
+	MOVD R9, 88(RSP); MOVD R7, 96(RSP); MOVD R14, 104(RSP); MOVD R22, 112(RSP); FMOVQ F5, 2672(RSP); MOVD R23, 120(RSP); MOVD R21, 128(RSP)
+#line 56 "accelerators.go"
+	MOVD R20, 136(RSP); FMOVQ F6, 2688(RSP); FMOVQ F31, 2704(RSP); FMOVQ F7, 2720(RSP); MOVD R19, 144(RSP); MOVD R3, 152(RSP); MOVD R15, 160(RSP)
+#line 56 "accelerators.go"
+	FMOVQ F8, 2736(RSP); FMOVQ F30, 2752(RSP); FMOVQ F29, 2768(RSP); FMOVQ F28, 2784(RSP); FMOVQ F27, 2800(RSP); FMOVQ F26, 2816(RSP)
+#line 56 "accelerators.go"
+	FMOVQ F25, 2832(RSP); FMOVQ F24, 2848(RSP); FMOVQ F23, 2864(RSP); FMOVQ F22, 2880(RSP); FMOVQ F21, 2896(RSP); FMOVQ F20, 2912(RSP)
+#line 56 "accelerators.go"
+	MOVD R13, 168(RSP); MOVD R12, 176(RSP); MOVD R1, 184(RSP); MOVD R2, 192(RSP); MOVD R11, 200(RSP); FMOVQ F19, 2928(RSP); FMOVQ F18, 2944(RSP)
+#line 56 "accelerators.go"
+	FMOVQ F17, 2960(RSP); FMOVQ F16, 2976(RSP); FMOVQ F15, 2992(RSP); FMOVQ F14, 3008(RSP); FMOVQ F13, 3024(RSP); FMOVQ F12, 3040(RSP)
+#line 56 "accelerators.go"
+	FMOVQ F11, 3056(RSP); MOVD R10, 208(RSP); MOVD R8, 216(RSP); FMOVQ F10, 3072(RSP); FMOVQ F9, 3088(RSP); FMOVQ F3, 3104(RSP)
+#line 56 "accelerators.go"
+	FMOVQ F2, 3120(RSP); FMOVQ F4, 3136(RSP)
+#line 56 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 56 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $3152, RSP, R26
+#line 56 "accelerators.go"
+	MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD 64(RSP), R5; MOVD 72(RSP), R24; MOVD 80(RSP), R4; MOVD 88(RSP), R9; MOVD 96(RSP), R7
+#line 56 "accelerators.go"
+	MOVD 104(RSP), R14; MOVD 112(RSP), R22; FMOVQ 2672(RSP), F5; MOVD 120(RSP), R23; MOVD 128(RSP), R21; MOVD 136(RSP), R20; FMOVQ 2688(RSP), F6
+#line 56 "accelerators.go"
+	FMOVQ 2704(RSP), F31; FMOVQ 2720(RSP), F7; MOVD 144(RSP), R19; MOVD 152(RSP), R3; MOVD 160(RSP), R15; FMOVQ 2736(RSP), F8
+#line 56 "accelerators.go"
+	FMOVQ 2752(RSP), F30; FMOVQ 2768(RSP), F29; FMOVQ 2784(RSP), F28; FMOVQ 2800(RSP), F27; FMOVQ 2816(RSP), F26; FMOVQ 2832(RSP), F25
+#line 56 "accelerators.go"
+	FMOVQ 2848(RSP), F24; FMOVQ 2864(RSP), F23; FMOVQ 2880(RSP), F22; FMOVQ 2896(RSP), F21; FMOVQ 2912(RSP), F20; MOVD 168(RSP), R13
+#line 56 "accelerators.go"
+	MOVD 176(RSP), R12; MOVD 184(RSP), R1; MOVD 192(RSP), R2; MOVD 200(RSP), R11; FMOVQ 2928(RSP), F19; FMOVQ 2944(RSP), F18; FMOVQ 2960(RSP), F17
+#line 56 "accelerators.go"
+	FMOVQ 2976(RSP), F16; FMOVQ 2992(RSP), F15; FMOVQ 3008(RSP), F14; FMOVQ 3024(RSP), F13; FMOVQ 3040(RSP), F12; FMOVQ 3056(RSP), F11
+#line 56 "accelerators.go"
+	MOVD 208(RSP), R10; MOVD 216(RSP), R8; FMOVQ 3072(RSP), F10; FMOVQ 3088(RSP), F9; FMOVQ 3104(RSP), F3; FMOVQ 3120(RSP), F2
+#line 56 "accelerators.go"
+	FMOVQ 3136(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 56 "accelerators.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+stop:
+#line 56 "accelerators.go"
+	MOVD $1, R16
+#line 56 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 56 "accelerators.go"
+	RET
+
+DATA volley_weighKernel_NEONData<>+0(SB)/8, $0x1900000018
+DATA volley_weighKernel_NEONData<>+8(SB)/8, $0x1b0000001a
+DATA volley_weighKernel_NEONData<>+16(SB)/8, $0x1d0000001c
+DATA volley_weighKernel_NEONData<>+24(SB)/8, $0x1f0000001e
+DATA volley_weighKernel_NEONData<>+32(SB)/8, $0x100000000
+DATA volley_weighKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_weighKernel_NEONData<>+48(SB)/8, $0x500000004
+DATA volley_weighKernel_NEONData<>+56(SB)/8, $0x700000006
+DATA volley_weighKernel_NEONData<>+64(SB)/8, $0x900000008
+DATA volley_weighKernel_NEONData<>+72(SB)/8, $0xb0000000a
+DATA volley_weighKernel_NEONData<>+80(SB)/8, $0xd0000000c
+DATA volley_weighKernel_NEONData<>+88(SB)/8, $0xf0000000e
+DATA volley_weighKernel_NEONData<>+96(SB)/8, $0x1100000010
+DATA volley_weighKernel_NEONData<>+104(SB)/8, $0x1300000012
+DATA volley_weighKernel_NEONData<>+112(SB)/8, $0x1500000014
+DATA volley_weighKernel_NEONData<>+120(SB)/8, $0x1700000016
+DATA volley_weighKernel_NEONData<>+128(SB)/8, $0x200000001
+DATA volley_weighKernel_NEONData<>+136(SB)/8, $0x800000004
+GLOBL volley_weighKernel_NEONData<>(SB), RODATA|NOPTR, $144
+
+#line 65 "accelerators.go"
+TEXT ·volley_weighKernel_NEON(SB), 0, $2520-24
+#line 65 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+#line 65 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 65 "accelerators.go"
+	MOVD 16(R0), R19; MOVD 24(R0), R24; MOVD $6784, R23
+l4:
+#line 65 "accelerators.go"
+	MOVD task+0(FP), R2
+#line 65 "accelerators.go"
+	MOVD 0(R2), R1; MOVD 8(R2), R12; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 65 "accelerators.go"
+	MOVD 584(R0), R0; CMP R0, R12; CSEL LT, R12, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
+#line 65 "accelerators.go"
+	CSEL NE, R4, R12, R10; TST $1, R0; CSEL NE, R3, R12, R14
+l6:
+#line 65 "accelerators.go"
+	CMP R10, R1; BLT l7
+l8:
+#line 65 "accelerators.go"
+	MOVD R1, R4; SUB $31, R14, R0; MOVD R0, R8; CMP R8, R4; BGE l72
+#line 68 "accelerators.go"
+	MOVD args+8(FP), R3
+#line 68 "accelerators.go"
+	MOVWU 0(R3), R1; MOVWU 4(R3), R0; ADD R0, R1, R1; MOVWU 8(R3), R0; ADD R0, R1, R1; MOVWU 12(R3), R0; ADD R0, R1, R1; MOVWU 16(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 20(R3), R0; ADD R0, R1, R1; MOVWU 24(R3), R0; ADD R0, R1, R1; MOVWU 28(R3), R0; ADD R0, R1, R1; MOVWU 32(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 36(R3), R0; ADD R0, R1, R1; MOVWU 40(R3), R0; ADD R0, R1, R1; MOVWU 44(R3), R0; ADD R0, R1, R1; MOVWU 48(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 52(R3), R0; ADD R0, R1, R1; MOVWU 56(R3), R0; ADD R0, R1, R1; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30; MOVWU 60(R3), R0
+#line 68 "accelerators.go"
+	WORD $0x4e040c1d /* dup v29.4s, w0 */; WORD $0x4e040c3c /* dup v28.4s, w1 */; MOVD 576(R3), R9; MOVWU 64(R3), R1; MOVWU 68(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 72(R3), R0; ADD R0, R1, R1; MOVWU 76(R3), R0; ADD R0, R1, R1; MOVWU 80(R3), R0; ADD R0, R1, R1; MOVWU 84(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 88(R3), R0; ADD R0, R1, R1; MOVWU 92(R3), R0; ADD R0, R1, R1; MOVWU 96(R3), R0; ADD R0, R1, R1; MOVWU 100(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 104(R3), R0; ADD R0, R1, R1; MOVWU 108(R3), R0; ADD R0, R1, R1; MOVWU 112(R3), R0; ADD R0, R1, R1; MOVWU 116(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 120(R3), R0; ADD R0, R1, R1; MOVWU 124(R3), R0; WORD $0x4e040c1b /* dup v27.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4e040c3a /* dup v26.4s, w1 */; MOVWU 128(R3), R1; MOVWU 132(R3), R0; ADD R0, R1, R1; MOVWU 136(R3), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 140(R3), R0; ADD R0, R1, R1; MOVWU 144(R3), R0; ADD R0, R1, R1; MOVWU 148(R3), R0; ADD R0, R1, R1; MOVWU 152(R3), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 156(R3), R0; ADD R0, R1, R1; MOVWU 160(R3), R0; ADD R0, R1, R1; MOVWU 164(R3), R0; ADD R0, R1, R1; MOVWU 168(R3), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 172(R3), R0; ADD R0, R1, R1; MOVWU 176(R3), R0; ADD R0, R1, R1; MOVWU 180(R3), R0; ADD R0, R1, R1; MOVWU 184(R3), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 188(R3), R0; WORD $0x4e040c19 /* dup v25.4s, w0 */; WORD $0x4e040c38 /* dup v24.4s, w1 */; MOVWU 192(R3), R1; MOVWU 196(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 200(R3), R0; ADD R0, R1, R1; MOVWU 204(R3), R0; ADD R0, R1, R1; MOVWU 208(R3), R0; ADD R0, R1, R1; MOVWU 212(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 216(R3), R0; ADD R0, R1, R1; MOVWU 220(R3), R0; ADD R0, R1, R1; MOVWU 224(R3), R0; ADD R0, R1, R1; MOVWU 228(R3), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 232(R3), R0; ADD R0, R1, R7; MOVWU 236(R3), R5
+l74:
+#line 68 "accelerators.go"
+	WORD $0x4e040c81 /* dup v1.4s, w4 */; FMOVQ 32(R25), F0; WORD $0x4ea08437 /* add v23.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+#line 68 "accelerators.go"
+	WORD $0x4ea08436 /* add v22.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea08435 /* add v21.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0
+#line 68 "accelerators.go"
+	WORD $0x4ea08434 /* add v20.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F0; WORD $0x4ea08433 /* add v19.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0
+#line 68 "accelerators.go"
+	WORD $0x4ea08430 /* add v16.4s, v1.4s, v0.4s */; WORD $0x4ebf8431 /* add v17.4s, v1.4s, v31.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebe8432 /* add v18.4s, v1.4s, v30.4s */; WORD $0x4ebd9ee0 /* mul v0.4s, v23.4s, v29.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebd9ec1 /* mul v1.4s, v22.4s, v29.4s */; WORD $0x4ebd9ea2 /* mul v2.4s, v21.4s, v29.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebd9e83 /* mul v3.4s, v20.4s, v29.4s */; WORD $0x4ebd9e64 /* mul v4.4s, v19.4s, v29.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebd9e05 /* mul v5.4s, v16.4s, v29.4s */; WORD $0x4ebd9e26 /* mul v6.4s, v17.4s, v29.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebd9e47 /* mul v7.4s, v18.4s, v29.4s */; WORD $0x4ea08788 /* add v8.4s, v28.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea18789 /* add v9.4s, v28.4s, v1.4s */; WORD $0x4ea2878a /* add v10.4s, v28.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3878b /* add v11.4s, v28.4s, v3.4s */; WORD $0x4ea4878c /* add v12.4s, v28.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5878d /* add v13.4s, v28.4s, v5.4s */; WORD $0x4ea6878e /* add v14.4s, v28.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7878f /* add v15.4s, v28.4s, v7.4s */; ADD R4<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
+#line 68 "accelerators.go"
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
+#line 68 "accelerators.go"
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4ea88400 /* add v0.4s, v0.4s, v8.4s */; WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaa8442 /* add v2.4s, v2.4s, v10.4s */; WORD $0x4eab8463 /* add v3.4s, v3.4s, v11.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eac8484 /* add v4.4s, v4.4s, v12.4s */; WORD $0x4ead84a5 /* add v5.4s, v5.4s, v13.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eae84c6 /* add v6.4s, v6.4s, v14.4s */; WORD $0x4eaf84e7 /* add v7.4s, v7.4s, v15.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
+#line 68 "accelerators.go"
+	WORD $0x4ebb9ee0 /* mul v0.4s, v23.4s, v27.4s */; WORD $0x4ebb9ec1 /* mul v1.4s, v22.4s, v27.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebb9ea2 /* mul v2.4s, v21.4s, v27.4s */; WORD $0x4ebb9e83 /* mul v3.4s, v20.4s, v27.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebb9e64 /* mul v4.4s, v19.4s, v27.4s */; WORD $0x4ebb9e05 /* mul v5.4s, v16.4s, v27.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ebb9e26 /* mul v6.4s, v17.4s, v27.4s */; WORD $0x4ebb9e47 /* mul v7.4s, v18.4s, v27.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea08748 /* add v8.4s, v26.4s, v0.4s */; WORD $0x4ea18749 /* add v9.4s, v26.4s, v1.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea2874a /* add v10.4s, v26.4s, v2.4s */; WORD $0x4ea3874b /* add v11.4s, v26.4s, v3.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea4874c /* add v12.4s, v26.4s, v4.4s */; WORD $0x4ea5874d /* add v13.4s, v26.4s, v5.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea6874e /* add v14.4s, v26.4s, v6.4s */; WORD $0x4ea7874f /* add v15.4s, v26.4s, v7.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea88400 /* add v0.4s, v0.4s, v8.4s */; WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaa8442 /* add v2.4s, v2.4s, v10.4s */; WORD $0x4eab8463 /* add v3.4s, v3.4s, v11.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eac8484 /* add v4.4s, v4.4s, v12.4s */; WORD $0x4ead84a5 /* add v5.4s, v5.4s, v13.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eae84c6 /* add v6.4s, v6.4s, v14.4s */; WORD $0x4eaf84e7 /* add v7.4s, v7.4s, v15.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
+#line 68 "accelerators.go"
+	WORD $0x4eb99ee0 /* mul v0.4s, v23.4s, v25.4s */; WORD $0x4eb99ec1 /* mul v1.4s, v22.4s, v25.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eb99ea2 /* mul v2.4s, v21.4s, v25.4s */; WORD $0x4eb99e83 /* mul v3.4s, v20.4s, v25.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eb99e64 /* mul v4.4s, v19.4s, v25.4s */; WORD $0x4eb99e05 /* mul v5.4s, v16.4s, v25.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eb99e26 /* mul v6.4s, v17.4s, v25.4s */; WORD $0x4eb99e47 /* mul v7.4s, v18.4s, v25.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea08708 /* add v8.4s, v24.4s, v0.4s */; WORD $0x4ea18709 /* add v9.4s, v24.4s, v1.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea2870a /* add v10.4s, v24.4s, v2.4s */; WORD $0x4ea3870b /* add v11.4s, v24.4s, v3.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea4870c /* add v12.4s, v24.4s, v4.4s */; WORD $0x4ea5870d /* add v13.4s, v24.4s, v5.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea6870e /* add v14.4s, v24.4s, v6.4s */; WORD $0x4ea7870f /* add v15.4s, v24.4s, v7.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea88400 /* add v0.4s, v0.4s, v8.4s */; WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaa8442 /* add v2.4s, v2.4s, v10.4s */; WORD $0x4eab8463 /* add v3.4s, v3.4s, v11.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eac8484 /* add v4.4s, v4.4s, v12.4s */; WORD $0x4ead84a5 /* add v5.4s, v5.4s, v13.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eae84c6 /* add v6.4s, v6.4s, v14.4s */; WORD $0x4eaf84e7 /* add v7.4s, v7.4s, v15.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); ADD R5, R7, R2; MOVWU 240(R3), R1
+#line 68 "accelerators.go"
+	ADD R1, R2, R2; MOVWU 244(R3), R1; ADD R1, R2, R2; MOVWU 248(R3), R1; ADD R1, R2, R2; MOVWU 252(R3), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ee1 /* mul v1.4s, v23.4s, v0.4s */; WORD $0x4ea09ec2 /* mul v2.4s, v22.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ea3 /* mul v3.4s, v21.4s, v0.4s */; WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e65 /* mul v5.4s, v19.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e27 /* mul v7.4s, v17.4s, v0.4s */; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 68 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea2840a /* add v10.4s, v0.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; WORD $0x4ea4840c /* add v12.4s, v0.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7840f /* add v15.4s, v0.4s, v7.4s */; WORD $0x4ea88408 /* add v8.4s, v0.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4eaa8421 /* add v1.4s, v1.4s, v10.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eab8442 /* add v2.4s, v2.4s, v11.4s */; WORD $0x4eac8463 /* add v3.4s, v3.4s, v12.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ead8484 /* add v4.4s, v4.4s, v13.4s */; WORD $0x4eae84a5 /* add v5.4s, v5.4s, v14.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); MOVWU 256(R3), R2
+#line 68 "accelerators.go"
+	MOVWU 260(R3), R1; ADD R1, R2, R2; MOVWU 264(R3), R1; ADD R1, R2, R2; MOVWU 268(R3), R1; ADD R1, R2, R2; MOVWU 272(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 276(R3), R1; ADD R1, R2, R2; MOVWU 280(R3), R1; ADD R1, R2, R2; MOVWU 284(R3), R1; ADD R1, R2, R2; MOVWU 288(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 292(R3), R1; ADD R1, R2, R2; MOVWU 296(R3), R1; ADD R1, R2, R2; MOVWU 300(R3), R1; ADD R1, R2, R2; MOVWU 304(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 308(R3), R1; ADD R1, R2, R2; MOVWU 312(R3), R1; ADD R1, R2, R2; MOVWU 316(R3), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ee1 /* mul v1.4s, v23.4s, v0.4s */; WORD $0x4ea09ec2 /* mul v2.4s, v22.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ea3 /* mul v3.4s, v21.4s, v0.4s */; WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e65 /* mul v5.4s, v19.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e27 /* mul v7.4s, v17.4s, v0.4s */; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 68 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea2840a /* add v10.4s, v0.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; WORD $0x4ea4840c /* add v12.4s, v0.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7840f /* add v15.4s, v0.4s, v7.4s */; WORD $0x4ea88408 /* add v8.4s, v0.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4eaa8421 /* add v1.4s, v1.4s, v10.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eab8442 /* add v2.4s, v2.4s, v11.4s */; WORD $0x4eac8463 /* add v3.4s, v3.4s, v12.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ead8484 /* add v4.4s, v4.4s, v13.4s */; WORD $0x4eae84a5 /* add v5.4s, v5.4s, v14.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); MOVWU 320(R3), R2
+#line 68 "accelerators.go"
+	MOVWU 324(R3), R1; ADD R1, R2, R2; MOVWU 328(R3), R1; ADD R1, R2, R2; MOVWU 332(R3), R1; ADD R1, R2, R2; MOVWU 336(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 340(R3), R1; ADD R1, R2, R2; MOVWU 344(R3), R1; ADD R1, R2, R2; MOVWU 348(R3), R1; ADD R1, R2, R2; MOVWU 352(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 356(R3), R1; ADD R1, R2, R2; MOVWU 360(R3), R1; ADD R1, R2, R2; MOVWU 364(R3), R1; ADD R1, R2, R2; MOVWU 368(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 372(R3), R1; ADD R1, R2, R2; MOVWU 376(R3), R1; ADD R1, R2, R2; MOVWU 380(R3), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ee1 /* mul v1.4s, v23.4s, v0.4s */; WORD $0x4ea09ec2 /* mul v2.4s, v22.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ea3 /* mul v3.4s, v21.4s, v0.4s */; WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e65 /* mul v5.4s, v19.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e27 /* mul v7.4s, v17.4s, v0.4s */; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 68 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea2840a /* add v10.4s, v0.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; WORD $0x4ea4840c /* add v12.4s, v0.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7840f /* add v15.4s, v0.4s, v7.4s */; WORD $0x4ea88408 /* add v8.4s, v0.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4eaa8421 /* add v1.4s, v1.4s, v10.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eab8442 /* add v2.4s, v2.4s, v11.4s */; WORD $0x4eac8463 /* add v3.4s, v3.4s, v12.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ead8484 /* add v4.4s, v4.4s, v13.4s */; WORD $0x4eae84a5 /* add v5.4s, v5.4s, v14.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); MOVWU 384(R3), R2
+#line 68 "accelerators.go"
+	MOVWU 388(R3), R1; ADD R1, R2, R2; MOVWU 392(R3), R1; ADD R1, R2, R2; MOVWU 396(R3), R1; ADD R1, R2, R2; MOVWU 400(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 404(R3), R1; ADD R1, R2, R2; MOVWU 408(R3), R1; ADD R1, R2, R2; MOVWU 412(R3), R1; ADD R1, R2, R2; MOVWU 416(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 420(R3), R1; ADD R1, R2, R2; MOVWU 424(R3), R1; ADD R1, R2, R2; MOVWU 428(R3), R1; ADD R1, R2, R2; MOVWU 432(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 436(R3), R1; ADD R1, R2, R2; MOVWU 440(R3), R1; ADD R1, R2, R2; MOVWU 444(R3), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ee1 /* mul v1.4s, v23.4s, v0.4s */; WORD $0x4ea09ec2 /* mul v2.4s, v22.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ea3 /* mul v3.4s, v21.4s, v0.4s */; WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e65 /* mul v5.4s, v19.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e27 /* mul v7.4s, v17.4s, v0.4s */; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 68 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea2840a /* add v10.4s, v0.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; WORD $0x4ea4840c /* add v12.4s, v0.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7840f /* add v15.4s, v0.4s, v7.4s */; WORD $0x4ea88408 /* add v8.4s, v0.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4eaa8421 /* add v1.4s, v1.4s, v10.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eab8442 /* add v2.4s, v2.4s, v11.4s */; WORD $0x4eac8463 /* add v3.4s, v3.4s, v12.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ead8484 /* add v4.4s, v4.4s, v13.4s */; WORD $0x4eae84a5 /* add v5.4s, v5.4s, v14.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); MOVWU 448(R3), R2
+#line 68 "accelerators.go"
+	MOVWU 452(R3), R1; ADD R1, R2, R2; MOVWU 456(R3), R1; ADD R1, R2, R2; MOVWU 460(R3), R1; ADD R1, R2, R2; MOVWU 464(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 468(R3), R1; ADD R1, R2, R2; MOVWU 472(R3), R1; ADD R1, R2, R2; MOVWU 476(R3), R1; ADD R1, R2, R2; MOVWU 480(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 484(R3), R1; ADD R1, R2, R2; MOVWU 488(R3), R1; ADD R1, R2, R2; MOVWU 492(R3), R1; ADD R1, R2, R2; MOVWU 496(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 500(R3), R1; ADD R1, R2, R2; MOVWU 504(R3), R1; ADD R1, R2, R2; MOVWU 508(R3), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ee1 /* mul v1.4s, v23.4s, v0.4s */; WORD $0x4ea09ec2 /* mul v2.4s, v22.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ea3 /* mul v3.4s, v21.4s, v0.4s */; WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e65 /* mul v5.4s, v19.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e27 /* mul v7.4s, v17.4s, v0.4s */; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 68 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea2840a /* add v10.4s, v0.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; WORD $0x4ea4840c /* add v12.4s, v0.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7840f /* add v15.4s, v0.4s, v7.4s */; WORD $0x4ea88408 /* add v8.4s, v0.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4eaa8421 /* add v1.4s, v1.4s, v10.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eab8442 /* add v2.4s, v2.4s, v11.4s */; WORD $0x4eac8463 /* add v3.4s, v3.4s, v12.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ead8484 /* add v4.4s, v4.4s, v13.4s */; WORD $0x4eae84a5 /* add v5.4s, v5.4s, v14.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); MOVWU 512(R3), R2
+#line 68 "accelerators.go"
+	MOVWU 516(R3), R1; ADD R1, R2, R2; MOVWU 520(R3), R1; ADD R1, R2, R2; MOVWU 524(R3), R1; ADD R1, R2, R2; MOVWU 528(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 532(R3), R1; ADD R1, R2, R2; MOVWU 536(R3), R1; ADD R1, R2, R2; MOVWU 540(R3), R1; ADD R1, R2, R2; MOVWU 544(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 548(R3), R1; ADD R1, R2, R2; MOVWU 552(R3), R1; ADD R1, R2, R2; MOVWU 556(R3), R1; ADD R1, R2, R2; MOVWU 560(R3), R1; ADD R1, R2, R2
+#line 68 "accelerators.go"
+	MOVWU 564(R3), R1; ADD R1, R2, R2; MOVWU 568(R3), R1; ADD R1, R2, R2; MOVWU 572(R3), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ee1 /* mul v1.4s, v23.4s, v0.4s */; WORD $0x4ea09ec2 /* mul v2.4s, v22.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09ea3 /* mul v3.4s, v21.4s, v0.4s */; WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e65 /* mul v5.4s, v19.4s, v0.4s */; WORD $0x4ea09e06 /* mul v6.4s, v16.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea09e27 /* mul v7.4s, v17.4s, v0.4s */; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; WORD $0x4e040c40 /* dup v0.4s, w2 */
+#line 68 "accelerators.go"
+	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea2840a /* add v10.4s, v0.4s, v2.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea3840b /* add v11.4s, v0.4s, v3.4s */; WORD $0x4ea4840c /* add v12.4s, v0.4s, v4.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; WORD $0x4ea6840e /* add v14.4s, v0.4s, v6.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea7840f /* add v15.4s, v0.4s, v7.4s */; WORD $0x4ea88408 /* add v8.4s, v0.4s, v8.4s */; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 68 "accelerators.go"
+	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 68 "accelerators.go"
+	WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4eaa8421 /* add v1.4s, v1.4s, v10.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eab8442 /* add v2.4s, v2.4s, v11.4s */; WORD $0x4eac8463 /* add v3.4s, v3.4s, v12.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ead8484 /* add v4.4s, v4.4s, v13.4s */; WORD $0x4eae84a5 /* add v5.4s, v5.4s, v14.4s */
+#line 68 "accelerators.go"
+	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "accelerators.go"
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
+#line 65 "accelerators.go"
+	ADD $32, R4, R4; CMP R4, R8; BLE l73; SUB $1103, R6, R6; TBZ $63, R6, l74; JMP l75
+l73:
+l72:
+#line 65 "accelerators.go"
+	MOVD R4, R1; CMP R14, R1; BLT l76
+l77:
+#line 65 "accelerators.go"
+	MOVD R12, R10; CMP R12, R14; BLT l6
+l5:
+#line 65 "accelerators.go"
+	ADD $1, R19, R19; CMP R19, R24; BLE l3; SUB R23, R6, R6; TBZ $63, R6, l4; JMP l109
+l3:
+#line 65 "accelerators.go"
+	MOVD $0, R0
+#line 65 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 65 "accelerators.go"
+	RET
+l1:
+#line 65 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 65 "accelerators.go"
+	MOVD R0, 136(R1); MOVD 32(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1); MOVD $3, R0
+#line 65 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 65 "accelerators.go"
+	RET
+l7:
+#line 65 "accelerators.go"
+	MOVD R1, R7; MOVD R6, R11; MOVD R10, R13; MOVD R19, 40(RSP); CMP R13, R7; BGE l9; MOVD $4, R22; FMOVQ 32(R25), F5
+#line 68 "accelerators.go"
+	MOVD args+8(FP), R6
+#line 68 "accelerators.go"
+	MOVD 584(R6), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVWU 0(R6), R1
+#line 68 "accelerators.go"
+	MOVWU 4(R6), R0; ADD R0, R1, R1; MOVWU 8(R6), R0; ADD R0, R1, R1; MOVWU 12(R6), R0; ADD R0, R1, R1; MOVWU 16(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 20(R6), R0; ADD R0, R1, R1; MOVWU 24(R6), R0; ADD R0, R1, R1; MOVWU 28(R6), R0; ADD R0, R1, R1; MOVWU 32(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 36(R6), R0; ADD R0, R1, R1; MOVWU 40(R6), R0; ADD R0, R1, R1; MOVWU 44(R6), R0; ADD R0, R1, R1; MOVWU 48(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 52(R6), R0; ADD R0, R1, R1; MOVWU 56(R6), R0; ADD R0, R1, R1; MOVWU 60(R6), R0; WORD $0x4e040c0b /* dup v11.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4e040c2a /* dup v10.4s, w1 */
+#line 68 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 68 "accelerators.go"
+	MOVBU 104(R0), R9; MOVD 576(R6), R8; FMOVQ 128(R25), F4; MOVWU 64(R6), R1; MOVWU 68(R6), R0; ADD R0, R1, R1; MOVWU 72(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 76(R6), R0; ADD R0, R1, R1; MOVWU 80(R6), R0; ADD R0, R1, R1; MOVWU 84(R6), R0; ADD R0, R1, R1; MOVWU 88(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 92(R6), R0; ADD R0, R1, R1; MOVWU 96(R6), R0; ADD R0, R1, R1; MOVWU 100(R6), R0; ADD R0, R1, R1; MOVWU 104(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 108(R6), R0; ADD R0, R1, R1; MOVWU 112(R6), R0; ADD R0, R1, R1; MOVWU 116(R6), R0; ADD R0, R1, R1; MOVWU 120(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 124(R6), R0; WORD $0x4e040c09 /* dup v9.4s, w0 */; WORD $0x4e040c28 /* dup v8.4s, w1 */; MOVWU 128(R6), R1; MOVWU 132(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 136(R6), R0; ADD R0, R1, R1; MOVWU 140(R6), R0; ADD R0, R1, R1; MOVWU 144(R6), R0; ADD R0, R1, R1; MOVWU 148(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 152(R6), R0; ADD R0, R1, R1; MOVWU 156(R6), R0; ADD R0, R1, R1; MOVWU 160(R6), R0; ADD R0, R1, R1; MOVWU 164(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 168(R6), R0; ADD R0, R1, R1; MOVWU 172(R6), R0; ADD R0, R1, R1; MOVWU 176(R6), R0; ADD R0, R1, R1; MOVWU 180(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 184(R6), R0; ADD R0, R1, R1; MOVWU 188(R6), R0; WORD $0x4e040c07 /* dup v7.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4e040c26 /* dup v6.4s, w1 */; MOVWU 192(R6), R1; MOVWU 196(R6), R0; ADD R0, R1, R1; MOVWU 200(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 204(R6), R0; ADD R0, R1, R1; MOVWU 208(R6), R0; ADD R0, R1, R1; MOVWU 212(R6), R0; ADD R0, R1, R1; MOVWU 216(R6), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 220(R6), R0; ADD R0, R1, R20; MOVWU 224(R6), R15
+l11:
+#line 65 "accelerators.go"
+	SUB R7, R13, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+#line 68 "accelerators.go"
+	CMP R7, R21; BLS l13
+l14:
+#line 68 "accelerators.go"
+	WORD $0x4e040ce0 /* dup v0.4s, w7 */; WORD $0x4ea58403 /* add v3.4s, v0.4s, v5.4s */; WORD $0x4eab9c60 /* mul v0.4s, v3.4s, v11.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; TST $1, R9; BNE l17; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+#line 68 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l19; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0
+#line 68 "accelerators.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 0(R0); JMP l18
+l19:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l21:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l21; JMP l18
+l17:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l22:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22
+l18:
+#line 68 "accelerators.go"
+	WORD $0x4ea99c60 /* mul v0.4s, v3.4s, v9.4s */; WORD $0x4ea08501 /* add v1.4s, v8.4s, v0.4s */; TST $1, R9; BNE l23
+#line 68 "accelerators.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 68 "accelerators.go"
+	CBNZ R0, l25; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 0(R0); JMP l24
+l25:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l27:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l24
+l23:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l28:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28
+l24:
+#line 68 "accelerators.go"
+	WORD $0x4ea79c60 /* mul v0.4s, v3.4s, v7.4s */; WORD $0x4ea084c1 /* add v1.4s, v6.4s, v0.4s */; TST $1, R9; BNE l29
+#line 68 "accelerators.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 68 "accelerators.go"
+	CBNZ R0, l31; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ F0, 0(R0); JMP l30
+l31:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l33:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l33; JMP l30
+l29:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l34:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34
+l30:
+#line 68 "accelerators.go"
+	ADD R15, R20, R1; MOVWU 228(R6), R0; ADD R0, R1, R1; MOVWU 232(R6), R0; ADD R0, R1, R1; MOVWU 236(R6), R0; ADD R0, R1, R1; MOVWU 240(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 244(R6), R0; ADD R0, R1, R1; MOVWU 248(R6), R0; ADD R0, R1, R1; MOVWU 252(R6), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	TST $1, R9; BNE l35; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l36
+l37:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l39:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l39; JMP l36
+l35:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l40:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l40
+l36:
+#line 68 "accelerators.go"
+	MOVWU 256(R6), R1; MOVWU 260(R6), R0; ADD R0, R1, R1; MOVWU 264(R6), R0; ADD R0, R1, R1; MOVWU 268(R6), R0; ADD R0, R1, R1; MOVWU 272(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 276(R6), R0; ADD R0, R1, R1; MOVWU 280(R6), R0; ADD R0, R1, R1; MOVWU 284(R6), R0; ADD R0, R1, R1; MOVWU 288(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 292(R6), R0; ADD R0, R1, R1; MOVWU 296(R6), R0; ADD R0, R1, R1; MOVWU 300(R6), R0; ADD R0, R1, R1; MOVWU 304(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 308(R6), R0; ADD R0, R1, R1; MOVWU 312(R6), R0; ADD R0, R1, R1; MOVWU 316(R6), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	TST $1, R9; BNE l41; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l42
+l43:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l45:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45; JMP l42
+l41:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l46:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l46
+l42:
+#line 68 "accelerators.go"
+	MOVWU 320(R6), R1; MOVWU 324(R6), R0; ADD R0, R1, R1; MOVWU 328(R6), R0; ADD R0, R1, R1; MOVWU 332(R6), R0; ADD R0, R1, R1; MOVWU 336(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 340(R6), R0; ADD R0, R1, R1; MOVWU 344(R6), R0; ADD R0, R1, R1; MOVWU 348(R6), R0; ADD R0, R1, R1; MOVWU 352(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 356(R6), R0; ADD R0, R1, R1; MOVWU 360(R6), R0; ADD R0, R1, R1; MOVWU 364(R6), R0; ADD R0, R1, R1; MOVWU 368(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 372(R6), R0; ADD R0, R1, R1; MOVWU 376(R6), R0; ADD R0, R1, R1; MOVWU 380(R6), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	TST $1, R9; BNE l47; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l48
+l49:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l51:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51; JMP l48
+l47:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l52:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52
+l48:
+#line 68 "accelerators.go"
+	MOVWU 384(R6), R1; MOVWU 388(R6), R0; ADD R0, R1, R1; MOVWU 392(R6), R0; ADD R0, R1, R1; MOVWU 396(R6), R0; ADD R0, R1, R1; MOVWU 400(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 404(R6), R0; ADD R0, R1, R1; MOVWU 408(R6), R0; ADD R0, R1, R1; MOVWU 412(R6), R0; ADD R0, R1, R1; MOVWU 416(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 420(R6), R0; ADD R0, R1, R1; MOVWU 424(R6), R0; ADD R0, R1, R1; MOVWU 428(R6), R0; ADD R0, R1, R1; MOVWU 432(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 436(R6), R0; ADD R0, R1, R1; MOVWU 440(R6), R0; ADD R0, R1, R1; MOVWU 444(R6), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	TST $1, R9; BNE l53; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l54
+l55:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l57:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l57; JMP l54
+l53:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l58:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l58
+l54:
+#line 68 "accelerators.go"
+	MOVWU 448(R6), R1; MOVWU 452(R6), R0; ADD R0, R1, R1; MOVWU 456(R6), R0; ADD R0, R1, R1; MOVWU 460(R6), R0; ADD R0, R1, R1; MOVWU 464(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 468(R6), R0; ADD R0, R1, R1; MOVWU 472(R6), R0; ADD R0, R1, R1; MOVWU 476(R6), R0; ADD R0, R1, R1; MOVWU 480(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 484(R6), R0; ADD R0, R1, R1; MOVWU 488(R6), R0; ADD R0, R1, R1; MOVWU 492(R6), R0; ADD R0, R1, R1; MOVWU 496(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 500(R6), R0; ADD R0, R1, R1; MOVWU 504(R6), R0; ADD R0, R1, R1; MOVWU 508(R6), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	TST $1, R9; BNE l59; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l60
+l61:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l63:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l63; JMP l60
+l59:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l64:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l64
+l60:
+#line 68 "accelerators.go"
+	MOVWU 512(R6), R1; MOVWU 516(R6), R0; ADD R0, R1, R1; MOVWU 520(R6), R0; ADD R0, R1, R1; MOVWU 524(R6), R0; ADD R0, R1, R1; MOVWU 528(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 532(R6), R0; ADD R0, R1, R1; MOVWU 536(R6), R0; ADD R0, R1, R1; MOVWU 540(R6), R0; ADD R0, R1, R1; MOVWU 544(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 548(R6), R0; ADD R0, R1, R1; MOVWU 552(R6), R0; ADD R0, R1, R1; MOVWU 556(R6), R0; ADD R0, R1, R1; MOVWU 560(R6), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 564(R6), R0; ADD R0, R1, R1; MOVWU 568(R6), R0; ADD R0, R1, R1; MOVWU 572(R6), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	TST $1, R9; BNE l65; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l67; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l66
+l67:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l69:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l69; JMP l66
+l65:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c40 /* and v0.16b, v2.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R5
+l70:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
+#line 68 "accelerators.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l70
+l66:
+#line 65 "accelerators.go"
+	ADD $4, R7, R7; CMP R7, R13; BLE l10; MOVD $4538, R0; SUB R0, R11, R11; TBZ $63, R11, l11; JMP l71
+l10:
+l9:
+#line 65 "accelerators.go"
+	MOVD R11, R6; MOVD R10, R1; CMP R12, R10; BEQ l5; JMP l8
+l13:
+#line 68 "accelerators.go"
+	FMOVQ 128(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l15:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l16; MOVD R2, R0; JMP l1
+l16:
+#line 68 "accelerators.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
+l71:
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	SUB R17, R6
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	MOVD 576(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	ADD R17, R6
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	MOVD 576(R17), R17; ADD R17, R8; ADD $464, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l11
+l75:
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	SUB R17, R3
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	MOVD 576(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	ADD R17, R3
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	MOVD 576(R17), R17; ADD R17, R9; ADD $464, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l74
+l76:
+#line 65 "accelerators.go"
+	MOVD R1, R7; MOVD R6, R9; MOVD R14, R10; CMP R10, R7; BGE l78; MOVD $4, R15; FMOVQ 32(R25), F5
+#line 68 "accelerators.go"
+	MOVD args+8(FP), R5
+#line 68 "accelerators.go"
+	MOVWU 0(R5), R1; MOVWU 4(R5), R0; ADD R0, R1, R1; MOVWU 8(R5), R0; ADD R0, R1, R1; MOVWU 12(R5), R0; ADD R0, R1, R1; MOVWU 16(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 20(R5), R0; ADD R0, R1, R1; MOVWU 24(R5), R0; ADD R0, R1, R1; MOVWU 28(R5), R0; ADD R0, R1, R1; MOVWU 32(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 36(R5), R0; ADD R0, R1, R1; MOVWU 40(R5), R0; ADD R0, R1, R1; MOVWU 44(R5), R0; ADD R0, R1, R1; MOVWU 48(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 52(R5), R0; ADD R0, R1, R1; MOVWU 56(R5), R0; ADD R0, R1, R1; MOVWU 60(R5), R0; WORD $0x4e040c0b /* dup v11.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4e040c2a /* dup v10.4s, w1 */; MOVD 576(R5), R8; FMOVQ 128(R25), F4; MOVWU 64(R5), R1; MOVWU 68(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 72(R5), R0; ADD R0, R1, R1; MOVWU 76(R5), R0; ADD R0, R1, R1; MOVWU 80(R5), R0; ADD R0, R1, R1; MOVWU 84(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 88(R5), R0; ADD R0, R1, R1; MOVWU 92(R5), R0; ADD R0, R1, R1; MOVWU 96(R5), R0; ADD R0, R1, R1; MOVWU 100(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 104(R5), R0; ADD R0, R1, R1; MOVWU 108(R5), R0; ADD R0, R1, R1; MOVWU 112(R5), R0; ADD R0, R1, R1; MOVWU 116(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 120(R5), R0; ADD R0, R1, R1; MOVWU 124(R5), R0; WORD $0x4e040c09 /* dup v9.4s, w0 */; WORD $0x4e040c28 /* dup v8.4s, w1 */
+#line 68 "accelerators.go"
+	MOVWU 128(R5), R1; MOVWU 132(R5), R0; ADD R0, R1, R1; MOVWU 136(R5), R0; ADD R0, R1, R1; MOVWU 140(R5), R0; ADD R0, R1, R1; MOVWU 144(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 148(R5), R0; ADD R0, R1, R1; MOVWU 152(R5), R0; ADD R0, R1, R1; MOVWU 156(R5), R0; ADD R0, R1, R1; MOVWU 160(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 164(R5), R0; ADD R0, R1, R1; MOVWU 168(R5), R0; ADD R0, R1, R1; MOVWU 172(R5), R0; ADD R0, R1, R1; MOVWU 176(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 180(R5), R0; ADD R0, R1, R1; MOVWU 184(R5), R0; ADD R0, R1, R1; MOVWU 188(R5), R0; WORD $0x4e040c07 /* dup v7.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4e040c26 /* dup v6.4s, w1 */; MOVWU 192(R5), R1; MOVWU 196(R5), R0; ADD R0, R1, R1; MOVWU 200(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 204(R5), R0; ADD R0, R1, R1; MOVWU 208(R5), R0; ADD R0, R1, R1; MOVWU 212(R5), R0; ADD R0, R1, R1; MOVWU 216(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 220(R5), R0; ADD R0, R1, R1; MOVWU 224(R5), R0; ADD R0, R1, R1; MOVWU 228(R5), R0; ADD R0, R1, R1; MOVWU 232(R5), R0; ADD R0, R1, R1
+#line 68 "accelerators.go"
+	MOVWU 236(R5), R0; ADD R0, R1, R1; MOVWU 240(R5), R0; ADD R0, R1, R13; MOVWU 244(R5), R11
+l80:
+#line 65 "accelerators.go"
+	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e040ce0 /* dup v0.4s, w7 */; WORD $0x4ea58402 /* add v2.4s, v0.4s, v5.4s */; WORD $0x4eab9c40 /* mul v0.4s, v2.4s, v11.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea08541 /* add v1.4s, v10.4s, v0.4s */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4e083c06 /* umov x6, v0.d[0] */; CBNZ R6, l81; ADD R7<<2, R8, R0; FMOVQ 0(R0), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	FMOVQ F0, 0(R0); JMP l82
+l81:
+#line 68 "accelerators.go"
+	FMOVQ F1, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l83:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l83
+l82:
+#line 68 "accelerators.go"
+	WORD $0x4ea99c40 /* mul v0.4s, v2.4s, v9.4s */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */; CBNZ R6, l84; ADD R7<<2, R8, R0
+#line 68 "accelerators.go"
+	FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l85
+l84:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l86:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l86
+l85:
+#line 68 "accelerators.go"
+	WORD $0x4ea79c40 /* mul v0.4s, v2.4s, v7.4s */; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; CBNZ R6, l87; ADD R7<<2, R8, R0
+#line 68 "accelerators.go"
+	FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l88
+l87:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l89:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l89
+l88:
+#line 68 "accelerators.go"
+	ADD R11, R13, R1; MOVWU 248(R5), R0; ADD R0, R1, R1; MOVWU 252(R5), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c41 /* mul v1.4s, v2.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	CBNZ R6, l90; ADD R7<<2, R8, R0; FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l91
+l90:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l92:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l92
+l91:
+#line 68 "accelerators.go"
+	MOVWU 256(R5), R1; MOVWU 260(R5), R0; ADD R0, R1, R1; MOVWU 264(R5), R0; ADD R0, R1, R1; MOVWU 268(R5), R0; ADD R0, R1, R1; MOVWU 272(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 276(R5), R0; ADD R0, R1, R1; MOVWU 280(R5), R0; ADD R0, R1, R1; MOVWU 284(R5), R0; ADD R0, R1, R1; MOVWU 288(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 292(R5), R0; ADD R0, R1, R1; MOVWU 296(R5), R0; ADD R0, R1, R1; MOVWU 300(R5), R0; ADD R0, R1, R1; MOVWU 304(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 308(R5), R0; ADD R0, R1, R1; MOVWU 312(R5), R0; ADD R0, R1, R1; MOVWU 316(R5), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c41 /* mul v1.4s, v2.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	CBNZ R6, l93; ADD R7<<2, R8, R0; FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l94
+l93:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l95:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l95
+l94:
+#line 68 "accelerators.go"
+	MOVWU 320(R5), R1; MOVWU 324(R5), R0; ADD R0, R1, R1; MOVWU 328(R5), R0; ADD R0, R1, R1; MOVWU 332(R5), R0; ADD R0, R1, R1; MOVWU 336(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 340(R5), R0; ADD R0, R1, R1; MOVWU 344(R5), R0; ADD R0, R1, R1; MOVWU 348(R5), R0; ADD R0, R1, R1; MOVWU 352(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 356(R5), R0; ADD R0, R1, R1; MOVWU 360(R5), R0; ADD R0, R1, R1; MOVWU 364(R5), R0; ADD R0, R1, R1; MOVWU 368(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 372(R5), R0; ADD R0, R1, R1; MOVWU 376(R5), R0; ADD R0, R1, R1; MOVWU 380(R5), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c41 /* mul v1.4s, v2.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	CBNZ R6, l96; ADD R7<<2, R8, R0; FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l97
+l96:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l98:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l98
+l97:
+#line 68 "accelerators.go"
+	MOVWU 384(R5), R1; MOVWU 388(R5), R0; ADD R0, R1, R1; MOVWU 392(R5), R0; ADD R0, R1, R1; MOVWU 396(R5), R0; ADD R0, R1, R1; MOVWU 400(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 404(R5), R0; ADD R0, R1, R1; MOVWU 408(R5), R0; ADD R0, R1, R1; MOVWU 412(R5), R0; ADD R0, R1, R1; MOVWU 416(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 420(R5), R0; ADD R0, R1, R1; MOVWU 424(R5), R0; ADD R0, R1, R1; MOVWU 428(R5), R0; ADD R0, R1, R1; MOVWU 432(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 436(R5), R0; ADD R0, R1, R1; MOVWU 440(R5), R0; ADD R0, R1, R1; MOVWU 444(R5), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c41 /* mul v1.4s, v2.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	CBNZ R6, l99; ADD R7<<2, R8, R0; FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l100
+l99:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l101:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l101
+l100:
+#line 68 "accelerators.go"
+	MOVWU 448(R5), R1; MOVWU 452(R5), R0; ADD R0, R1, R1; MOVWU 456(R5), R0; ADD R0, R1, R1; MOVWU 460(R5), R0; ADD R0, R1, R1; MOVWU 464(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 468(R5), R0; ADD R0, R1, R1; MOVWU 472(R5), R0; ADD R0, R1, R1; MOVWU 476(R5), R0; ADD R0, R1, R1; MOVWU 480(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 484(R5), R0; ADD R0, R1, R1; MOVWU 488(R5), R0; ADD R0, R1, R1; MOVWU 492(R5), R0; ADD R0, R1, R1; MOVWU 496(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 500(R5), R0; ADD R0, R1, R1; MOVWU 504(R5), R0; ADD R0, R1, R1; MOVWU 508(R5), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c41 /* mul v1.4s, v2.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	CBNZ R6, l102; ADD R7<<2, R8, R0; FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l103
+l102:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l104:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l104
+l103:
+#line 68 "accelerators.go"
+	MOVWU 512(R5), R1; MOVWU 516(R5), R0; ADD R0, R1, R1; MOVWU 520(R5), R0; ADD R0, R1, R1; MOVWU 524(R5), R0; ADD R0, R1, R1; MOVWU 528(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 532(R5), R0; ADD R0, R1, R1; MOVWU 536(R5), R0; ADD R0, R1, R1; MOVWU 540(R5), R0; ADD R0, R1, R1; MOVWU 544(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 548(R5), R0; ADD R0, R1, R1; MOVWU 552(R5), R0; ADD R0, R1, R1; MOVWU 556(R5), R0; ADD R0, R1, R1; MOVWU 560(R5), R0
+#line 68 "accelerators.go"
+	ADD R0, R1, R1; MOVWU 564(R5), R0; ADD R0, R1, R1; MOVWU 568(R5), R0; ADD R0, R1, R1; MOVWU 572(R5), R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 68 "accelerators.go"
+	WORD $0x4ea09c41 /* mul v1.4s, v2.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 68 "accelerators.go"
+	CBNZ R6, l105; ADD R7<<2, R8, R0; FMOVQ 0(R0), F1; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l106
+l105:
+#line 68 "accelerators.go"
+	FMOVQ F0, 528(R26); WORD $0x4e241c60 /* and v0.16b, v3.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 68 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R8, R4
+l107:
+#line 68 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
+#line 68 "accelerators.go"
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l107
+l106:
+#line 65 "accelerators.go"
+	ADD $4, R7, R7; CMP R7, R10; BLE l79; SUB $1010, R9, R9; TBZ $63, R9, l80; JMP l108
+l79:
+l78:
+#line 65 "accelerators.go"
+	MOVD R9, R6; MOVD R14, R1; JMP l77
+l108:
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	SUB R17, R5
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	MOVD 576(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	ADD R17, R5
+#line 65 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 65 "accelerators.go"
+	MOVD 576(R17), R17; ADD R17, R8; ADD $464, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l80
+l109:
+#line 65 "accelerators.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 65 "accelerators.go"
+	ADD $464, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+pause:
+#line 65 "accelerators.go"
+	ADD $464, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD R19, 48(RSP); MOVD R24, 56(RSP); MOVD R12, 64(RSP); MOVD R14, 72(RSP)
+#line 65 "accelerators.go"
+	MOVD R10, 80(RSP); MOVD R7, 88(RSP); MOVD R13, 96(RSP); MOVD R22, 104(RSP); FMOVQ F5, 208(RSP); MOVD R6, 112(RSP); MOVD R21, 120(RSP)
+#line 65 "accelerators.go"
+	FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); MOVD R9, 128(RSP); MOVD R8, 136(RSP); FMOVQ F4, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F8, 288(RSP)
+#line 65 "accelerators.go"
+	FMOVQ F7, 304(RSP); FMOVQ F6, 320(RSP); MOVD R20, 144(RSP); MOVD R15, 152(RSP); MOVD R23, 160(RSP); MOVD R4, 168(RSP); MOVD R3, 176(RSP)
+#line 65 "accelerators.go"
+	FMOVQ F31, 336(RSP); FMOVQ F30, 352(RSP); FMOVQ F29, 368(RSP); FMOVQ F28, 384(RSP); FMOVQ F27, 400(RSP); FMOVQ F26, 416(RSP)
+#line 65 "accelerators.go"
+	FMOVQ F25, 432(RSP); FMOVQ F24, 448(RSP); MOVD R5, 184(RSP); MOVD R11, 192(RSP)
+#line 65 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 65 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+#line 65 "accelerators.go"
+	MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD 48(RSP), R19; MOVD 56(RSP), R24; MOVD 64(RSP), R12; MOVD 72(RSP), R14; MOVD 80(RSP), R10
+#line 65 "accelerators.go"
+	MOVD 88(RSP), R7; MOVD 96(RSP), R13; MOVD 104(RSP), R22; FMOVQ 208(RSP), F5; MOVD 112(RSP), R6; MOVD 120(RSP), R21; FMOVQ 224(RSP), F11
+#line 65 "accelerators.go"
+	FMOVQ 240(RSP), F10; MOVD 128(RSP), R9; MOVD 136(RSP), R8; FMOVQ 256(RSP), F4; FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7
+#line 65 "accelerators.go"
+	FMOVQ 320(RSP), F6; MOVD 144(RSP), R20; MOVD 152(RSP), R15; MOVD 160(RSP), R23; MOVD 168(RSP), R4; MOVD 176(RSP), R3; FMOVQ 336(RSP), F31
+#line 65 "accelerators.go"
+	FMOVQ 352(RSP), F30; FMOVQ 368(RSP), F29; FMOVQ 384(RSP), F28; FMOVQ 400(RSP), F27; FMOVQ 416(RSP), F26; FMOVQ 432(RSP), F25
+#line 65 "accelerators.go"
+	FMOVQ 448(RSP), F24; MOVD 184(RSP), R5; MOVD 192(RSP), R11; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 65 "accelerators.go"
+	CMP $3, R16; BEQ resume3
+stop:
+#line 65 "accelerators.go"
+	MOVD $1, R16
+#line 65 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 65 "accelerators.go"
+	RET
+
+DATA volley_spectrumKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_spectrumKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_spectrumKernel_NEONData<>+16(SB)/8, $0x500000004
+DATA volley_spectrumKernel_NEONData<>+24(SB)/8, $0x700000006
+DATA volley_spectrumKernel_NEONData<>+32(SB)/8, $0x3ff0000000000000
+DATA volley_spectrumKernel_NEONData<>+40(SB)/8, $0x3ff0000000000000
+DATA volley_spectrumKernel_NEONData<>+48(SB)/8, $0x4000000000000000
+DATA volley_spectrumKernel_NEONData<>+56(SB)/8, $0x4000000000000000
+DATA volley_spectrumKernel_NEONData<>+64(SB)/8, $0x4008000000000000
+DATA volley_spectrumKernel_NEONData<>+72(SB)/8, $0x4008000000000000
+DATA volley_spectrumKernel_NEONData<>+80(SB)/8, $0x4010000000000000
+DATA volley_spectrumKernel_NEONData<>+88(SB)/8, $0x4010000000000000
+DATA volley_spectrumKernel_NEONData<>+96(SB)/8, $0x4014000000000000
+DATA volley_spectrumKernel_NEONData<>+104(SB)/8, $0x4014000000000000
+DATA volley_spectrumKernel_NEONData<>+112(SB)/8, $0x4018000000000000
+DATA volley_spectrumKernel_NEONData<>+120(SB)/8, $0x4018000000000000
+DATA volley_spectrumKernel_NEONData<>+128(SB)/8, $0x401c000000000000
+DATA volley_spectrumKernel_NEONData<>+136(SB)/8, $0x401c000000000000
+DATA volley_spectrumKernel_NEONData<>+144(SB)/8, $0x4020000000000000
+DATA volley_spectrumKernel_NEONData<>+152(SB)/8, $0x4020000000000000
+DATA volley_spectrumKernel_NEONData<>+160(SB)/8, $0x4022000000000000
+DATA volley_spectrumKernel_NEONData<>+168(SB)/8, $0x4022000000000000
+DATA volley_spectrumKernel_NEONData<>+176(SB)/8, $0x4024000000000000
+DATA volley_spectrumKernel_NEONData<>+184(SB)/8, $0x4024000000000000
+DATA volley_spectrumKernel_NEONData<>+192(SB)/8, $0x4026000000000000
+DATA volley_spectrumKernel_NEONData<>+200(SB)/8, $0x4026000000000000
+DATA volley_spectrumKernel_NEONData<>+208(SB)/8, $0x4028000000000000
+DATA volley_spectrumKernel_NEONData<>+216(SB)/8, $0x4028000000000000
+DATA volley_spectrumKernel_NEONData<>+224(SB)/8, $0x402a000000000000
+DATA volley_spectrumKernel_NEONData<>+232(SB)/8, $0x402a000000000000
+DATA volley_spectrumKernel_NEONData<>+240(SB)/8, $0x402c000000000000
+DATA volley_spectrumKernel_NEONData<>+248(SB)/8, $0x402c000000000000
+DATA volley_spectrumKernel_NEONData<>+256(SB)/8, $0x402e000000000000
+DATA volley_spectrumKernel_NEONData<>+264(SB)/8, $0x402e000000000000
+DATA volley_spectrumKernel_NEONData<>+272(SB)/8, $0x4030000000000000
+DATA volley_spectrumKernel_NEONData<>+280(SB)/8, $0x4030000000000000
+DATA volley_spectrumKernel_NEONData<>+288(SB)/8, $0x4031000000000000
+DATA volley_spectrumKernel_NEONData<>+296(SB)/8, $0x4031000000000000
+DATA volley_spectrumKernel_NEONData<>+304(SB)/8, $0x4032000000000000
+DATA volley_spectrumKernel_NEONData<>+312(SB)/8, $0x4032000000000000
+DATA volley_spectrumKernel_NEONData<>+320(SB)/8, $0x4033000000000000
+DATA volley_spectrumKernel_NEONData<>+328(SB)/8, $0x4033000000000000
+DATA volley_spectrumKernel_NEONData<>+336(SB)/8, $0x4034000000000000
+DATA volley_spectrumKernel_NEONData<>+344(SB)/8, $0x4034000000000000
+DATA volley_spectrumKernel_NEONData<>+352(SB)/8, $0x4035000000000000
+DATA volley_spectrumKernel_NEONData<>+360(SB)/8, $0x4035000000000000
+DATA volley_spectrumKernel_NEONData<>+368(SB)/8, $0x4036000000000000
+DATA volley_spectrumKernel_NEONData<>+376(SB)/8, $0x4036000000000000
+DATA volley_spectrumKernel_NEONData<>+384(SB)/8, $0x4037000000000000
+DATA volley_spectrumKernel_NEONData<>+392(SB)/8, $0x4037000000000000
+DATA volley_spectrumKernel_NEONData<>+400(SB)/8, $0x4038000000000000
+DATA volley_spectrumKernel_NEONData<>+408(SB)/8, $0x4038000000000000
+DATA volley_spectrumKernel_NEONData<>+416(SB)/8, $0x4039000000000000
+DATA volley_spectrumKernel_NEONData<>+424(SB)/8, $0x4039000000000000
+DATA volley_spectrumKernel_NEONData<>+432(SB)/8, $0x403a000000000000
+DATA volley_spectrumKernel_NEONData<>+440(SB)/8, $0x403a000000000000
+DATA volley_spectrumKernel_NEONData<>+448(SB)/8, $0x403b000000000000
+DATA volley_spectrumKernel_NEONData<>+456(SB)/8, $0x403b000000000000
+DATA volley_spectrumKernel_NEONData<>+464(SB)/8, $0x403c000000000000
+DATA volley_spectrumKernel_NEONData<>+472(SB)/8, $0x403c000000000000
+DATA volley_spectrumKernel_NEONData<>+480(SB)/8, $0x403d000000000000
+DATA volley_spectrumKernel_NEONData<>+488(SB)/8, $0x403d000000000000
+DATA volley_spectrumKernel_NEONData<>+496(SB)/8, $0x403e000000000000
+DATA volley_spectrumKernel_NEONData<>+504(SB)/8, $0x403e000000000000
+DATA volley_spectrumKernel_NEONData<>+512(SB)/8, $0x403f000000000000
+DATA volley_spectrumKernel_NEONData<>+520(SB)/8, $0x403f000000000000
+DATA volley_spectrumKernel_NEONData<>+528(SB)/8, $0x4040000000000000
+DATA volley_spectrumKernel_NEONData<>+536(SB)/8, $0x4040000000000000
+DATA volley_spectrumKernel_NEONData<>+544(SB)/8, $0x4040800000000000
+DATA volley_spectrumKernel_NEONData<>+552(SB)/8, $0x4040800000000000
+DATA volley_spectrumKernel_NEONData<>+560(SB)/8, $0x4041000000000000
+DATA volley_spectrumKernel_NEONData<>+568(SB)/8, $0x4041000000000000
+DATA volley_spectrumKernel_NEONData<>+576(SB)/8, $0x4041800000000000
+DATA volley_spectrumKernel_NEONData<>+584(SB)/8, $0x4041800000000000
+DATA volley_spectrumKernel_NEONData<>+592(SB)/8, $0x4042000000000000
+DATA volley_spectrumKernel_NEONData<>+600(SB)/8, $0x4042000000000000
+DATA volley_spectrumKernel_NEONData<>+608(SB)/8, $0x4042800000000000
+DATA volley_spectrumKernel_NEONData<>+616(SB)/8, $0x4042800000000000
+DATA volley_spectrumKernel_NEONData<>+624(SB)/8, $0x4043000000000000
+DATA volley_spectrumKernel_NEONData<>+632(SB)/8, $0x4043000000000000
+DATA volley_spectrumKernel_NEONData<>+640(SB)/8, $0x4043800000000000
+DATA volley_spectrumKernel_NEONData<>+648(SB)/8, $0x4043800000000000
+DATA volley_spectrumKernel_NEONData<>+656(SB)/8, $0x4044000000000000
+DATA volley_spectrumKernel_NEONData<>+664(SB)/8, $0x4044000000000000
+DATA volley_spectrumKernel_NEONData<>+672(SB)/8, $0x4044800000000000
+DATA volley_spectrumKernel_NEONData<>+680(SB)/8, $0x4044800000000000
+DATA volley_spectrumKernel_NEONData<>+688(SB)/8, $0x4045000000000000
+DATA volley_spectrumKernel_NEONData<>+696(SB)/8, $0x4045000000000000
+DATA volley_spectrumKernel_NEONData<>+704(SB)/8, $0x4045800000000000
+DATA volley_spectrumKernel_NEONData<>+712(SB)/8, $0x4045800000000000
+DATA volley_spectrumKernel_NEONData<>+720(SB)/8, $0x4046000000000000
+DATA volley_spectrumKernel_NEONData<>+728(SB)/8, $0x4046000000000000
+DATA volley_spectrumKernel_NEONData<>+736(SB)/8, $0x4046800000000000
+DATA volley_spectrumKernel_NEONData<>+744(SB)/8, $0x4046800000000000
+DATA volley_spectrumKernel_NEONData<>+752(SB)/8, $0x4047000000000000
+DATA volley_spectrumKernel_NEONData<>+760(SB)/8, $0x4047000000000000
+DATA volley_spectrumKernel_NEONData<>+768(SB)/8, $0x4047800000000000
+DATA volley_spectrumKernel_NEONData<>+776(SB)/8, $0x4047800000000000
+DATA volley_spectrumKernel_NEONData<>+784(SB)/8, $0x4048000000000000
+DATA volley_spectrumKernel_NEONData<>+792(SB)/8, $0x4048000000000000
+DATA volley_spectrumKernel_NEONData<>+800(SB)/8, $0x0
+DATA volley_spectrumKernel_NEONData<>+808(SB)/8, $0x1
+DATA volley_spectrumKernel_NEONData<>+816(SB)/8, $0x2
+DATA volley_spectrumKernel_NEONData<>+824(SB)/8, $0x3
+GLOBL volley_spectrumKernel_NEONData<>(SB), RODATA|NOPTR, $832
+
+#line 77 "accelerators.go"
+TEXT ·volley_spectrumKernel_NEON(SB), 0, $39944-24
+#line 77 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 77 "accelerators.go"
+	MOVD 16(R0), R12; MOVD 24(R0), R0; MOVD R0, 32(RSP); MOVD $6617, R24
+l4:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R15
+#line 77 "accelerators.go"
+	MOVD 0(R15), R7; MOVD 8(R15), R10; MOVD $3, R0; MUL R0, R12, R1; MOVD 32(R15), R2; MOVD $7, R0; MUL R0, R2, R0; ADD R0, R1, R5; MOVD $-3, R0
+#line 77 "accelerators.go"
+	MUL R0, R12, R1; MOVD $-7, R0; MUL R0, R2, R0; ADD R0, R1, R6; MOVD $144115188075855872, R3; ADD R3, R12, R1; MOVD $288230376151711744, R0
+#line 77 "accelerators.go"
+	CMP R0, R1; CSET LS, R4; ADD R3, R2, R1; CMP R0, R1; CSET LS, R0; AND R0, R4, R4; NEG R5, R1; MOVD $-2147483648, R0; ADD R0, R1, R1
+#line 77 "accelerators.go"
+	MOVD $-144115188075855872, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD $2147483647, R0; ADD R0, R6, R0; CMP R3, R0; CSEL LT, R0, R3, R1
+#line 77 "accelerators.go"
+	CMP R2, R7; CSEL LT, R2, R7, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2
+#line 77 "accelerators.go"
+	CMP R1, R0; CSEL LT, R1, R10, R1; SUB R7, R2, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R7, R21; SUB R7, R1, R0; AND $-4, R0, R0
+#line 77 "accelerators.go"
+	ADD R0, R7, R0; CMP R10, R1; CSEL EQ, R10, R0, R20; MOVD $0, R19; MOVD R19, R14; MOVD R19, R6; MOVD 96(R15), R23
+#line 77 "accelerators.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2768(RSP); MOVD $384, R13; MOVD $6374, R22
+l6:
+#line 77 "accelerators.go"
+	ADD R23, R7, R0; CMP R10, R0; CSEL LT, R0, R10, R9; CMP R7, R21; CSEL LT, R7, R21, R0; CMP R9, R0; CSEL LT, R0, R9, R2; CMP R2, R20
+#line 77 "accelerators.go"
+	CSEL LT, R2, R20, R0; CMP R9, R0; CSEL LT, R0, R9, R11; FMOVQ 2768(RSP), F0; FMOVQ F0, 4880(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4896(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5088(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5104(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4848(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4864(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5120(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5136(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4816(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4832(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5152(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5168(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4784(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4800(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5184(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5200(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4752(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4768(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5216(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5232(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4704(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4720(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5248(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5264(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4672(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4688(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5280(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5296(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4640(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4656(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5312(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5328(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4608(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4624(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5344(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5360(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4576(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4592(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5376(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5392(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4544(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4560(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5408(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5424(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4496(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4512(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5456(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5472(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4464(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4480(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5488(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5504(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4432(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4448(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5520(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5536(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4400(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4416(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5552(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5568(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4368(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4384(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5584(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5600(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4336(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4352(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5616(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5632(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4288(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4304(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5648(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5664(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4256(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4272(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5680(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5696(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4224(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4240(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5712(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5728(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4192(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4208(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5744(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5760(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4160(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4176(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5776(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5792(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4128(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4144(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5808(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5824(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4080(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4096(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5840(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5856(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4048(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4064(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5872(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5888(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4016(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 4032(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5904(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5920(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3984(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 4000(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5936(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5952(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3952(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3968(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 5968(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 5984(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3904(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3920(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6000(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6016(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3872(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3888(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6048(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6064(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3840(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3856(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6080(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6096(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3808(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3824(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6112(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6128(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3776(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3792(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6144(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6160(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3744(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3760(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6176(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6192(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3696(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3712(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6208(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6224(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3664(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3680(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6240(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6256(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3632(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3648(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6272(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6288(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3600(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3616(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6304(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6320(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3568(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3584(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6336(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6352(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3536(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3552(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6368(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6384(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3488(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3504(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6400(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6416(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3456(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3472(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6432(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6448(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3424(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3440(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6464(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6480(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3392(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3408(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6496(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6512(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3360(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3376(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6528(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6544(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3328(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3344(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6560(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6576(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3280(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3296(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6608(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6624(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 3248(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 3264(RSP); FMOVQ 2768(RSP), F0; FMOVQ F0, 6640(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 2768(RSP), F0; FMOVQ F0, 6656(RSP)
+l8:
+#line 77 "accelerators.go"
+	CMP R2, R7; BLT l9
+l10:
+#line 77 "accelerators.go"
+	MOVD R7, R2; MOVD R8, R3; SUB $7, R11, R0; MOVD R0, R4; MOVD R12, R1; CMP R4, R2; BGE l15
+#line 78 "accelerators.go"
+	MOVD $3, R0; MUL R0, R1, R5
+#line 78 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 78 "accelerators.go"
+	MOVD 32(R0), R1; MOVD $7, R0; MUL R0, R1, R1
+l17:
+#line 78 "accelerators.go"
+	ADD R2, R5, R0; ADD R0, R1, R0; ADD $1, R0, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+#line 78 "accelerators.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */; WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */
+#line 78 "accelerators.go"
+	WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */
+#line 78 "accelerators.go"
+	WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */; FMOVQ 32(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x6e63fc03 /* fdiv v3.2d, v0.2d, v3.2d */; FMOVQ 32(R25), F0; WORD $0x6e62fc02 /* fdiv v2.2d, v0.2d, v2.2d */; FMOVQ 32(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x6e64fc04 /* fdiv v4.2d, v0.2d, v4.2d */; FMOVQ 32(R25), F0; WORD $0x6e61fc01 /* fdiv v1.2d, v0.2d, v1.2d */
+#line 80 "accelerators.go"
+	FMOVQ 48(R25), F0; WORD $0x6e60dc65 /* fmul v5.2d, v3.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x6e60dc46 /* fmul v6.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 48(R25), F0; WORD $0x6e60dc87 /* fmul v7.2d, v4.2d, v0.2d */; FMOVQ 48(R25), F0; WORD $0x6e60dc28 /* fmul v8.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 64(R25), F0; WORD $0x6e60dc69 /* fmul v9.2d, v3.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x6e60dc4a /* fmul v10.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 64(R25), F0; WORD $0x6e60dc8b /* fmul v11.2d, v4.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x6e60dc2c /* fmul v12.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 80(R25), F0; WORD $0x6e60dc6d /* fmul v13.2d, v3.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x6e60dc4e /* fmul v14.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 80(R25), F0; WORD $0x6e60dc8f /* fmul v15.2d, v4.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x6e60dc30 /* fmul v16.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 96(R25), F0; WORD $0x6e60dc71 /* fmul v17.2d, v3.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x6e60dc52 /* fmul v18.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 96(R25), F0; WORD $0x6e60dc93 /* fmul v19.2d, v4.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x6e60dc34 /* fmul v20.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 112(R25), F0; WORD $0x6e60dc75 /* fmul v21.2d, v3.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x6e60dc56 /* fmul v22.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 112(R25), F0; WORD $0x6e60dc97 /* fmul v23.2d, v4.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x6e60dc38 /* fmul v24.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 128(R25), F0; WORD $0x6e60dc79 /* fmul v25.2d, v3.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x6e60dc5a /* fmul v26.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 128(R25), F0; WORD $0x6e60dc9b /* fmul v27.2d, v4.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x6e60dc3c /* fmul v28.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 144(R25), F0; WORD $0x6e60dc7d /* fmul v29.2d, v3.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x6e60dc5e /* fmul v30.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ 144(R25), F0; WORD $0x6e60dc9f /* fmul v31.2d, v4.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 13120(RSP); FMOVQ 160(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 208(RSP); FMOVQ 160(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 224(RSP); FMOVQ 160(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 240(RSP); FMOVQ 160(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 256(RSP); FMOVQ 176(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 272(RSP); FMOVQ 176(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 288(RSP); FMOVQ 176(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 304(RSP); FMOVQ 176(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 320(RSP); FMOVQ 192(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 336(RSP); FMOVQ 192(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 352(RSP); FMOVQ 192(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 368(RSP); FMOVQ 192(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 384(RSP); FMOVQ 208(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 400(RSP); FMOVQ 208(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 416(RSP); FMOVQ 208(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 432(RSP); FMOVQ 208(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 448(RSP); FMOVQ 224(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 464(RSP); FMOVQ 224(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 480(RSP); FMOVQ 224(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 496(RSP); FMOVQ 224(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 512(RSP); FMOVQ 240(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 528(RSP); FMOVQ 240(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 544(RSP); FMOVQ 240(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 560(RSP); FMOVQ 240(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 576(RSP); FMOVQ 256(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 592(RSP); FMOVQ 256(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 256(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 624(RSP); FMOVQ 256(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 640(RSP); FMOVQ 272(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 656(RSP); FMOVQ 272(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 672(RSP); FMOVQ 272(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 688(RSP); FMOVQ 272(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 704(RSP); FMOVQ 288(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 720(RSP); FMOVQ 288(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 736(RSP); FMOVQ 288(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 288(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 768(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 784(RSP); FMOVQ 304(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 800(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 816(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 832(RSP); FMOVQ 320(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 848(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 864(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 880(RSP); FMOVQ 320(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 896(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 912(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 928(RSP); FMOVQ 336(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 944(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 960(RSP); FMOVQ 352(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 976(RSP); FMOVQ 352(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 992(RSP); FMOVQ 352(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1008(RSP); FMOVQ 352(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1024(RSP); FMOVQ 368(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1040(RSP); FMOVQ 368(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1056(RSP); FMOVQ 368(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1072(RSP); FMOVQ 368(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1088(RSP); FMOVQ 384(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1104(RSP); FMOVQ 384(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1120(RSP); FMOVQ 384(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1136(RSP); FMOVQ 384(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1152(RSP); FMOVQ 400(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1168(RSP); FMOVQ 400(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1184(RSP); FMOVQ 400(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1200(RSP); FMOVQ 400(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1216(RSP); FMOVQ 416(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1232(RSP); FMOVQ 416(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1248(RSP); FMOVQ 416(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1264(RSP); FMOVQ 416(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1280(RSP); FMOVQ 432(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1296(RSP); FMOVQ 432(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1312(RSP); FMOVQ 432(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1328(RSP); FMOVQ 432(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1344(RSP); FMOVQ 448(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1360(RSP); FMOVQ 448(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1376(RSP); FMOVQ 448(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1392(RSP); FMOVQ 448(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1408(RSP); FMOVQ 464(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1424(RSP); FMOVQ 464(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1440(RSP); FMOVQ 464(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1456(RSP); FMOVQ 464(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1472(RSP); FMOVQ 480(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1488(RSP); FMOVQ 480(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1504(RSP); FMOVQ 480(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1520(RSP); FMOVQ 480(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1536(RSP); FMOVQ 496(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1552(RSP); FMOVQ 496(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1568(RSP); FMOVQ 496(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1584(RSP); FMOVQ 496(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1600(RSP); FMOVQ 512(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1616(RSP); FMOVQ 512(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1632(RSP); FMOVQ 512(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1648(RSP); FMOVQ 512(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1664(RSP); FMOVQ 528(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1680(RSP); FMOVQ 528(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1696(RSP); FMOVQ 528(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1712(RSP); FMOVQ 528(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1728(RSP); FMOVQ 544(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1744(RSP); FMOVQ 544(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1760(RSP); FMOVQ 544(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1776(RSP); FMOVQ 544(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1792(RSP); FMOVQ 560(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1808(RSP); FMOVQ 560(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1824(RSP); FMOVQ 560(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1840(RSP); FMOVQ 560(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1856(RSP); FMOVQ 576(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1872(RSP); FMOVQ 576(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1888(RSP); FMOVQ 576(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 1904(RSP); FMOVQ 576(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1920(RSP); FMOVQ 592(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 1936(RSP); FMOVQ 592(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1952(RSP); FMOVQ 592(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 1968(RSP); FMOVQ 592(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1984(RSP); FMOVQ 608(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2000(RSP); FMOVQ 608(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2016(RSP); FMOVQ 608(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2032(RSP); FMOVQ 608(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2048(RSP); FMOVQ 624(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2064(RSP); FMOVQ 624(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2080(RSP); FMOVQ 624(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2096(RSP); FMOVQ 624(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2112(RSP); FMOVQ 640(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2128(RSP); FMOVQ 640(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2144(RSP); FMOVQ 640(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2160(RSP); FMOVQ 640(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2176(RSP); FMOVQ 656(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2192(RSP); FMOVQ 656(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2208(RSP); FMOVQ 656(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2224(RSP); FMOVQ 656(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2240(RSP); FMOVQ 672(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2256(RSP); FMOVQ 672(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2272(RSP); FMOVQ 672(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2288(RSP); FMOVQ 672(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2304(RSP); FMOVQ 688(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2320(RSP); FMOVQ 688(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2336(RSP); FMOVQ 688(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2352(RSP); FMOVQ 688(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2368(RSP); FMOVQ 704(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2384(RSP); FMOVQ 704(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2400(RSP); FMOVQ 704(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2416(RSP); FMOVQ 704(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2432(RSP); FMOVQ 720(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2448(RSP); FMOVQ 720(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2464(RSP); FMOVQ 720(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2480(RSP); FMOVQ 720(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2496(RSP); FMOVQ 736(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2512(RSP); FMOVQ 736(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2528(RSP); FMOVQ 736(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2544(RSP); FMOVQ 736(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2560(RSP); FMOVQ 752(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2576(RSP); FMOVQ 752(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2592(RSP); FMOVQ 752(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2608(RSP); FMOVQ 752(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2624(RSP); FMOVQ 768(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2640(RSP); FMOVQ 768(R25), F0; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2656(RSP); FMOVQ 768(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 2672(RSP); FMOVQ 768(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2688(RSP); FMOVQ 784(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 2704(RSP); FMOVQ 784(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; FMOVQ F0, 2720(RSP); FMOVQ 784(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 2736(RSP); FMOVQ 784(R25), F0; WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2752(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4880(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 4880(RSP); FMOVQ 4896(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 4896(RSP); FMOVQ 5088(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 5088(RSP); FMOVQ 5104(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5104(RSP); FMOVQ 4848(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 4848(RSP); FMOVQ 4864(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 4864(RSP); FMOVQ 5120(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 5120(RSP); FMOVQ 5136(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 5136(RSP); FMOVQ 4816(RSP), F0; WORD $0x4e69d400 /* fadd v0.2d, v0.2d, v9.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 4816(RSP); FMOVQ 4832(RSP), F0; WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; FMOVQ F0, 4832(RSP); FMOVQ 5152(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 5152(RSP); FMOVQ 5168(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 5168(RSP); FMOVQ 4784(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 4784(RSP); FMOVQ 4800(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */; FMOVQ F0, 4800(RSP); FMOVQ 5184(RSP), F0; WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 5184(RSP); FMOVQ 5200(RSP), F0; WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; FMOVQ F0, 5200(RSP); FMOVQ 4752(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */; FMOVQ F0, 4752(RSP); FMOVQ 4768(RSP), F0; WORD $0x4e72d400 /* fadd v0.2d, v0.2d, v18.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 4768(RSP); FMOVQ 5216(RSP), F0; WORD $0x4e73d400 /* fadd v0.2d, v0.2d, v19.2d */; FMOVQ F0, 5216(RSP); FMOVQ 5232(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e74d400 /* fadd v0.2d, v0.2d, v20.2d */; FMOVQ F0, 5232(RSP); FMOVQ 4704(RSP), F0; WORD $0x4e75d400 /* fadd v0.2d, v0.2d, v21.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 4704(RSP); FMOVQ 4720(RSP), F0; WORD $0x4e76d400 /* fadd v0.2d, v0.2d, v22.2d */; FMOVQ F0, 4720(RSP); FMOVQ 5248(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e77d400 /* fadd v0.2d, v0.2d, v23.2d */; FMOVQ F0, 5248(RSP); FMOVQ 5264(RSP), F0; WORD $0x4e78d400 /* fadd v0.2d, v0.2d, v24.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 5264(RSP); FMOVQ 4672(RSP), F0; WORD $0x4e79d400 /* fadd v0.2d, v0.2d, v25.2d */; FMOVQ F0, 4672(RSP); FMOVQ 4688(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e7ad400 /* fadd v0.2d, v0.2d, v26.2d */; FMOVQ F0, 4688(RSP); FMOVQ 5280(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 5280(RSP); FMOVQ 5296(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 5296(RSP); FMOVQ 4640(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e7dd400 /* fadd v0.2d, v0.2d, v29.2d */; FMOVQ F0, 4640(RSP); FMOVQ 4656(RSP), F0; WORD $0x4e7ed400 /* fadd v0.2d, v0.2d, v30.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 4656(RSP); FMOVQ 5312(RSP), F0; WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */; FMOVQ F0, 5312(RSP); FMOVQ 5328(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 13120(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5328(RSP); FMOVQ 4608(RSP), F0; FMOVQ 208(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4608(RSP); FMOVQ 4624(RSP), F0; FMOVQ 224(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4624(RSP); FMOVQ 5344(RSP), F0; FMOVQ 240(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5344(RSP); FMOVQ 5360(RSP), F0; FMOVQ 256(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5360(RSP); FMOVQ 4576(RSP), F0; FMOVQ 272(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4576(RSP); FMOVQ 4592(RSP), F0; FMOVQ 288(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4592(RSP); FMOVQ 5376(RSP), F0; FMOVQ 304(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5376(RSP); FMOVQ 5392(RSP), F0; FMOVQ 320(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5392(RSP); FMOVQ 4544(RSP), F0; FMOVQ 336(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4544(RSP); FMOVQ 4560(RSP), F0; FMOVQ 352(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4560(RSP); FMOVQ 5408(RSP), F0; FMOVQ 368(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5408(RSP); FMOVQ 5424(RSP), F0; FMOVQ 384(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5424(RSP); FMOVQ 4496(RSP), F0; FMOVQ 400(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4496(RSP); FMOVQ 4512(RSP), F0; FMOVQ 416(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4512(RSP); FMOVQ 5456(RSP), F0; FMOVQ 432(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5456(RSP); FMOVQ 5472(RSP), F0; FMOVQ 448(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5472(RSP); FMOVQ 4464(RSP), F0; FMOVQ 464(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4464(RSP); FMOVQ 4480(RSP), F0; FMOVQ 480(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4480(RSP); FMOVQ 5488(RSP), F0; FMOVQ 496(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5488(RSP); FMOVQ 5504(RSP), F0; FMOVQ 512(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5504(RSP); FMOVQ 4432(RSP), F0; FMOVQ 528(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4432(RSP); FMOVQ 4448(RSP), F0; FMOVQ 544(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4448(RSP); FMOVQ 5520(RSP), F0; FMOVQ 560(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5520(RSP); FMOVQ 5536(RSP), F0; FMOVQ 576(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5536(RSP); FMOVQ 4400(RSP), F0; FMOVQ 592(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4400(RSP); FMOVQ 4416(RSP), F0; FMOVQ 608(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4416(RSP); FMOVQ 5552(RSP), F0; FMOVQ 624(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5552(RSP); FMOVQ 5568(RSP), F0; FMOVQ 640(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5568(RSP); FMOVQ 4368(RSP), F0; FMOVQ 656(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4368(RSP); FMOVQ 4384(RSP), F0; FMOVQ 672(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4384(RSP); FMOVQ 5584(RSP), F0; FMOVQ 688(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5584(RSP); FMOVQ 5600(RSP), F0; FMOVQ 704(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5600(RSP); FMOVQ 4336(RSP), F0; FMOVQ 720(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4336(RSP); FMOVQ 4352(RSP), F0; FMOVQ 736(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4352(RSP); FMOVQ 5616(RSP), F0; FMOVQ 752(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5616(RSP); FMOVQ 5632(RSP), F0; FMOVQ 768(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5632(RSP); FMOVQ 4288(RSP), F0; FMOVQ 784(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4288(RSP); FMOVQ 4304(RSP), F0; FMOVQ 800(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4304(RSP); FMOVQ 5648(RSP), F0; FMOVQ 816(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5648(RSP); FMOVQ 5664(RSP), F0; FMOVQ 832(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5664(RSP); FMOVQ 4256(RSP), F0; FMOVQ 848(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4256(RSP); FMOVQ 4272(RSP), F0; FMOVQ 864(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4272(RSP); FMOVQ 5680(RSP), F0; FMOVQ 880(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5680(RSP); FMOVQ 5696(RSP), F0; FMOVQ 896(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5696(RSP); FMOVQ 4224(RSP), F0; FMOVQ 912(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4224(RSP); FMOVQ 4240(RSP), F0; FMOVQ 928(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4240(RSP); FMOVQ 5712(RSP), F0; FMOVQ 944(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5712(RSP); FMOVQ 5728(RSP), F0; FMOVQ 960(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5728(RSP); FMOVQ 4192(RSP), F0; FMOVQ 976(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4192(RSP); FMOVQ 4208(RSP), F0; FMOVQ 992(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4208(RSP); FMOVQ 5744(RSP), F0; FMOVQ 1008(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5744(RSP); FMOVQ 5760(RSP), F0; FMOVQ 1024(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5760(RSP); FMOVQ 4160(RSP), F0; FMOVQ 1040(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4160(RSP); FMOVQ 4176(RSP), F0; FMOVQ 1056(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4176(RSP); FMOVQ 5776(RSP), F0; FMOVQ 1072(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5776(RSP); FMOVQ 5792(RSP), F0; FMOVQ 1088(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5792(RSP); FMOVQ 4128(RSP), F0; FMOVQ 1104(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4128(RSP); FMOVQ 4144(RSP), F0; FMOVQ 1120(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4144(RSP); FMOVQ 5808(RSP), F0; FMOVQ 1136(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5808(RSP); FMOVQ 5824(RSP), F0; FMOVQ 1152(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5824(RSP); FMOVQ 4080(RSP), F0; FMOVQ 1168(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4080(RSP); FMOVQ 4096(RSP), F0; FMOVQ 1184(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4096(RSP); FMOVQ 5840(RSP), F0; FMOVQ 1200(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5840(RSP); FMOVQ 5856(RSP), F0; FMOVQ 1216(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5856(RSP); FMOVQ 4048(RSP), F0; FMOVQ 1232(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4048(RSP); FMOVQ 4064(RSP), F0; FMOVQ 1248(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4064(RSP); FMOVQ 5872(RSP), F0; FMOVQ 1264(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5872(RSP); FMOVQ 5888(RSP), F0; FMOVQ 1280(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5888(RSP); FMOVQ 4016(RSP), F0; FMOVQ 1296(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4016(RSP); FMOVQ 4032(RSP), F0; FMOVQ 1312(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4032(RSP); FMOVQ 5904(RSP), F0; FMOVQ 1328(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5904(RSP); FMOVQ 5920(RSP), F0; FMOVQ 1344(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5920(RSP); FMOVQ 3984(RSP), F0; FMOVQ 1360(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3984(RSP); FMOVQ 4000(RSP), F0; FMOVQ 1376(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4000(RSP); FMOVQ 5936(RSP), F0; FMOVQ 1392(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5936(RSP); FMOVQ 5952(RSP), F0; FMOVQ 1408(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5952(RSP); FMOVQ 3952(RSP), F0; FMOVQ 1424(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3952(RSP); FMOVQ 3968(RSP), F0; FMOVQ 1440(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3968(RSP); FMOVQ 5968(RSP), F0; FMOVQ 1456(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5968(RSP); FMOVQ 5984(RSP), F0; FMOVQ 1472(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5984(RSP); FMOVQ 3904(RSP), F0; FMOVQ 1488(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3904(RSP); FMOVQ 3920(RSP), F0; FMOVQ 1504(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3920(RSP); FMOVQ 6000(RSP), F0; FMOVQ 1520(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6000(RSP); FMOVQ 6016(RSP), F0; FMOVQ 1536(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6016(RSP); FMOVQ 3872(RSP), F0; FMOVQ 1552(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3872(RSP); FMOVQ 3888(RSP), F0; FMOVQ 1568(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3888(RSP); FMOVQ 6048(RSP), F0; FMOVQ 1584(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6048(RSP); FMOVQ 6064(RSP), F0; FMOVQ 1600(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6064(RSP); FMOVQ 3840(RSP), F0; FMOVQ 1616(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3840(RSP); FMOVQ 3856(RSP), F0; FMOVQ 1632(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3856(RSP); FMOVQ 6080(RSP), F0; FMOVQ 1648(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6080(RSP); FMOVQ 6096(RSP), F0; FMOVQ 1664(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6096(RSP); FMOVQ 3808(RSP), F0; FMOVQ 1680(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3808(RSP); FMOVQ 3824(RSP), F0; FMOVQ 1696(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3824(RSP); FMOVQ 6112(RSP), F0; FMOVQ 1712(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6112(RSP); FMOVQ 6128(RSP), F0; FMOVQ 1728(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6128(RSP); FMOVQ 3776(RSP), F0; FMOVQ 1744(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3776(RSP); FMOVQ 3792(RSP), F0; FMOVQ 1760(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3792(RSP); FMOVQ 6144(RSP), F0; FMOVQ 1776(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6144(RSP); FMOVQ 6160(RSP), F0; FMOVQ 1792(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6160(RSP); FMOVQ 3744(RSP), F0; FMOVQ 1808(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3744(RSP); FMOVQ 3760(RSP), F0; FMOVQ 1824(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3760(RSP); FMOVQ 6176(RSP), F0; FMOVQ 1840(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6176(RSP); FMOVQ 6192(RSP), F0; FMOVQ 1856(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6192(RSP); FMOVQ 3696(RSP), F0; FMOVQ 1872(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3696(RSP); FMOVQ 3712(RSP), F0; FMOVQ 1888(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3712(RSP); FMOVQ 6208(RSP), F0; FMOVQ 1904(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6208(RSP); FMOVQ 6224(RSP), F0; FMOVQ 1920(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6224(RSP); FMOVQ 3664(RSP), F0; FMOVQ 1936(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3664(RSP); FMOVQ 3680(RSP), F0; FMOVQ 1952(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3680(RSP); FMOVQ 6240(RSP), F0; FMOVQ 1968(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6240(RSP); FMOVQ 6256(RSP), F0; FMOVQ 1984(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6256(RSP); FMOVQ 3632(RSP), F0; FMOVQ 2000(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3632(RSP); FMOVQ 3648(RSP), F0; FMOVQ 2016(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3648(RSP); FMOVQ 6272(RSP), F0; FMOVQ 2032(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6272(RSP); FMOVQ 6288(RSP), F0; FMOVQ 2048(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6288(RSP); FMOVQ 3600(RSP), F0; FMOVQ 2064(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3600(RSP); FMOVQ 3616(RSP), F0; FMOVQ 2080(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3616(RSP); FMOVQ 6304(RSP), F0; FMOVQ 2096(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6304(RSP); FMOVQ 6320(RSP), F0; FMOVQ 2112(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6320(RSP); FMOVQ 3568(RSP), F0; FMOVQ 2128(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3568(RSP); FMOVQ 3584(RSP), F0; FMOVQ 2144(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); FMOVQ 6336(RSP), F0; FMOVQ 2160(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6336(RSP); FMOVQ 6352(RSP), F0; FMOVQ 2176(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6352(RSP); FMOVQ 3536(RSP), F0; FMOVQ 2192(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3536(RSP); FMOVQ 3552(RSP), F0; FMOVQ 2208(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3552(RSP); FMOVQ 6368(RSP), F0; FMOVQ 2224(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6368(RSP); FMOVQ 6384(RSP), F0; FMOVQ 2240(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6384(RSP); FMOVQ 3488(RSP), F0; FMOVQ 2256(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3488(RSP); FMOVQ 3504(RSP), F0; FMOVQ 2272(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3504(RSP); FMOVQ 6400(RSP), F0; FMOVQ 2288(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6400(RSP); FMOVQ 6416(RSP), F0; FMOVQ 2304(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6416(RSP); FMOVQ 3456(RSP), F0; FMOVQ 2320(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3456(RSP); FMOVQ 3472(RSP), F0; FMOVQ 2336(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3472(RSP); FMOVQ 6432(RSP), F0; FMOVQ 2352(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6432(RSP); FMOVQ 6448(RSP), F0; FMOVQ 2368(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6448(RSP); FMOVQ 3424(RSP), F0; FMOVQ 2384(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3424(RSP); FMOVQ 3440(RSP), F0; FMOVQ 2400(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3440(RSP); FMOVQ 6464(RSP), F0; FMOVQ 2416(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6464(RSP); FMOVQ 6480(RSP), F0; FMOVQ 2432(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6480(RSP); FMOVQ 3392(RSP), F0; FMOVQ 2448(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3392(RSP); FMOVQ 3408(RSP), F0; FMOVQ 2464(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3408(RSP); FMOVQ 6496(RSP), F0; FMOVQ 2480(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6496(RSP); FMOVQ 6512(RSP), F0; FMOVQ 2496(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6512(RSP); FMOVQ 3360(RSP), F0; FMOVQ 2512(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3360(RSP); FMOVQ 3376(RSP), F0; FMOVQ 2528(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3376(RSP); FMOVQ 6528(RSP), F0; FMOVQ 2544(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6528(RSP); FMOVQ 6544(RSP), F0; FMOVQ 2560(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6544(RSP); FMOVQ 3328(RSP), F0; FMOVQ 2576(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3328(RSP); FMOVQ 3344(RSP), F0; FMOVQ 2592(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3344(RSP); FMOVQ 6560(RSP), F0; FMOVQ 2608(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6560(RSP); FMOVQ 6576(RSP), F0; FMOVQ 2624(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6576(RSP); FMOVQ 3280(RSP), F0; FMOVQ 2640(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3280(RSP); FMOVQ 3296(RSP), F0; FMOVQ 2656(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3296(RSP); FMOVQ 6608(RSP), F0; FMOVQ 2672(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6608(RSP); FMOVQ 6624(RSP), F0; FMOVQ 2688(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6624(RSP); FMOVQ 3248(RSP), F0; FMOVQ 2704(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3248(RSP); FMOVQ 3264(RSP), F0; FMOVQ 2720(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3264(RSP); FMOVQ 6640(RSP), F0; FMOVQ 2736(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6640(RSP); FMOVQ 6656(RSP), F0; FMOVQ 2752(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6656(RSP); ADD $8, R2, R2; CMP R2, R4; BLE l16; SUB $1280, R3, R3; TBZ $63, R3, l17
+#line 77 "accelerators.go"
+	JMP l18
+l16:
+l15:
+#line 77 "accelerators.go"
+	MOVD R3, R8; MOVD R2, R7; CMP R11, R7; BLT l19
+l20:
+#line 77 "accelerators.go"
+	MOVD R9, R2; CMP R9, R11; BLT l8
+l7:
+#line 77 "accelerators.go"
+	FMOVQ 4880(RSP), F0; FMOVQ 5088(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4896(RSP), F0; FMOVQ 5104(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11056(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4848(RSP), F0; FMOVQ 5120(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4864(RSP), F0; FMOVQ 5136(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11040(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4816(RSP), F0; FMOVQ 5152(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4832(RSP), F0; FMOVQ 5168(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11024(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4784(RSP), F0; FMOVQ 5184(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4800(RSP), F0; FMOVQ 5200(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11008(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4752(RSP), F0; FMOVQ 5216(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4768(RSP), F0; FMOVQ 5232(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10992(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4704(RSP), F0; FMOVQ 5248(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4720(RSP), F0; FMOVQ 5264(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8832(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4672(RSP), F0; FMOVQ 5280(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4688(RSP), F0; FMOVQ 5296(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8816(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4640(RSP), F0; FMOVQ 5312(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4656(RSP), F0; FMOVQ 5328(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6752(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4608(RSP), F0; FMOVQ 5344(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4624(RSP), F0; FMOVQ 5360(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6736(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4576(RSP), F0; FMOVQ 5376(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4592(RSP), F0; FMOVQ 5392(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6720(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4544(RSP), F0; FMOVQ 5408(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4560(RSP), F0; FMOVQ 5424(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6704(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4496(RSP), F0; FMOVQ 5456(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4512(RSP), F0; FMOVQ 5472(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6688(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4464(RSP), F0; FMOVQ 5488(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4480(RSP), F0; FMOVQ 5504(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6672(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4432(RSP), F0; FMOVQ 5520(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4448(RSP), F0; FMOVQ 5536(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6592(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4400(RSP), F0; FMOVQ 5552(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4416(RSP), F0; FMOVQ 5568(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6032(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4368(RSP), F0; FMOVQ 5584(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4384(RSP), F0; FMOVQ 5600(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5440(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4336(RSP), F0; FMOVQ 5616(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4352(RSP), F0; FMOVQ 5632(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5072(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4288(RSP), F0; FMOVQ 5648(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4304(RSP), F0; FMOVQ 5664(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5056(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4256(RSP), F0; FMOVQ 5680(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4272(RSP), F0; FMOVQ 5696(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5040(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4224(RSP), F0; FMOVQ 5712(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4240(RSP), F0; FMOVQ 5728(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5024(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4192(RSP), F0; FMOVQ 5744(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4208(RSP), F0; FMOVQ 5760(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5008(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4160(RSP), F0; FMOVQ 5776(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4176(RSP), F0; FMOVQ 5792(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4992(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4128(RSP), F0; FMOVQ 5808(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4144(RSP), F0; FMOVQ 5824(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4976(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4080(RSP), F0; FMOVQ 5840(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4096(RSP), F0; FMOVQ 5856(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4960(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4048(RSP), F0; FMOVQ 5872(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4064(RSP), F0; FMOVQ 5888(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4944(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4016(RSP), F0; FMOVQ 5904(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4032(RSP), F0; FMOVQ 5920(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4928(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3984(RSP), F0; FMOVQ 5936(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 4000(RSP), F0; FMOVQ 5952(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4912(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3952(RSP), F0; FMOVQ 5968(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3968(RSP), F0; FMOVQ 5984(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4736(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3904(RSP), F0; FMOVQ 6000(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3920(RSP), F0; FMOVQ 6016(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4528(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3872(RSP), F0; FMOVQ 6048(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3888(RSP), F0; FMOVQ 6064(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4320(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3840(RSP), F0; FMOVQ 6080(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3856(RSP), F0; FMOVQ 6096(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4112(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3808(RSP), F0; FMOVQ 6112(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3824(RSP), F0; FMOVQ 6128(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3936(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3776(RSP), F0; FMOVQ 6144(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3792(RSP), F0; FMOVQ 6160(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3728(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3744(RSP), F0; FMOVQ 6176(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3760(RSP), F0; FMOVQ 6192(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3520(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3696(RSP), F0; FMOVQ 6208(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3712(RSP), F0; FMOVQ 6224(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3312(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3664(RSP), F0; FMOVQ 6240(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3680(RSP), F0; FMOVQ 6256(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3232(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3632(RSP), F0; FMOVQ 6272(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3648(RSP), F0; FMOVQ 6288(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3600(RSP), F0; FMOVQ 6304(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3616(RSP), F0; FMOVQ 6320(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3200(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3568(RSP), F0; FMOVQ 6336(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3584(RSP), F0; FMOVQ 6352(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3184(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3536(RSP), F0; FMOVQ 6368(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3552(RSP), F0; FMOVQ 6384(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3168(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3488(RSP), F0; FMOVQ 6400(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3504(RSP), F0; FMOVQ 6416(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3456(RSP), F0; FMOVQ 6432(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3472(RSP), F0; FMOVQ 6448(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3136(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3424(RSP), F0; FMOVQ 6464(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3440(RSP), F0; FMOVQ 6480(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3120(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3392(RSP), F0; FMOVQ 6496(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3408(RSP), F0; FMOVQ 6512(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3104(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3360(RSP), F0; FMOVQ 6528(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3376(RSP), F0; FMOVQ 6544(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3088(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3328(RSP), F0; FMOVQ 6560(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3344(RSP), F0; FMOVQ 6576(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3072(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3280(RSP), F0; FMOVQ 6608(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3296(RSP), F0; FMOVQ 6624(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3056(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3248(RSP), F0; FMOVQ 6640(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 3264(RSP), F0; FMOVQ 6656(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+#line 77 "accelerators.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3040(RSP); ADD $1, R14, R14
+#line 77 "accelerators.go"
+	RBIT R14, R0; CLZ R0, R0; SUB R0, R6, R0; CMP R10, R9; CSEL EQ, R19, R0, R1; CMP R6, R1; BGE l25
+l26:
+#line 77 "accelerators.go"
+	SUB $1, R6, R6; MUL R13, R6, R0; ADD R0, R26, R17; FMOVD 2064(R17), F1; ADD R0, R26, R17; FMOVD 2072(R17), F2; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2080(R17), F3; ADD R0, R26, R17; FMOVD 2088(R17), F4; ADD R0, R26, R17; FMOVD 2096(R17), F5; ADD R0, R26, R17; FMOVD 2104(R17), F6
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2112(R17), F7; ADD R0, R26, R17; FMOVD 2120(R17), F8; ADD R0, R26, R17; FMOVD 2128(R17), F9; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2136(R17), F10; ADD R0, R26, R17; FMOVD 2144(R17), F11; ADD R0, R26, R17; FMOVD 2152(R17), F12; ADD R0, R26, R17; FMOVD 2160(R17), F13
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2168(R17), F14; ADD R0, R26, R17; FMOVD 2176(R17), F15; ADD R0, R26, R17; FMOVD 2184(R17), F16; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2192(R17), F17; ADD R0, R26, R17; FMOVD 2200(R17), F18; ADD R0, R26, R17; FMOVD 2208(R17), F19; ADD R0, R26, R17; FMOVD 2216(R17), F20
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2224(R17), F21; ADD R0, R26, R17; FMOVD 2232(R17), F22; ADD R0, R26, R17; FMOVD 2240(R17), F23; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2248(R17), F24; ADD R0, R26, R17; FMOVD 2256(R17), F25; ADD R0, R26, R17; FMOVD 2264(R17), F26; ADD R0, R26, R17; FMOVD 2272(R17), F27
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2280(R17), F28; ADD R0, R26, R17; FMOVD 2288(R17), F29; ADD R0, R26, R17; FMOVD 2296(R17), F30; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2304(R17), F31; ADD R0, R26, R17; FMOVD 2312(R17), F0; FMOVQ F0, 13136(RSP); ADD R0, R26, R17; FMOVD 2320(R17), F0; FMOVQ F0, 2784(RSP)
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2328(R17), F0; FMOVQ F0, 2800(RSP); ADD R0, R26, R17; FMOVD 2336(R17), F0; FMOVQ F0, 2816(RSP); ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2344(R17), F0; FMOVQ F0, 2832(RSP); ADD R0, R26, R17; FMOVD 2352(R17), F0; FMOVQ F0, 2848(RSP); ADD R0, R26, R17; FMOVD 2360(R17), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 2864(RSP); ADD R0, R26, R17; FMOVD 2368(R17), F0; FMOVQ F0, 2880(RSP); ADD R0, R26, R17; FMOVD 2376(R17), F0; FMOVQ F0, 2896(RSP)
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2384(R17), F0; FMOVQ F0, 2912(RSP); ADD R0, R26, R17; FMOVD 2392(R17), F0; FMOVQ F0, 2928(RSP); ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD 2400(R17), F0; FMOVQ F0, 2944(RSP); ADD R0, R26, R17; FMOVD 2408(R17), F0; FMOVQ F0, 2960(RSP); ADD R0, R26, R17; FMOVD 2416(R17), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 2976(RSP); ADD R0, R26, R17; FMOVD 2424(R17), F0; FMOVQ F0, 2992(RSP); ADD R0, R26, R17; FMOVD 2432(R17), F0; FMOVQ F0, 3008(RSP)
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD 2440(R17), F0; FMOVQ F0, 3024(RSP); FMOVQ 11056(RSP), F0; FADDD F0, F1, F0; FMOVQ F0, 11056(RSP); FMOVQ 11040(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F0, F2, F0; FMOVQ F0, 11040(RSP); FMOVQ 11024(RSP), F0; FADDD F0, F3, F0; FMOVQ F0, 11024(RSP); FMOVQ 11008(RSP), F0; FADDD F0, F4, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 11008(RSP); FMOVQ 10992(RSP), F0; FADDD F0, F5, F0; FMOVQ F0, 10992(RSP); FMOVQ 8832(RSP), F0; FADDD F0, F6, F0; FMOVQ F0, 8832(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 8816(RSP), F0; FADDD F0, F7, F0; FMOVQ F0, 8816(RSP); FMOVQ 6752(RSP), F0; FADDD F0, F8, F0; FMOVQ F0, 6752(RSP); FMOVQ 6736(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F0, F9, F0; FMOVQ F0, 6736(RSP); FMOVQ 6720(RSP), F0; FADDD F0, F10, F0; FMOVQ F0, 6720(RSP); FMOVQ 6704(RSP), F0; FADDD F0, F11, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6704(RSP); FMOVQ 6688(RSP), F0; FADDD F0, F12, F0; FMOVQ F0, 6688(RSP); FMOVQ 6672(RSP), F0; FADDD F0, F13, F0; FMOVQ F0, 6672(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 6592(RSP), F0; FADDD F0, F14, F0; FMOVQ F0, 6592(RSP); FMOVQ 6032(RSP), F0; FADDD F0, F15, F0; FMOVQ F0, 6032(RSP); FMOVQ 5440(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F0, F16, F0; FMOVQ F0, 5440(RSP); FMOVQ 5072(RSP), F0; FADDD F0, F17, F0; FMOVQ F0, 5072(RSP); FMOVQ 5056(RSP), F0; FADDD F0, F18, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5056(RSP); FMOVQ 5040(RSP), F0; FADDD F0, F19, F0; FMOVQ F0, 5040(RSP); FMOVQ 5024(RSP), F0; FADDD F0, F20, F0; FMOVQ F0, 5024(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 5008(RSP), F0; FADDD F0, F21, F0; FMOVQ F0, 5008(RSP); FMOVQ 4992(RSP), F0; FADDD F0, F22, F0; FMOVQ F0, 4992(RSP); FMOVQ 4976(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F0, F23, F0; FMOVQ F0, 4976(RSP); FMOVQ 4960(RSP), F0; FADDD F0, F24, F0; FMOVQ F0, 4960(RSP); FMOVQ 4944(RSP), F0; FADDD F0, F25, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4944(RSP); FMOVQ 4928(RSP), F0; FADDD F0, F26, F0; FMOVQ F0, 4928(RSP); FMOVQ 4912(RSP), F0; FADDD F0, F27, F0; FMOVQ F0, 4912(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4736(RSP), F0; FADDD F0, F28, F0; FMOVQ F0, 4736(RSP); FMOVQ 4528(RSP), F0; FADDD F0, F29, F0; FMOVQ F0, 4528(RSP); FMOVQ 4320(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F0, F30, F0; FMOVQ F0, 4320(RSP); FMOVQ 4112(RSP), F0; FADDD F0, F31, F0; FMOVQ F0, 4112(RSP); FMOVQ 3936(RSP), F0; FMOVQ 13136(RSP), F1
+#line 77 "accelerators.go"
+	FADDD F0, F1, F0; FMOVQ F0, 3936(RSP); FMOVQ 3728(RSP), F0; FMOVQ 2784(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3728(RSP); FMOVQ 3520(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 2800(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3520(RSP); FMOVQ 3312(RSP), F0; FMOVQ 2816(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3312(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3232(RSP), F0; FMOVQ 2832(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3232(RSP); FMOVQ 3216(RSP), F0; FMOVQ 2848(RSP), F1; FADDD F0, F1, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3216(RSP); FMOVQ 3200(RSP), F0; FMOVQ 2864(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3200(RSP); FMOVQ 3184(RSP), F0; FMOVQ 2880(RSP), F1
+#line 77 "accelerators.go"
+	FADDD F0, F1, F0; FMOVQ F0, 3184(RSP); FMOVQ 3168(RSP), F0; FMOVQ 2896(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3168(RSP); FMOVQ 3152(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 2912(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3152(RSP); FMOVQ 3136(RSP), F0; FMOVQ 2928(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3136(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 3120(RSP), F0; FMOVQ 2944(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3120(RSP); FMOVQ 3104(RSP), F0; FMOVQ 2960(RSP), F1; FADDD F0, F1, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3104(RSP); FMOVQ 3088(RSP), F0; FMOVQ 2976(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3088(RSP); FMOVQ 3072(RSP), F0; FMOVQ 2992(RSP), F1
+#line 77 "accelerators.go"
+	FADDD F0, F1, F0; FMOVQ F0, 3072(RSP); FMOVQ 3056(RSP), F0; FMOVQ 3008(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3056(RSP); FMOVQ 3040(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 3024(RSP), F1; FADDD F0, F1, F0; FMOVQ F0, 3040(RSP); CMP R6, R1; BLT l26
+l25:
+#line 77 "accelerators.go"
+	CMP R10, R9; BEQ l5; MUL R13, R1, R0; FMOVQ 11056(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2064(R17); FMOVQ 11040(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2072(R17); FMOVQ 11024(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2080(R17); FMOVQ 11008(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2088(R17)
+#line 77 "accelerators.go"
+	FMOVQ 10992(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2096(R17); FMOVQ 8832(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2104(R17); FMOVQ 8816(RSP), F0
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD F0, 2112(R17); FMOVQ 6752(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2120(R17); FMOVQ 6736(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2128(R17); FMOVQ 6720(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2136(R17); FMOVQ 6704(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2144(R17)
+#line 77 "accelerators.go"
+	FMOVQ 6688(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2152(R17); FMOVQ 6672(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2160(R17); FMOVQ 6592(RSP), F0
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD F0, 2168(R17); FMOVQ 6032(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2176(R17); FMOVQ 5440(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2184(R17); FMOVQ 5072(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2192(R17); FMOVQ 5056(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2200(R17)
+#line 77 "accelerators.go"
+	FMOVQ 5040(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2208(R17); FMOVQ 5024(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2216(R17); FMOVQ 5008(RSP), F0
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD F0, 2224(R17); FMOVQ 4992(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2232(R17); FMOVQ 4976(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2240(R17); FMOVQ 4960(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2248(R17); FMOVQ 4944(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2256(R17)
+#line 77 "accelerators.go"
+	FMOVQ 4928(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2264(R17); FMOVQ 4912(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2272(R17); FMOVQ 4736(RSP), F0
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD F0, 2280(R17); FMOVQ 4528(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2288(R17); FMOVQ 4320(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2296(R17); FMOVQ 4112(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2304(R17); FMOVQ 3936(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2312(R17)
+#line 77 "accelerators.go"
+	FMOVQ 3728(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2320(R17); FMOVQ 3520(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2328(R17); FMOVQ 3312(RSP), F0
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD F0, 2336(R17); FMOVQ 3232(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2344(R17); FMOVQ 3216(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2352(R17); FMOVQ 3200(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2360(R17); FMOVQ 3184(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2368(R17)
+#line 77 "accelerators.go"
+	FMOVQ 3168(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2376(R17); FMOVQ 3152(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2384(R17); FMOVQ 3136(RSP), F0
+#line 77 "accelerators.go"
+	ADD R0, R26, R17; FMOVD F0, 2392(R17); FMOVQ 3120(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2400(R17); FMOVQ 3104(RSP), F0; ADD R0, R26, R17
+#line 77 "accelerators.go"
+	FMOVD F0, 2408(R17); FMOVQ 3088(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2416(R17); FMOVQ 3072(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2424(R17)
+#line 77 "accelerators.go"
+	FMOVQ 3056(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2432(R17); FMOVQ 3040(RSP), F0; ADD R0, R26, R17; FMOVD F0, 2440(R17); ADD $1, R1, R6
+#line 77 "accelerators.go"
+	MOVD R9, R7; SUB R22, R8, R8; TBZ $63, R8, l6; JMP l27
+l5:
+#line 77 "accelerators.go"
+	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R12, R0; MUL R13, R0, R0; FMOVQ 11056(RSP), F0; FMOVD F0, (R1)(R0); ADD R0, R1, R0
+#line 77 "accelerators.go"
+	FMOVQ 11040(RSP), F0; FMOVD F0, 8(R0); FMOVQ 11024(RSP), F0; FMOVD F0, 16(R0); FMOVQ 11008(RSP), F0; FMOVD F0, 24(R0); FMOVQ 10992(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 32(R0); FMOVQ 8832(RSP), F0; FMOVD F0, 40(R0); FMOVQ 8816(RSP), F0; FMOVD F0, 48(R0); FMOVQ 6752(RSP), F0; FMOVD F0, 56(R0)
+#line 77 "accelerators.go"
+	FMOVQ 6736(RSP), F0; FMOVD F0, 64(R0); FMOVQ 6720(RSP), F0; FMOVD F0, 72(R0); FMOVQ 6704(RSP), F0; FMOVD F0, 80(R0); FMOVQ 6688(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 88(R0); FMOVQ 6672(RSP), F0; FMOVD F0, 96(R0); FMOVQ 6592(RSP), F0; FMOVD F0, 104(R0); FMOVQ 6032(RSP), F0; FMOVD F0, 112(R0)
+#line 77 "accelerators.go"
+	FMOVQ 5440(RSP), F0; FMOVD F0, 120(R0); FMOVQ 5072(RSP), F0; FMOVD F0, 128(R0); FMOVQ 5056(RSP), F0; FMOVD F0, 136(R0); FMOVQ 5040(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 144(R0); FMOVQ 5024(RSP), F0; FMOVD F0, 152(R0); FMOVQ 5008(RSP), F0; FMOVD F0, 160(R0); FMOVQ 4992(RSP), F0; FMOVD F0, 168(R0)
+#line 77 "accelerators.go"
+	FMOVQ 4976(RSP), F0; FMOVD F0, 176(R0); FMOVQ 4960(RSP), F0; FMOVD F0, 184(R0); FMOVQ 4944(RSP), F0; FMOVD F0, 192(R0); FMOVQ 4928(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 200(R0); FMOVQ 4912(RSP), F0; FMOVD F0, 208(R0); FMOVQ 4736(RSP), F0; FMOVD F0, 216(R0); FMOVQ 4528(RSP), F0; FMOVD F0, 224(R0)
+#line 77 "accelerators.go"
+	FMOVQ 4320(RSP), F0; FMOVD F0, 232(R0); FMOVQ 4112(RSP), F0; FMOVD F0, 240(R0); FMOVQ 3936(RSP), F0; FMOVD F0, 248(R0); FMOVQ 3728(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 256(R0); FMOVQ 3520(RSP), F0; FMOVD F0, 264(R0); FMOVQ 3312(RSP), F0; FMOVD F0, 272(R0); FMOVQ 3232(RSP), F0; FMOVD F0, 280(R0)
+#line 77 "accelerators.go"
+	FMOVQ 3216(RSP), F0; FMOVD F0, 288(R0); FMOVQ 3200(RSP), F0; FMOVD F0, 296(R0); FMOVQ 3184(RSP), F0; FMOVD F0, 304(R0); FMOVQ 3168(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 312(R0); FMOVQ 3152(RSP), F0; FMOVD F0, 320(R0); FMOVQ 3136(RSP), F0; FMOVD F0, 328(R0); FMOVQ 3120(RSP), F0; FMOVD F0, 336(R0)
+#line 77 "accelerators.go"
+	FMOVQ 3104(RSP), F0; FMOVD F0, 344(R0); FMOVQ 3088(RSP), F0; FMOVD F0, 352(R0); FMOVQ 3072(RSP), F0; FMOVD F0, 360(R0); FMOVQ 3056(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 368(R0); FMOVQ 3040(RSP), F0; FMOVD F0, 376(R0); ADD $1, R12, R12; MOVD 32(RSP), R0; CMP R12, R0; BLE l3; SUB R24, R8, R8
+#line 77 "accelerators.go"
+	TBZ $63, R8, l4; JMP l28
+l3:
+#line 77 "accelerators.go"
+	MOVD $0, R0
+#line 77 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 77 "accelerators.go"
+	RET
+l9:
+#line 77 "accelerators.go"
+	MOVD R2, R3; MOVD R12, R1; CMP R3, R7; BGE l11; MOVD $4, R5
+#line 78 "accelerators.go"
+	MOVD $3, R0; MUL R0, R1, R4
+#line 78 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 78 "accelerators.go"
+	MOVD 32(R0), R1; MOVD $7, R0; MUL R0, R1, R1
+l13:
+#line 77 "accelerators.go"
+	SUB R7, R3, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
+#line 77 "accelerators.go"
+	WORD $0x4ea03425 /* cmgt v5.4s, v1.4s, v0.4s */
+#line 78 "accelerators.go"
+	ADD R7, R4, R0; ADD R0, R1, R0; ADD $1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 800(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 816(R25), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 78 "accelerators.go"
+	WORD $0x4e61d841 /* scvtf v1.2d, v2.2d */; WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; FMOVQ 32(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x6e61fc04 /* fdiv v4.2d, v0.2d, v1.2d */; FMOVQ 32(R25), F0; WORD $0x6e62fc03 /* fdiv v3.2d, v0.2d, v2.2d */
+#line 80 "accelerators.go"
+	FMOVQ 48(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 13184(RSP); FMOVQ 48(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc68 /* fmul v8.2d, v3.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x6e60dc8a /* fmul v10.2d, v4.2d, v0.2d */; FMOVQ 64(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc6c /* fmul v12.2d, v3.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x6e60dc8e /* fmul v14.2d, v4.2d, v0.2d */; FMOVQ 80(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc70 /* fmul v16.2d, v3.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x6e60dc92 /* fmul v18.2d, v4.2d, v0.2d */; FMOVQ 96(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc74 /* fmul v20.2d, v3.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x6e60dc96 /* fmul v22.2d, v4.2d, v0.2d */; FMOVQ 112(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc78 /* fmul v24.2d, v3.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x6e60dc9a /* fmul v26.2d, v4.2d, v0.2d */; FMOVQ 128(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc7c /* fmul v28.2d, v3.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x6e60dc9e /* fmul v30.2d, v4.2d, v0.2d */; FMOVQ 144(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc7f /* fmul v31.2d, v3.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e60dc9d /* fmul v29.2d, v4.2d, v0.2d */; FMOVQ 160(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc7b /* fmul v27.2d, v3.2d, v0.2d */; FMOVQ 176(R25), F0; WORD $0x6e60dc99 /* fmul v25.2d, v4.2d, v0.2d */; FMOVQ 176(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc77 /* fmul v23.2d, v3.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x6e60dc95 /* fmul v21.2d, v4.2d, v0.2d */; FMOVQ 192(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc73 /* fmul v19.2d, v3.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x6e60dc91 /* fmul v17.2d, v4.2d, v0.2d */; FMOVQ 208(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc6f /* fmul v15.2d, v3.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x6e60dc8d /* fmul v13.2d, v4.2d, v0.2d */; FMOVQ 224(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc6b /* fmul v11.2d, v3.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6e60dc89 /* fmul v9.2d, v4.2d, v0.2d */; FMOVQ 240(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc67 /* fmul v7.2d, v3.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6e60dc86 /* fmul v6.2d, v4.2d, v0.2d */; FMOVQ 256(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 8848(RSP); FMOVQ 272(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 8864(RSP); FMOVQ 272(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 8880(RSP); FMOVQ 288(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 8896(RSP); FMOVQ 288(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 8912(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 8928(RSP); FMOVQ 304(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 8944(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 8960(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 8976(RSP); FMOVQ 336(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 8992(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9008(RSP); FMOVQ 352(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9024(RSP); FMOVQ 352(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9040(RSP); FMOVQ 368(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9056(RSP); FMOVQ 368(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9072(RSP); FMOVQ 384(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9088(RSP); FMOVQ 384(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9104(RSP); FMOVQ 400(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9120(RSP); FMOVQ 400(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9136(RSP); FMOVQ 416(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9152(RSP); FMOVQ 416(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9168(RSP); FMOVQ 432(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9184(RSP); FMOVQ 432(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9200(RSP); FMOVQ 448(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9216(RSP); FMOVQ 448(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9232(RSP); FMOVQ 464(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9248(RSP); FMOVQ 464(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9264(RSP); FMOVQ 480(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9280(RSP); FMOVQ 480(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9296(RSP); FMOVQ 496(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9312(RSP); FMOVQ 496(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9328(RSP); FMOVQ 512(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9344(RSP); FMOVQ 512(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9360(RSP); FMOVQ 528(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9376(RSP); FMOVQ 528(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9392(RSP); FMOVQ 544(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9408(RSP); FMOVQ 544(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9424(RSP); FMOVQ 560(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9440(RSP); FMOVQ 560(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9456(RSP); FMOVQ 576(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9472(RSP); FMOVQ 576(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9488(RSP); FMOVQ 592(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9504(RSP); FMOVQ 592(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9520(RSP); FMOVQ 608(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9536(RSP); FMOVQ 608(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9552(RSP); FMOVQ 624(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9568(RSP); FMOVQ 624(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9584(RSP); FMOVQ 640(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9600(RSP); FMOVQ 640(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9616(RSP); FMOVQ 656(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9632(RSP); FMOVQ 656(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9648(RSP); FMOVQ 672(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9664(RSP); FMOVQ 672(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9680(RSP); FMOVQ 688(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9696(RSP); FMOVQ 688(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9712(RSP); FMOVQ 704(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9728(RSP); FMOVQ 704(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9744(RSP); FMOVQ 720(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9760(RSP); FMOVQ 720(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9776(RSP); FMOVQ 736(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9792(RSP); FMOVQ 736(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9808(RSP); FMOVQ 752(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9824(RSP); FMOVQ 752(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9840(RSP); FMOVQ 768(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9856(RSP); FMOVQ 768(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9872(RSP); FMOVQ 784(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9888(RSP); FMOVQ 784(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9904(RSP)
+#line 77 "accelerators.go"
+	WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221c63 /* and v3.16b, v3.16b, v2.16b */; FMOVQ 13184(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221d08 /* and v8.16b, v8.16b, v2.16b */; WORD $0x4e211d4a /* and v10.16b, v10.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221d8c /* and v12.16b, v12.16b, v2.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221e10 /* and v16.16b, v16.16b, v2.16b */; WORD $0x4e211e52 /* and v18.16b, v18.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221e94 /* and v20.16b, v20.16b, v2.16b */; WORD $0x4e211ed6 /* and v22.16b, v22.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221f18 /* and v24.16b, v24.16b, v2.16b */; WORD $0x4e211f5a /* and v26.16b, v26.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221f9c /* and v28.16b, v28.16b, v2.16b */; WORD $0x4e211fde /* and v30.16b, v30.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221fff /* and v31.16b, v31.16b, v2.16b */; WORD $0x4e211fbd /* and v29.16b, v29.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221f7b /* and v27.16b, v27.16b, v2.16b */; WORD $0x4e211f39 /* and v25.16b, v25.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221ef7 /* and v23.16b, v23.16b, v2.16b */; WORD $0x4e211eb5 /* and v21.16b, v21.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221e73 /* and v19.16b, v19.16b, v2.16b */; WORD $0x4e211e31 /* and v17.16b, v17.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221def /* and v15.16b, v15.16b, v2.16b */; WORD $0x4e211dad /* and v13.16b, v13.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221d6b /* and v11.16b, v11.16b, v2.16b */; WORD $0x4e211d29 /* and v9.16b, v9.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221ce7 /* and v7.16b, v7.16b, v2.16b */; WORD $0x4e211cc6 /* and v6.16b, v6.16b, v1.16b */; FMOVQ 8848(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 13152(RSP); FMOVQ 8864(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6768(RSP); FMOVQ 8880(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 6784(RSP); FMOVQ 8896(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6800(RSP); FMOVQ 8912(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6816(RSP); FMOVQ 8928(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 6832(RSP); FMOVQ 8944(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6848(RSP); FMOVQ 8960(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6864(RSP); FMOVQ 8976(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 6880(RSP); FMOVQ 8992(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6896(RSP); FMOVQ 9008(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6912(RSP); FMOVQ 9024(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 6928(RSP); FMOVQ 9040(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6944(RSP); FMOVQ 9056(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6960(RSP); FMOVQ 9072(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 6976(RSP); FMOVQ 9088(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6992(RSP); FMOVQ 9104(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7008(RSP); FMOVQ 9120(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7024(RSP); FMOVQ 9136(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7040(RSP); FMOVQ 9152(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7056(RSP); FMOVQ 9168(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7072(RSP); FMOVQ 9184(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7088(RSP); FMOVQ 9200(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7104(RSP); FMOVQ 9216(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7120(RSP); FMOVQ 9232(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7136(RSP); FMOVQ 9248(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7152(RSP); FMOVQ 9264(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7168(RSP); FMOVQ 9280(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7184(RSP); FMOVQ 9296(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7200(RSP); FMOVQ 9312(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7216(RSP); FMOVQ 9328(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7232(RSP); FMOVQ 9344(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7248(RSP); FMOVQ 9360(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7264(RSP); FMOVQ 9376(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7280(RSP); FMOVQ 9392(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7296(RSP); FMOVQ 9408(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7312(RSP); FMOVQ 9424(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7328(RSP); FMOVQ 9440(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7344(RSP); FMOVQ 9456(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7360(RSP); FMOVQ 9472(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7376(RSP); FMOVQ 9488(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7392(RSP); FMOVQ 9504(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7408(RSP); FMOVQ 9520(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7424(RSP); FMOVQ 9536(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7440(RSP); FMOVQ 9552(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7456(RSP); FMOVQ 9568(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7472(RSP); FMOVQ 9584(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7488(RSP); FMOVQ 9600(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7504(RSP); FMOVQ 9616(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7520(RSP); FMOVQ 9632(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7536(RSP); FMOVQ 9648(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7552(RSP); FMOVQ 9664(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7568(RSP); FMOVQ 9680(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7584(RSP); FMOVQ 9696(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7600(RSP); FMOVQ 9712(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7616(RSP); FMOVQ 9728(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7632(RSP); FMOVQ 9744(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7648(RSP); FMOVQ 9760(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7664(RSP); FMOVQ 9776(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7680(RSP); FMOVQ 9792(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7696(RSP); FMOVQ 9808(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7712(RSP); FMOVQ 9824(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7728(RSP); FMOVQ 9840(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7744(RSP); FMOVQ 9856(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7760(RSP); FMOVQ 9872(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7776(RSP); FMOVQ 9888(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 13216(RSP); FMOVQ 9904(RSP), F0; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; FMOVQ 4880(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 4896(RSP), F0; WORD $0x4e63d403 /* fadd v3.2d, v0.2d, v3.2d */; FMOVQ 4848(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 13248(RSP); FMOVQ 4864(RSP), F0; WORD $0x4e68d405 /* fadd v5.2d, v0.2d, v8.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4816(RSP), F0; WORD $0x4e6ad40a /* fadd v10.2d, v0.2d, v10.2d */; FMOVQ 4832(RSP), F0; WORD $0x4e6cd408 /* fadd v8.2d, v0.2d, v12.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4784(RSP), F0; WORD $0x4e6ed40e /* fadd v14.2d, v0.2d, v14.2d */; FMOVQ 4800(RSP), F0; WORD $0x4e70d40c /* fadd v12.2d, v0.2d, v16.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4752(RSP), F0; WORD $0x4e72d412 /* fadd v18.2d, v0.2d, v18.2d */; FMOVQ 4768(RSP), F0; WORD $0x4e74d410 /* fadd v16.2d, v0.2d, v20.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4704(RSP), F0; WORD $0x4e76d416 /* fadd v22.2d, v0.2d, v22.2d */; FMOVQ 4720(RSP), F0; WORD $0x4e78d414 /* fadd v20.2d, v0.2d, v24.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4672(RSP), F0; WORD $0x4e7ad41a /* fadd v26.2d, v0.2d, v26.2d */; FMOVQ 4688(RSP), F0; WORD $0x4e7cd418 /* fadd v24.2d, v0.2d, v28.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4640(RSP), F0; WORD $0x4e7ed41e /* fadd v30.2d, v0.2d, v30.2d */; FMOVQ 4656(RSP), F0; WORD $0x4e7fd41c /* fadd v28.2d, v0.2d, v31.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4608(RSP), F0; WORD $0x4e7dd41d /* fadd v29.2d, v0.2d, v29.2d */; FMOVQ 4624(RSP), F0; WORD $0x4e7bd41b /* fadd v27.2d, v0.2d, v27.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4576(RSP), F0; WORD $0x4e79d419 /* fadd v25.2d, v0.2d, v25.2d */; FMOVQ 4592(RSP), F0; WORD $0x4e77d417 /* fadd v23.2d, v0.2d, v23.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4544(RSP), F0; WORD $0x4e75d415 /* fadd v21.2d, v0.2d, v21.2d */; FMOVQ 4560(RSP), F0; WORD $0x4e73d413 /* fadd v19.2d, v0.2d, v19.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4496(RSP), F0; WORD $0x4e71d411 /* fadd v17.2d, v0.2d, v17.2d */; FMOVQ 4512(RSP), F0; WORD $0x4e6fd40f /* fadd v15.2d, v0.2d, v15.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4464(RSP), F0; WORD $0x4e6dd40d /* fadd v13.2d, v0.2d, v13.2d */; FMOVQ 4480(RSP), F0; WORD $0x4e6bd40b /* fadd v11.2d, v0.2d, v11.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4432(RSP), F0; WORD $0x4e69d409 /* fadd v9.2d, v0.2d, v9.2d */; FMOVQ 4448(RSP), F0; WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4400(RSP), F0; WORD $0x4e66d41f /* fadd v31.2d, v0.2d, v6.2d */; FMOVQ 4416(RSP), F0; FMOVQ 13152(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 4368(RSP), F0; FMOVQ 6768(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+#line 77 "accelerators.go"
+	FMOVQ F0, 11072(RSP); FMOVQ 4384(RSP), F0; FMOVQ 6784(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11088(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4336(RSP), F0; FMOVQ 6800(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11136(RSP); FMOVQ 4352(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 6816(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11152(RSP); FMOVQ 4288(RSP), F0; FMOVQ 6832(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11200(RSP); FMOVQ 4304(RSP), F0; FMOVQ 6848(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11216(RSP); FMOVQ 4256(RSP), F0; FMOVQ 6864(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11264(RSP); FMOVQ 4272(RSP), F0; FMOVQ 6880(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11280(RSP); FMOVQ 4224(RSP), F0; FMOVQ 6896(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11328(RSP); FMOVQ 4240(RSP), F0; FMOVQ 6912(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11344(RSP); FMOVQ 4192(RSP), F0; FMOVQ 6928(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11392(RSP); FMOVQ 4208(RSP), F0; FMOVQ 6944(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11408(RSP); FMOVQ 4160(RSP), F0; FMOVQ 6960(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11456(RSP); FMOVQ 4176(RSP), F0; FMOVQ 6976(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11472(RSP); FMOVQ 4128(RSP), F0; FMOVQ 6992(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11520(RSP); FMOVQ 4144(RSP), F0; FMOVQ 7008(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11536(RSP); FMOVQ 4080(RSP), F0; FMOVQ 7024(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11584(RSP); FMOVQ 4096(RSP), F0; FMOVQ 7040(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11600(RSP); FMOVQ 4048(RSP), F0; FMOVQ 7056(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11648(RSP); FMOVQ 4064(RSP), F0; FMOVQ 7072(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11664(RSP); FMOVQ 4016(RSP), F0; FMOVQ 7088(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11712(RSP); FMOVQ 4032(RSP), F0; FMOVQ 7104(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11728(RSP); FMOVQ 3984(RSP), F0; FMOVQ 7120(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11776(RSP); FMOVQ 4000(RSP), F0; FMOVQ 7136(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11792(RSP); FMOVQ 3952(RSP), F0; FMOVQ 7152(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11840(RSP); FMOVQ 3968(RSP), F0; FMOVQ 7168(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11856(RSP); FMOVQ 3904(RSP), F0; FMOVQ 7184(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11904(RSP); FMOVQ 3920(RSP), F0; FMOVQ 7200(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11920(RSP); FMOVQ 3872(RSP), F0; FMOVQ 7216(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11968(RSP); FMOVQ 3888(RSP), F0; FMOVQ 7232(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11984(RSP); FMOVQ 3840(RSP), F0; FMOVQ 7248(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12032(RSP); FMOVQ 3856(RSP), F0; FMOVQ 7264(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12048(RSP); FMOVQ 3808(RSP), F0; FMOVQ 7280(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12096(RSP); FMOVQ 3824(RSP), F0; FMOVQ 7296(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12112(RSP); FMOVQ 3776(RSP), F0; FMOVQ 7312(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12160(RSP); FMOVQ 3792(RSP), F0; FMOVQ 7328(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12176(RSP); FMOVQ 3744(RSP), F0; FMOVQ 7344(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12224(RSP); FMOVQ 3760(RSP), F0; FMOVQ 7360(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12240(RSP); FMOVQ 3696(RSP), F0; FMOVQ 7376(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12288(RSP); FMOVQ 3712(RSP), F0; FMOVQ 7392(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12304(RSP); FMOVQ 3664(RSP), F0; FMOVQ 7408(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12352(RSP); FMOVQ 3680(RSP), F0; FMOVQ 7424(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12368(RSP); FMOVQ 3632(RSP), F0; FMOVQ 7440(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12416(RSP); FMOVQ 3648(RSP), F0; FMOVQ 7456(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12432(RSP); FMOVQ 3600(RSP), F0; FMOVQ 7472(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12480(RSP); FMOVQ 3616(RSP), F0; FMOVQ 7488(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12496(RSP); FMOVQ 3568(RSP), F0; FMOVQ 7504(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12544(RSP); FMOVQ 3584(RSP), F0; FMOVQ 7520(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12560(RSP); FMOVQ 3536(RSP), F0; FMOVQ 7536(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12608(RSP); FMOVQ 3552(RSP), F0; FMOVQ 7552(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12624(RSP); FMOVQ 3488(RSP), F0; FMOVQ 7568(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12672(RSP); FMOVQ 3504(RSP), F0; FMOVQ 7584(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12688(RSP); FMOVQ 3456(RSP), F0; FMOVQ 7600(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12736(RSP); FMOVQ 3472(RSP), F0; FMOVQ 7616(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12752(RSP); FMOVQ 3424(RSP), F0; FMOVQ 7632(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12800(RSP); FMOVQ 3440(RSP), F0; FMOVQ 7648(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12816(RSP); FMOVQ 3392(RSP), F0; FMOVQ 7664(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12864(RSP); FMOVQ 3408(RSP), F0; FMOVQ 7680(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12880(RSP); FMOVQ 3360(RSP), F0; FMOVQ 7696(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12928(RSP); FMOVQ 3376(RSP), F0; FMOVQ 7712(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12944(RSP); FMOVQ 3328(RSP), F0; FMOVQ 7728(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12992(RSP); FMOVQ 3344(RSP), F0; FMOVQ 7744(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13008(RSP); FMOVQ 3280(RSP), F0; FMOVQ 7760(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13056(RSP); FMOVQ 3296(RSP), F0; FMOVQ 7776(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13072(RSP); FMOVQ 3248(RSP), F0; FMOVQ 13216(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13280(RSP); FMOVQ 3264(RSP), F0; WORD $0x4e62d401 /* fadd v1.2d, v0.2d, v2.2d */
+#line 77 "accelerators.go"
+	FMOVQ 5088(RSP), F0; FMOVQ F0, 4880(RSP); FMOVQ 5104(RSP), F0; FMOVQ F0, 4896(RSP); FMOVQ F4, 5088(RSP); FMOVQ F3, 5104(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 5120(RSP), F0; FMOVQ F0, 4848(RSP); FMOVQ 5136(RSP), F0; FMOVQ F0, 4864(RSP); FMOVQ 13248(RSP), F0; FMOVQ F0, 5120(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F5, 5136(RSP); FMOVQ 5152(RSP), F0; FMOVQ F0, 4816(RSP); FMOVQ 5168(RSP), F0; FMOVQ F0, 4832(RSP); FMOVQ F10, 5152(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F8, 5168(RSP); FMOVQ 5184(RSP), F0; FMOVQ F0, 4784(RSP); FMOVQ 5200(RSP), F0; FMOVQ F0, 4800(RSP); FMOVQ F14, 5184(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F12, 5200(RSP); FMOVQ 5216(RSP), F0; FMOVQ F0, 4752(RSP); FMOVQ 5232(RSP), F0; FMOVQ F0, 4768(RSP); FMOVQ F18, 5216(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F16, 5232(RSP); FMOVQ 5248(RSP), F0; FMOVQ F0, 4704(RSP); FMOVQ 5264(RSP), F0; FMOVQ F0, 4720(RSP); FMOVQ F22, 5248(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F20, 5264(RSP); FMOVQ 5280(RSP), F0; FMOVQ F0, 4672(RSP); FMOVQ 5296(RSP), F0; FMOVQ F0, 4688(RSP); FMOVQ F26, 5280(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F24, 5296(RSP); FMOVQ 5312(RSP), F0; FMOVQ F0, 4640(RSP); FMOVQ 5328(RSP), F0; FMOVQ F0, 4656(RSP); FMOVQ F30, 5312(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F28, 5328(RSP); FMOVQ 5344(RSP), F0; FMOVQ F0, 4608(RSP); FMOVQ 5360(RSP), F0; FMOVQ F0, 4624(RSP); FMOVQ F29, 5344(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F27, 5360(RSP); FMOVQ 5376(RSP), F0; FMOVQ F0, 4576(RSP); FMOVQ 5392(RSP), F0; FMOVQ F0, 4592(RSP); FMOVQ F25, 5376(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F23, 5392(RSP); FMOVQ 5408(RSP), F0; FMOVQ F0, 4544(RSP); FMOVQ 5424(RSP), F0; FMOVQ F0, 4560(RSP); FMOVQ F21, 5408(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F19, 5424(RSP); FMOVQ 5456(RSP), F0; FMOVQ F0, 4496(RSP); FMOVQ 5472(RSP), F0; FMOVQ F0, 4512(RSP); FMOVQ F17, 5456(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F15, 5472(RSP); FMOVQ 5488(RSP), F0; FMOVQ F0, 4464(RSP); FMOVQ 5504(RSP), F0; FMOVQ F0, 4480(RSP); FMOVQ F13, 5488(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F11, 5504(RSP); FMOVQ 5520(RSP), F0; FMOVQ F0, 4432(RSP); FMOVQ 5536(RSP), F0; FMOVQ F0, 4448(RSP); FMOVQ F9, 5520(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F7, 5536(RSP); FMOVQ 5552(RSP), F0; FMOVQ F0, 4400(RSP); FMOVQ 5568(RSP), F0; FMOVQ F0, 4416(RSP); FMOVQ F31, 5552(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F6, 5568(RSP); FMOVQ 5584(RSP), F0; FMOVQ F0, 4368(RSP); FMOVQ 5600(RSP), F0; FMOVQ F0, 4384(RSP); FMOVQ 11072(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5584(RSP); FMOVQ 11088(RSP), F0; FMOVQ F0, 5600(RSP); FMOVQ 5616(RSP), F0; FMOVQ F0, 4336(RSP); FMOVQ 5632(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4352(RSP); FMOVQ 11136(RSP), F0; FMOVQ F0, 5616(RSP); FMOVQ 11152(RSP), F0; FMOVQ F0, 5632(RSP); FMOVQ 5648(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4288(RSP); FMOVQ 5664(RSP), F0; FMOVQ F0, 4304(RSP); FMOVQ 11200(RSP), F0; FMOVQ F0, 5648(RSP); FMOVQ 11216(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5664(RSP); FMOVQ 5680(RSP), F0; FMOVQ F0, 4256(RSP); FMOVQ 5696(RSP), F0; FMOVQ F0, 4272(RSP); FMOVQ 11264(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5680(RSP); FMOVQ 11280(RSP), F0; FMOVQ F0, 5696(RSP); FMOVQ 5712(RSP), F0; FMOVQ F0, 4224(RSP); FMOVQ 5728(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4240(RSP); FMOVQ 11328(RSP), F0; FMOVQ F0, 5712(RSP); FMOVQ 11344(RSP), F0; FMOVQ F0, 5728(RSP); FMOVQ 5744(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4192(RSP); FMOVQ 5760(RSP), F0; FMOVQ F0, 4208(RSP); FMOVQ 11392(RSP), F0; FMOVQ F0, 5744(RSP); FMOVQ 11408(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5760(RSP); FMOVQ 5776(RSP), F0; FMOVQ F0, 4160(RSP); FMOVQ 5792(RSP), F0; FMOVQ F0, 4176(RSP); FMOVQ 11456(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5776(RSP); FMOVQ 11472(RSP), F0; FMOVQ F0, 5792(RSP); FMOVQ 5808(RSP), F0; FMOVQ F0, 4128(RSP); FMOVQ 5824(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4144(RSP); FMOVQ 11520(RSP), F0; FMOVQ F0, 5808(RSP); FMOVQ 11536(RSP), F0; FMOVQ F0, 5824(RSP); FMOVQ 5840(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4080(RSP); FMOVQ 5856(RSP), F0; FMOVQ F0, 4096(RSP); FMOVQ 11584(RSP), F0; FMOVQ F0, 5840(RSP); FMOVQ 11600(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5856(RSP); FMOVQ 5872(RSP), F0; FMOVQ F0, 4048(RSP); FMOVQ 5888(RSP), F0; FMOVQ F0, 4064(RSP); FMOVQ 11648(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5872(RSP); FMOVQ 11664(RSP), F0; FMOVQ F0, 5888(RSP); FMOVQ 5904(RSP), F0; FMOVQ F0, 4016(RSP); FMOVQ 5920(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4032(RSP); FMOVQ 11712(RSP), F0; FMOVQ F0, 5904(RSP); FMOVQ 11728(RSP), F0; FMOVQ F0, 5920(RSP); FMOVQ 5936(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3984(RSP); FMOVQ 5952(RSP), F0; FMOVQ F0, 4000(RSP); FMOVQ 11776(RSP), F0; FMOVQ F0, 5936(RSP); FMOVQ 11792(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5952(RSP); FMOVQ 5968(RSP), F0; FMOVQ F0, 3952(RSP); FMOVQ 5984(RSP), F0; FMOVQ F0, 3968(RSP); FMOVQ 11840(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5968(RSP); FMOVQ 11856(RSP), F0; FMOVQ F0, 5984(RSP); FMOVQ 6000(RSP), F0; FMOVQ F0, 3904(RSP); FMOVQ 6016(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3920(RSP); FMOVQ 11904(RSP), F0; FMOVQ F0, 6000(RSP); FMOVQ 11920(RSP), F0; FMOVQ F0, 6016(RSP); FMOVQ 6048(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3872(RSP); FMOVQ 6064(RSP), F0; FMOVQ F0, 3888(RSP); FMOVQ 11968(RSP), F0; FMOVQ F0, 6048(RSP); FMOVQ 11984(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6064(RSP); FMOVQ 6080(RSP), F0; FMOVQ F0, 3840(RSP); FMOVQ 6096(RSP), F0; FMOVQ F0, 3856(RSP); FMOVQ 12032(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6080(RSP); FMOVQ 12048(RSP), F0; FMOVQ F0, 6096(RSP); FMOVQ 6112(RSP), F0; FMOVQ F0, 3808(RSP); FMOVQ 6128(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3824(RSP); FMOVQ 12096(RSP), F0; FMOVQ F0, 6112(RSP); FMOVQ 12112(RSP), F0; FMOVQ F0, 6128(RSP); FMOVQ 6144(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3776(RSP); FMOVQ 6160(RSP), F0; FMOVQ F0, 3792(RSP); FMOVQ 12160(RSP), F0; FMOVQ F0, 6144(RSP); FMOVQ 12176(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6160(RSP); FMOVQ 6176(RSP), F0; FMOVQ F0, 3744(RSP); FMOVQ 6192(RSP), F0; FMOVQ F0, 3760(RSP); FMOVQ 12224(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6176(RSP); FMOVQ 12240(RSP), F0; FMOVQ F0, 6192(RSP); FMOVQ 6208(RSP), F0; FMOVQ F0, 3696(RSP); FMOVQ 6224(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3712(RSP); FMOVQ 12288(RSP), F0; FMOVQ F0, 6208(RSP); FMOVQ 12304(RSP), F0; FMOVQ F0, 6224(RSP); FMOVQ 6240(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3664(RSP); FMOVQ 6256(RSP), F0; FMOVQ F0, 3680(RSP); FMOVQ 12352(RSP), F0; FMOVQ F0, 6240(RSP); FMOVQ 12368(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6256(RSP); FMOVQ 6272(RSP), F0; FMOVQ F0, 3632(RSP); FMOVQ 6288(RSP), F0; FMOVQ F0, 3648(RSP); FMOVQ 12416(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6272(RSP); FMOVQ 12432(RSP), F0; FMOVQ F0, 6288(RSP); FMOVQ 6304(RSP), F0; FMOVQ F0, 3600(RSP); FMOVQ 6320(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3616(RSP); FMOVQ 12480(RSP), F0; FMOVQ F0, 6304(RSP); FMOVQ 12496(RSP), F0; FMOVQ F0, 6320(RSP); FMOVQ 6336(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3568(RSP); FMOVQ 6352(RSP), F0; FMOVQ F0, 3584(RSP); FMOVQ 12544(RSP), F0; FMOVQ F0, 6336(RSP); FMOVQ 12560(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6352(RSP); FMOVQ 6368(RSP), F0; FMOVQ F0, 3536(RSP); FMOVQ 6384(RSP), F0; FMOVQ F0, 3552(RSP); FMOVQ 12608(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6368(RSP); FMOVQ 12624(RSP), F0; FMOVQ F0, 6384(RSP); FMOVQ 6400(RSP), F0; FMOVQ F0, 3488(RSP); FMOVQ 6416(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3504(RSP); FMOVQ 12672(RSP), F0; FMOVQ F0, 6400(RSP); FMOVQ 12688(RSP), F0; FMOVQ F0, 6416(RSP); FMOVQ 6432(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3456(RSP); FMOVQ 6448(RSP), F0; FMOVQ F0, 3472(RSP); FMOVQ 12736(RSP), F0; FMOVQ F0, 6432(RSP); FMOVQ 12752(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6448(RSP); FMOVQ 6464(RSP), F0; FMOVQ F0, 3424(RSP); FMOVQ 6480(RSP), F0; FMOVQ F0, 3440(RSP); FMOVQ 12800(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6464(RSP); FMOVQ 12816(RSP), F0; FMOVQ F0, 6480(RSP); FMOVQ 6496(RSP), F0; FMOVQ F0, 3392(RSP); FMOVQ 6512(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3408(RSP); FMOVQ 12864(RSP), F0; FMOVQ F0, 6496(RSP); FMOVQ 12880(RSP), F0; FMOVQ F0, 6512(RSP); FMOVQ 6528(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3360(RSP); FMOVQ 6544(RSP), F0; FMOVQ F0, 3376(RSP); FMOVQ 12928(RSP), F0; FMOVQ F0, 6528(RSP); FMOVQ 12944(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6544(RSP); FMOVQ 6560(RSP), F0; FMOVQ F0, 3328(RSP); FMOVQ 6576(RSP), F0; FMOVQ F0, 3344(RSP); FMOVQ 12992(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6560(RSP); FMOVQ 13008(RSP), F0; FMOVQ F0, 6576(RSP); FMOVQ 6608(RSP), F0; FMOVQ F0, 3280(RSP); FMOVQ 6624(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3296(RSP); FMOVQ 13056(RSP), F0; FMOVQ F0, 6608(RSP); FMOVQ 13072(RSP), F0; FMOVQ F0, 6624(RSP); FMOVQ 6640(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3248(RSP); FMOVQ 6656(RSP), F0; FMOVQ F0, 3264(RSP); FMOVQ 13280(RSP), F0; FMOVQ F0, 6640(RSP); FMOVQ F1, 6656(RSP); ADD $4, R7, R7
+#line 77 "accelerators.go"
+	CMP R7, R3; BLE l12; SUB $1045, R8, R8; TBZ $63, R8, l13; JMP l14
+l12:
+l11:
+#line 77 "accelerators.go"
+	MOVD R2, R7; CMP R9, R2; BEQ l7; JMP l10
+l14:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	SUB R17, R15; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	ADD R17, R15; ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+l18:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	SUB R17, R15; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	ADD R17, R15; ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l19:
+#line 77 "accelerators.go"
+	MOVD R11, R2; MOVD R12, R1; CMP R2, R7; BGE l21; MOVD $4, R4
+#line 78 "accelerators.go"
+	MOVD $3, R0; MUL R0, R1, R3
+#line 78 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 78 "accelerators.go"
+	MOVD 32(R0), R1; MOVD $7, R0; MUL R0, R1, R1
+l23:
+#line 77 "accelerators.go"
+	SUB R7, R2, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
+#line 77 "accelerators.go"
+	WORD $0x4ea03425 /* cmgt v5.4s, v1.4s, v0.4s */
+#line 78 "accelerators.go"
+	ADD R7, R3, R0; ADD R0, R1, R0; ADD $1, R0, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */
+#line 78 "accelerators.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; FMOVQ 32(R25), F0
+#line 78 "accelerators.go"
+	WORD $0x6e61fc04 /* fdiv v4.2d, v0.2d, v1.2d */; FMOVQ 32(R25), F0; WORD $0x6e62fc03 /* fdiv v3.2d, v0.2d, v2.2d */
+#line 80 "accelerators.go"
+	FMOVQ 48(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 13200(RSP); FMOVQ 48(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc68 /* fmul v8.2d, v3.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x6e60dc8a /* fmul v10.2d, v4.2d, v0.2d */; FMOVQ 64(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc6c /* fmul v12.2d, v3.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x6e60dc8e /* fmul v14.2d, v4.2d, v0.2d */; FMOVQ 80(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc70 /* fmul v16.2d, v3.2d, v0.2d */; FMOVQ 96(R25), F0; WORD $0x6e60dc92 /* fmul v18.2d, v4.2d, v0.2d */; FMOVQ 96(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc74 /* fmul v20.2d, v3.2d, v0.2d */; FMOVQ 112(R25), F0; WORD $0x6e60dc96 /* fmul v22.2d, v4.2d, v0.2d */; FMOVQ 112(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc78 /* fmul v24.2d, v3.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x6e60dc9a /* fmul v26.2d, v4.2d, v0.2d */; FMOVQ 128(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc7c /* fmul v28.2d, v3.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x6e60dc9e /* fmul v30.2d, v4.2d, v0.2d */; FMOVQ 144(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc7f /* fmul v31.2d, v3.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x6e60dc9d /* fmul v29.2d, v4.2d, v0.2d */; FMOVQ 160(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc7b /* fmul v27.2d, v3.2d, v0.2d */; FMOVQ 176(R25), F0; WORD $0x6e60dc99 /* fmul v25.2d, v4.2d, v0.2d */; FMOVQ 176(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc77 /* fmul v23.2d, v3.2d, v0.2d */; FMOVQ 192(R25), F0; WORD $0x6e60dc95 /* fmul v21.2d, v4.2d, v0.2d */; FMOVQ 192(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc73 /* fmul v19.2d, v3.2d, v0.2d */; FMOVQ 208(R25), F0; WORD $0x6e60dc91 /* fmul v17.2d, v4.2d, v0.2d */; FMOVQ 208(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc6f /* fmul v15.2d, v3.2d, v0.2d */; FMOVQ 224(R25), F0; WORD $0x6e60dc8d /* fmul v13.2d, v4.2d, v0.2d */; FMOVQ 224(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc6b /* fmul v11.2d, v3.2d, v0.2d */; FMOVQ 240(R25), F0; WORD $0x6e60dc89 /* fmul v9.2d, v4.2d, v0.2d */; FMOVQ 240(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc67 /* fmul v7.2d, v3.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6e60dc86 /* fmul v6.2d, v4.2d, v0.2d */; FMOVQ 256(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9920(RSP); FMOVQ 272(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9936(RSP); FMOVQ 272(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 9952(RSP); FMOVQ 288(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 9968(RSP); FMOVQ 288(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 9984(RSP); FMOVQ 304(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10000(RSP); FMOVQ 304(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10016(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10032(RSP); FMOVQ 320(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10048(RSP); FMOVQ 336(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10064(RSP); FMOVQ 336(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10080(RSP); FMOVQ 352(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10096(RSP); FMOVQ 352(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10112(RSP); FMOVQ 368(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10128(RSP); FMOVQ 368(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10144(RSP); FMOVQ 384(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10160(RSP); FMOVQ 384(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10176(RSP); FMOVQ 400(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10192(RSP); FMOVQ 400(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10208(RSP); FMOVQ 416(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10224(RSP); FMOVQ 416(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10240(RSP); FMOVQ 432(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10256(RSP); FMOVQ 432(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10272(RSP); FMOVQ 448(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10288(RSP); FMOVQ 448(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10304(RSP); FMOVQ 464(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10320(RSP); FMOVQ 464(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10336(RSP); FMOVQ 480(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10352(RSP); FMOVQ 480(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10368(RSP); FMOVQ 496(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10384(RSP); FMOVQ 496(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10400(RSP); FMOVQ 512(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10416(RSP); FMOVQ 512(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10432(RSP); FMOVQ 528(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10448(RSP); FMOVQ 528(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10464(RSP); FMOVQ 544(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10480(RSP); FMOVQ 544(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10496(RSP); FMOVQ 560(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10512(RSP); FMOVQ 560(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10528(RSP); FMOVQ 576(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10544(RSP); FMOVQ 576(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10560(RSP); FMOVQ 592(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10576(RSP); FMOVQ 592(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10592(RSP); FMOVQ 608(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10608(RSP); FMOVQ 608(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10624(RSP); FMOVQ 624(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10640(RSP); FMOVQ 624(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10656(RSP); FMOVQ 640(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10672(RSP); FMOVQ 640(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10688(RSP); FMOVQ 656(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10704(RSP); FMOVQ 656(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10720(RSP); FMOVQ 672(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10736(RSP); FMOVQ 672(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10752(RSP); FMOVQ 688(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10768(RSP); FMOVQ 688(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10784(RSP); FMOVQ 704(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10800(RSP); FMOVQ 704(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10816(RSP); FMOVQ 720(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10832(RSP); FMOVQ 720(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10848(RSP); FMOVQ 736(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10864(RSP); FMOVQ 736(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10880(RSP); FMOVQ 752(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10896(RSP); FMOVQ 752(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10912(RSP); FMOVQ 768(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10928(RSP); FMOVQ 768(R25), F0; WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */
+#line 80 "accelerators.go"
+	FMOVQ F0, 10944(RSP); FMOVQ 784(R25), F0; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; FMOVQ F0, 10960(RSP); FMOVQ 784(R25), F0
+#line 80 "accelerators.go"
+	WORD $0x6e60dc60 /* fmul v0.2d, v3.2d, v0.2d */; FMOVQ F0, 10976(RSP)
+#line 77 "accelerators.go"
+	WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221c63 /* and v3.16b, v3.16b, v2.16b */; FMOVQ 13200(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221d08 /* and v8.16b, v8.16b, v2.16b */; WORD $0x4e211d4a /* and v10.16b, v10.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221d8c /* and v12.16b, v12.16b, v2.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221e10 /* and v16.16b, v16.16b, v2.16b */; WORD $0x4e211e52 /* and v18.16b, v18.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221e94 /* and v20.16b, v20.16b, v2.16b */; WORD $0x4e211ed6 /* and v22.16b, v22.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221f18 /* and v24.16b, v24.16b, v2.16b */; WORD $0x4e211f5a /* and v26.16b, v26.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221f9c /* and v28.16b, v28.16b, v2.16b */; WORD $0x4e211fde /* and v30.16b, v30.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221fff /* and v31.16b, v31.16b, v2.16b */; WORD $0x4e211fbd /* and v29.16b, v29.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221f7b /* and v27.16b, v27.16b, v2.16b */; WORD $0x4e211f39 /* and v25.16b, v25.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221ef7 /* and v23.16b, v23.16b, v2.16b */; WORD $0x4e211eb5 /* and v21.16b, v21.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221e73 /* and v19.16b, v19.16b, v2.16b */; WORD $0x4e211e31 /* and v17.16b, v17.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221def /* and v15.16b, v15.16b, v2.16b */; WORD $0x4e211dad /* and v13.16b, v13.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221d6b /* and v11.16b, v11.16b, v2.16b */; WORD $0x4e211d29 /* and v9.16b, v9.16b, v1.16b */
+#line 77 "accelerators.go"
+	WORD $0x4e221ce7 /* and v7.16b, v7.16b, v2.16b */; WORD $0x4e211cc6 /* and v6.16b, v6.16b, v1.16b */; FMOVQ 9920(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 13168(RSP); FMOVQ 9936(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7792(RSP); FMOVQ 9952(RSP), F0; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 77 "accelerators.go"
+	FMOVQ F0, 7808(RSP); FMOVQ 9968(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7824(RSP); FMOVQ 9984(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7840(RSP); FMOVQ 10000(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7856(RSP); FMOVQ 10016(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7872(RSP); FMOVQ 10032(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7888(RSP); FMOVQ 10048(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7904(RSP); FMOVQ 10064(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7920(RSP); FMOVQ 10080(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7936(RSP); FMOVQ 10096(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7952(RSP); FMOVQ 10112(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7968(RSP); FMOVQ 10128(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7984(RSP); FMOVQ 10144(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8000(RSP); FMOVQ 10160(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8016(RSP); FMOVQ 10176(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8032(RSP); FMOVQ 10192(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8048(RSP); FMOVQ 10208(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8064(RSP); FMOVQ 10224(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8080(RSP); FMOVQ 10240(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8096(RSP); FMOVQ 10256(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8112(RSP); FMOVQ 10272(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8128(RSP); FMOVQ 10288(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8144(RSP); FMOVQ 10304(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8160(RSP); FMOVQ 10320(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8176(RSP); FMOVQ 10336(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8192(RSP); FMOVQ 10352(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8208(RSP); FMOVQ 10368(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8224(RSP); FMOVQ 10384(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8240(RSP); FMOVQ 10400(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8256(RSP); FMOVQ 10416(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8272(RSP); FMOVQ 10432(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8288(RSP); FMOVQ 10448(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8304(RSP); FMOVQ 10464(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8320(RSP); FMOVQ 10480(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8336(RSP); FMOVQ 10496(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8352(RSP); FMOVQ 10512(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8368(RSP); FMOVQ 10528(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8384(RSP); FMOVQ 10544(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8400(RSP); FMOVQ 10560(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8416(RSP); FMOVQ 10576(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8432(RSP); FMOVQ 10592(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8448(RSP); FMOVQ 10608(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8464(RSP); FMOVQ 10624(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8480(RSP); FMOVQ 10640(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8496(RSP); FMOVQ 10656(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8512(RSP); FMOVQ 10672(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8528(RSP); FMOVQ 10688(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8544(RSP); FMOVQ 10704(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8560(RSP); FMOVQ 10720(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8576(RSP); FMOVQ 10736(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8592(RSP); FMOVQ 10752(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8608(RSP); FMOVQ 10768(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8624(RSP); FMOVQ 10784(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8640(RSP); FMOVQ 10800(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8656(RSP); FMOVQ 10816(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8672(RSP); FMOVQ 10832(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8688(RSP); FMOVQ 10848(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8704(RSP); FMOVQ 10864(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8720(RSP); FMOVQ 10880(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8736(RSP); FMOVQ 10896(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8752(RSP); FMOVQ 10912(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8768(RSP); FMOVQ 10928(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8784(RSP); FMOVQ 10944(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; FMOVQ F0, 8800(RSP); FMOVQ 10960(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 13232(RSP); FMOVQ 10976(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; FMOVQ 4880(RSP), F0; WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 4896(RSP), F0
+#line 77 "accelerators.go"
+	WORD $0x4e63d403 /* fadd v3.2d, v0.2d, v3.2d */; FMOVQ 4848(RSP), F0; WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 13264(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 4864(RSP), F0; WORD $0x4e68d405 /* fadd v5.2d, v0.2d, v8.2d */; FMOVQ 4816(RSP), F0; WORD $0x4e6ad40a /* fadd v10.2d, v0.2d, v10.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4832(RSP), F0; WORD $0x4e6cd408 /* fadd v8.2d, v0.2d, v12.2d */; FMOVQ 4784(RSP), F0; WORD $0x4e6ed40e /* fadd v14.2d, v0.2d, v14.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4800(RSP), F0; WORD $0x4e70d40c /* fadd v12.2d, v0.2d, v16.2d */; FMOVQ 4752(RSP), F0; WORD $0x4e72d412 /* fadd v18.2d, v0.2d, v18.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4768(RSP), F0; WORD $0x4e74d410 /* fadd v16.2d, v0.2d, v20.2d */; FMOVQ 4704(RSP), F0; WORD $0x4e76d416 /* fadd v22.2d, v0.2d, v22.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4720(RSP), F0; WORD $0x4e78d414 /* fadd v20.2d, v0.2d, v24.2d */; FMOVQ 4672(RSP), F0; WORD $0x4e7ad41a /* fadd v26.2d, v0.2d, v26.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4688(RSP), F0; WORD $0x4e7cd418 /* fadd v24.2d, v0.2d, v28.2d */; FMOVQ 4640(RSP), F0; WORD $0x4e7ed41e /* fadd v30.2d, v0.2d, v30.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4656(RSP), F0; WORD $0x4e7fd41c /* fadd v28.2d, v0.2d, v31.2d */; FMOVQ 4608(RSP), F0; WORD $0x4e7dd41d /* fadd v29.2d, v0.2d, v29.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4624(RSP), F0; WORD $0x4e7bd41b /* fadd v27.2d, v0.2d, v27.2d */; FMOVQ 4576(RSP), F0; WORD $0x4e79d419 /* fadd v25.2d, v0.2d, v25.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4592(RSP), F0; WORD $0x4e77d417 /* fadd v23.2d, v0.2d, v23.2d */; FMOVQ 4544(RSP), F0; WORD $0x4e75d415 /* fadd v21.2d, v0.2d, v21.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4560(RSP), F0; WORD $0x4e73d413 /* fadd v19.2d, v0.2d, v19.2d */; FMOVQ 4496(RSP), F0; WORD $0x4e71d411 /* fadd v17.2d, v0.2d, v17.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4512(RSP), F0; WORD $0x4e6fd40f /* fadd v15.2d, v0.2d, v15.2d */; FMOVQ 4464(RSP), F0; WORD $0x4e6dd40d /* fadd v13.2d, v0.2d, v13.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4480(RSP), F0; WORD $0x4e6bd40b /* fadd v11.2d, v0.2d, v11.2d */; FMOVQ 4432(RSP), F0; WORD $0x4e69d409 /* fadd v9.2d, v0.2d, v9.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4448(RSP), F0; WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 4400(RSP), F0; WORD $0x4e66d41f /* fadd v31.2d, v0.2d, v6.2d */
+#line 77 "accelerators.go"
+	FMOVQ 4416(RSP), F0; FMOVQ 13168(RSP), F1; WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 4368(RSP), F0; FMOVQ 7792(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11104(RSP); FMOVQ 4384(RSP), F0; FMOVQ 7808(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11120(RSP); FMOVQ 4336(RSP), F0; FMOVQ 7824(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11168(RSP); FMOVQ 4352(RSP), F0; FMOVQ 7840(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11184(RSP); FMOVQ 4288(RSP), F0; FMOVQ 7856(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11232(RSP); FMOVQ 4304(RSP), F0; FMOVQ 7872(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11248(RSP); FMOVQ 4256(RSP), F0; FMOVQ 7888(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11296(RSP); FMOVQ 4272(RSP), F0; FMOVQ 7904(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11312(RSP); FMOVQ 4224(RSP), F0; FMOVQ 7920(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11360(RSP); FMOVQ 4240(RSP), F0; FMOVQ 7936(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11376(RSP); FMOVQ 4192(RSP), F0; FMOVQ 7952(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11424(RSP); FMOVQ 4208(RSP), F0; FMOVQ 7968(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11440(RSP); FMOVQ 4160(RSP), F0; FMOVQ 7984(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11488(RSP); FMOVQ 4176(RSP), F0; FMOVQ 8000(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11504(RSP); FMOVQ 4128(RSP), F0; FMOVQ 8016(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11552(RSP); FMOVQ 4144(RSP), F0; FMOVQ 8032(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11568(RSP); FMOVQ 4080(RSP), F0; FMOVQ 8048(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11616(RSP); FMOVQ 4096(RSP), F0; FMOVQ 8064(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11632(RSP); FMOVQ 4048(RSP), F0; FMOVQ 8080(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11680(RSP); FMOVQ 4064(RSP), F0; FMOVQ 8096(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11696(RSP); FMOVQ 4016(RSP), F0; FMOVQ 8112(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11744(RSP); FMOVQ 4032(RSP), F0; FMOVQ 8128(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11760(RSP); FMOVQ 3984(RSP), F0; FMOVQ 8144(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11808(RSP); FMOVQ 4000(RSP), F0; FMOVQ 8160(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11824(RSP); FMOVQ 3952(RSP), F0; FMOVQ 8176(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11872(RSP); FMOVQ 3968(RSP), F0; FMOVQ 8192(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11888(RSP); FMOVQ 3904(RSP), F0; FMOVQ 8208(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11936(RSP); FMOVQ 3920(RSP), F0; FMOVQ 8224(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 11952(RSP); FMOVQ 3872(RSP), F0; FMOVQ 8240(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12000(RSP); FMOVQ 3888(RSP), F0; FMOVQ 8256(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12016(RSP); FMOVQ 3840(RSP), F0; FMOVQ 8272(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12064(RSP); FMOVQ 3856(RSP), F0; FMOVQ 8288(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12080(RSP); FMOVQ 3808(RSP), F0; FMOVQ 8304(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12128(RSP); FMOVQ 3824(RSP), F0; FMOVQ 8320(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12144(RSP); FMOVQ 3776(RSP), F0; FMOVQ 8336(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12192(RSP); FMOVQ 3792(RSP), F0; FMOVQ 8352(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12208(RSP); FMOVQ 3744(RSP), F0; FMOVQ 8368(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12256(RSP); FMOVQ 3760(RSP), F0; FMOVQ 8384(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12272(RSP); FMOVQ 3696(RSP), F0; FMOVQ 8400(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12320(RSP); FMOVQ 3712(RSP), F0; FMOVQ 8416(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12336(RSP); FMOVQ 3664(RSP), F0; FMOVQ 8432(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12384(RSP); FMOVQ 3680(RSP), F0; FMOVQ 8448(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12400(RSP); FMOVQ 3632(RSP), F0; FMOVQ 8464(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12448(RSP); FMOVQ 3648(RSP), F0; FMOVQ 8480(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12464(RSP); FMOVQ 3600(RSP), F0; FMOVQ 8496(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12512(RSP); FMOVQ 3616(RSP), F0; FMOVQ 8512(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12528(RSP); FMOVQ 3568(RSP), F0; FMOVQ 8528(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12576(RSP); FMOVQ 3584(RSP), F0; FMOVQ 8544(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12592(RSP); FMOVQ 3536(RSP), F0; FMOVQ 8560(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12640(RSP); FMOVQ 3552(RSP), F0; FMOVQ 8576(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12656(RSP); FMOVQ 3488(RSP), F0; FMOVQ 8592(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12704(RSP); FMOVQ 3504(RSP), F0; FMOVQ 8608(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12720(RSP); FMOVQ 3456(RSP), F0; FMOVQ 8624(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12768(RSP); FMOVQ 3472(RSP), F0; FMOVQ 8640(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12784(RSP); FMOVQ 3424(RSP), F0; FMOVQ 8656(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12832(RSP); FMOVQ 3440(RSP), F0; FMOVQ 8672(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12848(RSP); FMOVQ 3392(RSP), F0; FMOVQ 8688(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12896(RSP); FMOVQ 3408(RSP), F0; FMOVQ 8704(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12912(RSP); FMOVQ 3360(RSP), F0; FMOVQ 8720(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12960(RSP); FMOVQ 3376(RSP), F0; FMOVQ 8736(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 12976(RSP); FMOVQ 3328(RSP), F0; FMOVQ 8752(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13024(RSP); FMOVQ 3344(RSP), F0; FMOVQ 8768(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13040(RSP); FMOVQ 3280(RSP), F0; FMOVQ 8784(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13088(RSP); FMOVQ 3296(RSP), F0; FMOVQ 8800(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13104(RSP); FMOVQ 3248(RSP), F0; FMOVQ 13232(RSP), F1
+#line 77 "accelerators.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 13296(RSP); FMOVQ 3264(RSP), F0; WORD $0x4e62d401 /* fadd v1.2d, v0.2d, v2.2d */
+#line 77 "accelerators.go"
+	FMOVQ 5088(RSP), F0; FMOVQ F0, 4880(RSP); FMOVQ 5104(RSP), F0; FMOVQ F0, 4896(RSP); FMOVQ F4, 5088(RSP); FMOVQ F3, 5104(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 5120(RSP), F0; FMOVQ F0, 4848(RSP); FMOVQ 5136(RSP), F0; FMOVQ F0, 4864(RSP); FMOVQ 13264(RSP), F0; FMOVQ F0, 5120(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F5, 5136(RSP); FMOVQ 5152(RSP), F0; FMOVQ F0, 4816(RSP); FMOVQ 5168(RSP), F0; FMOVQ F0, 4832(RSP); FMOVQ F10, 5152(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F8, 5168(RSP); FMOVQ 5184(RSP), F0; FMOVQ F0, 4784(RSP); FMOVQ 5200(RSP), F0; FMOVQ F0, 4800(RSP); FMOVQ F14, 5184(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F12, 5200(RSP); FMOVQ 5216(RSP), F0; FMOVQ F0, 4752(RSP); FMOVQ 5232(RSP), F0; FMOVQ F0, 4768(RSP); FMOVQ F18, 5216(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F16, 5232(RSP); FMOVQ 5248(RSP), F0; FMOVQ F0, 4704(RSP); FMOVQ 5264(RSP), F0; FMOVQ F0, 4720(RSP); FMOVQ F22, 5248(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F20, 5264(RSP); FMOVQ 5280(RSP), F0; FMOVQ F0, 4672(RSP); FMOVQ 5296(RSP), F0; FMOVQ F0, 4688(RSP); FMOVQ F26, 5280(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F24, 5296(RSP); FMOVQ 5312(RSP), F0; FMOVQ F0, 4640(RSP); FMOVQ 5328(RSP), F0; FMOVQ F0, 4656(RSP); FMOVQ F30, 5312(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F28, 5328(RSP); FMOVQ 5344(RSP), F0; FMOVQ F0, 4608(RSP); FMOVQ 5360(RSP), F0; FMOVQ F0, 4624(RSP); FMOVQ F29, 5344(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F27, 5360(RSP); FMOVQ 5376(RSP), F0; FMOVQ F0, 4576(RSP); FMOVQ 5392(RSP), F0; FMOVQ F0, 4592(RSP); FMOVQ F25, 5376(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F23, 5392(RSP); FMOVQ 5408(RSP), F0; FMOVQ F0, 4544(RSP); FMOVQ 5424(RSP), F0; FMOVQ F0, 4560(RSP); FMOVQ F21, 5408(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F19, 5424(RSP); FMOVQ 5456(RSP), F0; FMOVQ F0, 4496(RSP); FMOVQ 5472(RSP), F0; FMOVQ F0, 4512(RSP); FMOVQ F17, 5456(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F15, 5472(RSP); FMOVQ 5488(RSP), F0; FMOVQ F0, 4464(RSP); FMOVQ 5504(RSP), F0; FMOVQ F0, 4480(RSP); FMOVQ F13, 5488(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F11, 5504(RSP); FMOVQ 5520(RSP), F0; FMOVQ F0, 4432(RSP); FMOVQ 5536(RSP), F0; FMOVQ F0, 4448(RSP); FMOVQ F9, 5520(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F7, 5536(RSP); FMOVQ 5552(RSP), F0; FMOVQ F0, 4400(RSP); FMOVQ 5568(RSP), F0; FMOVQ F0, 4416(RSP); FMOVQ F31, 5552(RSP)
+#line 77 "accelerators.go"
+	FMOVQ F6, 5568(RSP); FMOVQ 5584(RSP), F0; FMOVQ F0, 4368(RSP); FMOVQ 5600(RSP), F0; FMOVQ F0, 4384(RSP); FMOVQ 11104(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5584(RSP); FMOVQ 11120(RSP), F0; FMOVQ F0, 5600(RSP); FMOVQ 5616(RSP), F0; FMOVQ F0, 4336(RSP); FMOVQ 5632(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4352(RSP); FMOVQ 11168(RSP), F0; FMOVQ F0, 5616(RSP); FMOVQ 11184(RSP), F0; FMOVQ F0, 5632(RSP); FMOVQ 5648(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4288(RSP); FMOVQ 5664(RSP), F0; FMOVQ F0, 4304(RSP); FMOVQ 11232(RSP), F0; FMOVQ F0, 5648(RSP); FMOVQ 11248(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5664(RSP); FMOVQ 5680(RSP), F0; FMOVQ F0, 4256(RSP); FMOVQ 5696(RSP), F0; FMOVQ F0, 4272(RSP); FMOVQ 11296(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5680(RSP); FMOVQ 11312(RSP), F0; FMOVQ F0, 5696(RSP); FMOVQ 5712(RSP), F0; FMOVQ F0, 4224(RSP); FMOVQ 5728(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4240(RSP); FMOVQ 11360(RSP), F0; FMOVQ F0, 5712(RSP); FMOVQ 11376(RSP), F0; FMOVQ F0, 5728(RSP); FMOVQ 5744(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4192(RSP); FMOVQ 5760(RSP), F0; FMOVQ F0, 4208(RSP); FMOVQ 11424(RSP), F0; FMOVQ F0, 5744(RSP); FMOVQ 11440(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5760(RSP); FMOVQ 5776(RSP), F0; FMOVQ F0, 4160(RSP); FMOVQ 5792(RSP), F0; FMOVQ F0, 4176(RSP); FMOVQ 11488(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5776(RSP); FMOVQ 11504(RSP), F0; FMOVQ F0, 5792(RSP); FMOVQ 5808(RSP), F0; FMOVQ F0, 4128(RSP); FMOVQ 5824(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4144(RSP); FMOVQ 11552(RSP), F0; FMOVQ F0, 5808(RSP); FMOVQ 11568(RSP), F0; FMOVQ F0, 5824(RSP); FMOVQ 5840(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4080(RSP); FMOVQ 5856(RSP), F0; FMOVQ F0, 4096(RSP); FMOVQ 11616(RSP), F0; FMOVQ F0, 5840(RSP); FMOVQ 11632(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5856(RSP); FMOVQ 5872(RSP), F0; FMOVQ F0, 4048(RSP); FMOVQ 5888(RSP), F0; FMOVQ F0, 4064(RSP); FMOVQ 11680(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5872(RSP); FMOVQ 11696(RSP), F0; FMOVQ F0, 5888(RSP); FMOVQ 5904(RSP), F0; FMOVQ F0, 4016(RSP); FMOVQ 5920(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 4032(RSP); FMOVQ 11744(RSP), F0; FMOVQ F0, 5904(RSP); FMOVQ 11760(RSP), F0; FMOVQ F0, 5920(RSP); FMOVQ 5936(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3984(RSP); FMOVQ 5952(RSP), F0; FMOVQ F0, 4000(RSP); FMOVQ 11808(RSP), F0; FMOVQ F0, 5936(RSP); FMOVQ 11824(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5952(RSP); FMOVQ 5968(RSP), F0; FMOVQ F0, 3952(RSP); FMOVQ 5984(RSP), F0; FMOVQ F0, 3968(RSP); FMOVQ 11872(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 5968(RSP); FMOVQ 11888(RSP), F0; FMOVQ F0, 5984(RSP); FMOVQ 6000(RSP), F0; FMOVQ F0, 3904(RSP); FMOVQ 6016(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3920(RSP); FMOVQ 11936(RSP), F0; FMOVQ F0, 6000(RSP); FMOVQ 11952(RSP), F0; FMOVQ F0, 6016(RSP); FMOVQ 6048(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3872(RSP); FMOVQ 6064(RSP), F0; FMOVQ F0, 3888(RSP); FMOVQ 12000(RSP), F0; FMOVQ F0, 6048(RSP); FMOVQ 12016(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6064(RSP); FMOVQ 6080(RSP), F0; FMOVQ F0, 3840(RSP); FMOVQ 6096(RSP), F0; FMOVQ F0, 3856(RSP); FMOVQ 12064(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6080(RSP); FMOVQ 12080(RSP), F0; FMOVQ F0, 6096(RSP); FMOVQ 6112(RSP), F0; FMOVQ F0, 3808(RSP); FMOVQ 6128(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3824(RSP); FMOVQ 12128(RSP), F0; FMOVQ F0, 6112(RSP); FMOVQ 12144(RSP), F0; FMOVQ F0, 6128(RSP); FMOVQ 6144(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3776(RSP); FMOVQ 6160(RSP), F0; FMOVQ F0, 3792(RSP); FMOVQ 12192(RSP), F0; FMOVQ F0, 6144(RSP); FMOVQ 12208(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6160(RSP); FMOVQ 6176(RSP), F0; FMOVQ F0, 3744(RSP); FMOVQ 6192(RSP), F0; FMOVQ F0, 3760(RSP); FMOVQ 12256(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6176(RSP); FMOVQ 12272(RSP), F0; FMOVQ F0, 6192(RSP); FMOVQ 6208(RSP), F0; FMOVQ F0, 3696(RSP); FMOVQ 6224(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3712(RSP); FMOVQ 12320(RSP), F0; FMOVQ F0, 6208(RSP); FMOVQ 12336(RSP), F0; FMOVQ F0, 6224(RSP); FMOVQ 6240(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3664(RSP); FMOVQ 6256(RSP), F0; FMOVQ F0, 3680(RSP); FMOVQ 12384(RSP), F0; FMOVQ F0, 6240(RSP); FMOVQ 12400(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6256(RSP); FMOVQ 6272(RSP), F0; FMOVQ F0, 3632(RSP); FMOVQ 6288(RSP), F0; FMOVQ F0, 3648(RSP); FMOVQ 12448(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6272(RSP); FMOVQ 12464(RSP), F0; FMOVQ F0, 6288(RSP); FMOVQ 6304(RSP), F0; FMOVQ F0, 3600(RSP); FMOVQ 6320(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3616(RSP); FMOVQ 12512(RSP), F0; FMOVQ F0, 6304(RSP); FMOVQ 12528(RSP), F0; FMOVQ F0, 6320(RSP); FMOVQ 6336(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3568(RSP); FMOVQ 6352(RSP), F0; FMOVQ F0, 3584(RSP); FMOVQ 12576(RSP), F0; FMOVQ F0, 6336(RSP); FMOVQ 12592(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6352(RSP); FMOVQ 6368(RSP), F0; FMOVQ F0, 3536(RSP); FMOVQ 6384(RSP), F0; FMOVQ F0, 3552(RSP); FMOVQ 12640(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6368(RSP); FMOVQ 12656(RSP), F0; FMOVQ F0, 6384(RSP); FMOVQ 6400(RSP), F0; FMOVQ F0, 3488(RSP); FMOVQ 6416(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3504(RSP); FMOVQ 12704(RSP), F0; FMOVQ F0, 6400(RSP); FMOVQ 12720(RSP), F0; FMOVQ F0, 6416(RSP); FMOVQ 6432(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3456(RSP); FMOVQ 6448(RSP), F0; FMOVQ F0, 3472(RSP); FMOVQ 12768(RSP), F0; FMOVQ F0, 6432(RSP); FMOVQ 12784(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6448(RSP); FMOVQ 6464(RSP), F0; FMOVQ F0, 3424(RSP); FMOVQ 6480(RSP), F0; FMOVQ F0, 3440(RSP); FMOVQ 12832(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6464(RSP); FMOVQ 12848(RSP), F0; FMOVQ F0, 6480(RSP); FMOVQ 6496(RSP), F0; FMOVQ F0, 3392(RSP); FMOVQ 6512(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3408(RSP); FMOVQ 12896(RSP), F0; FMOVQ F0, 6496(RSP); FMOVQ 12912(RSP), F0; FMOVQ F0, 6512(RSP); FMOVQ 6528(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3360(RSP); FMOVQ 6544(RSP), F0; FMOVQ F0, 3376(RSP); FMOVQ 12960(RSP), F0; FMOVQ F0, 6528(RSP); FMOVQ 12976(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6544(RSP); FMOVQ 6560(RSP), F0; FMOVQ F0, 3328(RSP); FMOVQ 6576(RSP), F0; FMOVQ F0, 3344(RSP); FMOVQ 13024(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 6560(RSP); FMOVQ 13040(RSP), F0; FMOVQ F0, 6576(RSP); FMOVQ 6608(RSP), F0; FMOVQ F0, 3280(RSP); FMOVQ 6624(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3296(RSP); FMOVQ 13088(RSP), F0; FMOVQ F0, 6608(RSP); FMOVQ 13104(RSP), F0; FMOVQ F0, 6624(RSP); FMOVQ 6640(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 3248(RSP); FMOVQ 6656(RSP), F0; FMOVQ F0, 3264(RSP); FMOVQ 13296(RSP), F0; FMOVQ F0, 6640(RSP); FMOVQ F1, 6656(RSP); ADD $4, R7, R7
+#line 77 "accelerators.go"
+	CMP R7, R2; BLE l22; SUB $1049, R8, R8; TBZ $63, R8, l23; JMP l24
+l22:
+l21:
+#line 77 "accelerators.go"
+	MOVD R11, R7; JMP l20
+l24:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	SUB R17, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	ADD R17, R15; ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l23
+l27:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	ADD R17, R15; ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l6
+l28:
+#line 77 "accelerators.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 77 "accelerators.go"
+	ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+pause:
+#line 77 "accelerators.go"
+	ADD $13312, RSP, R26; MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD R12, 40(RSP); MOVD R15, 48(RSP); MOVD R10, 56(RSP)
+#line 77 "accelerators.go"
+	MOVD R21, 64(RSP); MOVD R20, 72(RSP); MOVD R19, 80(RSP); MOVD R14, 88(RSP); MOVD R6, 96(RSP); MOVD R23, 104(RSP); MOVD R9, 112(RSP)
+#line 77 "accelerators.go"
+	MOVD R11, 120(RSP); MOVD R2, 128(RSP); MOVD R7, 136(RSP); MOVD R3, 144(RSP); MOVD R5, 152(RSP); MOVD R4, 160(RSP); MOVD R1, 168(RSP)
+#line 77 "accelerators.go"
+	MOVD R13, 176(RSP); MOVD R22, 184(RSP); MOVD R24, 192(RSP)
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 77 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $13312, RSP, R26
+#line 77 "accelerators.go"
+	MOVD $volley_spectrumKernel_NEONData<>(SB), R25; MOVD 40(RSP), R12; MOVD 48(RSP), R15; MOVD 56(RSP), R10; MOVD 64(RSP), R21; MOVD 72(RSP), R20
+#line 77 "accelerators.go"
+	MOVD 80(RSP), R19; MOVD 88(RSP), R14; MOVD 96(RSP), R6; MOVD 104(RSP), R23; MOVD 112(RSP), R9; MOVD 120(RSP), R11; MOVD 128(RSP), R2
+#line 77 "accelerators.go"
+	MOVD 136(RSP), R7; MOVD 144(RSP), R3; MOVD 152(RSP), R5; MOVD 160(RSP), R4; MOVD 168(RSP), R1; MOVD 176(RSP), R13; MOVD 184(RSP), R22
+#line 77 "accelerators.go"
+	MOVD 192(RSP), R24; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 77 "accelerators.go"
+	CMP $4, R16; BEQ resume4
+stop:
+#line 77 "accelerators.go"
+	MOVD $1, R16
+#line 77 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 77 "accelerators.go"
+	RET
+
+#line 77 "accelerators.go"
+TEXT ·volley_spectrumKernel_FoldNEON(SB), 0, $3720-24
+#line 77 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $1664, RSP, R26; MOVD $131072, R10; MOVD R10, R5
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 77 "accelerators.go"
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R4; MOVD $384, R6
+l5:
+#line 77 "accelerators.go"
+	ADD R7, R7, R9; MOVD R7, R3; CMP R8, R3; BGE l6
+l8:
+#line 77 "accelerators.go"
+	SUB R7, R3, R0; MUL R6, R0, R2; FMOVD (R4)(R2), F0; FMOVQ F0, 1360(RSP); ADD R2, R4, R1; FMOVD 8(R1), F0; FMOVQ F0, 608(RSP); FMOVD 16(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 624(RSP); FMOVD 24(R1), F0; FMOVQ F0, 640(RSP); FMOVD 32(R1), F0; FMOVQ F0, 656(RSP); FMOVD 40(R1), F0; FMOVQ F0, 672(RSP)
+#line 77 "accelerators.go"
+	FMOVD 48(R1), F0; FMOVQ F0, 688(RSP); FMOVD 56(R1), F0; FMOVQ F0, 704(RSP); FMOVD 64(R1), F0; FMOVQ F0, 720(RSP); FMOVD 72(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 736(RSP); FMOVD 80(R1), F0; FMOVQ F0, 752(RSP); FMOVD 88(R1), F0; FMOVQ F0, 768(RSP); FMOVD 96(R1), F0; FMOVQ F0, 784(RSP)
+#line 77 "accelerators.go"
+	FMOVD 104(R1), F0; FMOVQ F0, 800(RSP); FMOVD 112(R1), F0; FMOVQ F0, 816(RSP); FMOVD 120(R1), F0; FMOVQ F0, 832(RSP); FMOVD 128(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 848(RSP); FMOVD 136(R1), F0; FMOVQ F0, 864(RSP); FMOVD 144(R1), F0; FMOVQ F0, 880(RSP); FMOVD 152(R1), F0; FMOVQ F0, 896(RSP)
+#line 77 "accelerators.go"
+	FMOVD 160(R1), F0; FMOVQ F0, 912(RSP); FMOVD 168(R1), F0; FMOVQ F0, 928(RSP); FMOVD 176(R1), F0; FMOVQ F0, 944(RSP); FMOVD 184(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 960(RSP); FMOVD 192(R1), F0; FMOVQ F0, 976(RSP); FMOVD 200(R1), F0; FMOVQ F0, 992(RSP); FMOVD 208(R1), F0; FMOVQ F0, 1008(RSP)
+#line 77 "accelerators.go"
+	FMOVD 216(R1), F0; FMOVQ F0, 1024(RSP); FMOVD 224(R1), F0; FMOVQ F0, 1040(RSP); FMOVD 232(R1), F0; FMOVQ F0, 1056(RSP); FMOVD 240(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 1072(RSP); FMOVD 248(R1), F0; FMOVQ F0, 1088(RSP); FMOVD 256(R1), F0; FMOVQ F0, 1104(RSP); FMOVD 264(R1), F0; FMOVQ F0, 1120(RSP)
+#line 77 "accelerators.go"
+	FMOVD 272(R1), F0; FMOVQ F0, 1136(RSP); FMOVD 280(R1), F0; FMOVQ F0, 1152(RSP); FMOVD 288(R1), F0; FMOVQ F0, 1168(RSP); FMOVD 296(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 1184(RSP); FMOVD 304(R1), F0; FMOVQ F0, 1200(RSP); FMOVD 312(R1), F0; FMOVQ F0, 1216(RSP); FMOVD 320(R1), F0; FMOVQ F0, 1232(RSP)
+#line 77 "accelerators.go"
+	FMOVD 328(R1), F0; FMOVQ F0, 1248(RSP); FMOVD 336(R1), F0; FMOVQ F0, 1264(RSP); FMOVD 344(R1), F0; FMOVQ F0, 1280(RSP); FMOVD 352(R1), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 1296(RSP); FMOVD 360(R1), F0; FMOVQ F0, 1312(RSP); FMOVD 368(R1), F0; FMOVQ F0, 1328(RSP); FMOVD 376(R1), F0; FMOVQ F0, 1344(RSP)
+#line 77 "accelerators.go"
+	MUL R6, R3, R0; FMOVD (R4)(R0), F0; FMOVQ F0, 592(RSP); ADD R0, R4, R0; FMOVD 8(R0), F2; FMOVD 16(R0), F3; FMOVD 24(R0), F4; FMOVD 32(R0), F5
+#line 77 "accelerators.go"
+	FMOVD 40(R0), F6; FMOVD 48(R0), F7; FMOVD 56(R0), F8; FMOVD 64(R0), F9; FMOVD 72(R0), F10; FMOVD 80(R0), F11; FMOVD 88(R0), F12
+#line 77 "accelerators.go"
+	FMOVD 96(R0), F13; FMOVD 104(R0), F14; FMOVD 112(R0), F15; FMOVD 120(R0), F16; FMOVD 128(R0), F17; FMOVD 136(R0), F18; FMOVD 144(R0), F19
+#line 77 "accelerators.go"
+	FMOVD 152(R0), F20; FMOVD 160(R0), F21; FMOVD 168(R0), F22; FMOVD 176(R0), F23; FMOVD 184(R0), F24; FMOVD 192(R0), F25; FMOVD 200(R0), F26
+#line 77 "accelerators.go"
+	FMOVD 208(R0), F27; FMOVD 216(R0), F28; FMOVD 224(R0), F29; FMOVD 232(R0), F30; FMOVD 240(R0), F31; FMOVD 248(R0), F0; FMOVQ F0, 1376(RSP)
+#line 77 "accelerators.go"
+	FMOVD 256(R0), F0; FMOVQ F0, 1392(RSP); FMOVD 264(R0), F0; FMOVQ F0, 96(RSP); FMOVD 272(R0), F0; FMOVQ F0, 112(RSP); FMOVD 280(R0), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 128(RSP); FMOVD 288(R0), F0; FMOVQ F0, 144(RSP); FMOVD 296(R0), F0; FMOVQ F0, 160(RSP); FMOVD 304(R0), F0; FMOVQ F0, 176(RSP)
+#line 77 "accelerators.go"
+	FMOVD 312(R0), F0; FMOVQ F0, 192(RSP); FMOVD 320(R0), F0; FMOVQ F0, 208(RSP); FMOVD 328(R0), F0; FMOVQ F0, 224(RSP); FMOVD 336(R0), F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 240(RSP); FMOVD 344(R0), F0; FMOVQ F0, 256(RSP); FMOVD 352(R0), F0; FMOVQ F0, 272(RSP); FMOVD 360(R0), F0; FMOVQ F0, 288(RSP)
+#line 77 "accelerators.go"
+	FMOVD 368(R0), F0; FMOVQ F0, 304(RSP); FMOVD 376(R0), F0; FMOVQ F0, 320(RSP); FMOVQ 1360(RSP), F0; FMOVQ 592(RSP), F1; FADDD F1, F0, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 336(RSP); FMOVQ 608(RSP), F0; FADDD F2, F0, F0; FMOVQ F0, 1648(RSP); FMOVQ 624(RSP), F0; FADDD F3, F0, F0; FMOVQ F0, 1632(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 640(RSP), F0; FADDD F4, F0, F0; FMOVQ F0, 1616(RSP); FMOVQ 656(RSP), F0; FADDD F5, F0, F0; FMOVQ F0, 1600(RSP); FMOVQ 672(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F6, F0, F0; FMOVQ F0, 1584(RSP); FMOVQ 688(RSP), F0; FADDD F7, F0, F0; FMOVQ F0, 1568(RSP); FMOVQ 704(RSP), F0; FADDD F8, F0, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 1552(RSP); FMOVQ 720(RSP), F0; FADDD F9, F0, F0; FMOVQ F0, 1536(RSP); FMOVQ 736(RSP), F0; FADDD F10, F0, F0; FMOVQ F0, 1520(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 752(RSP), F0; FADDD F11, F0, F0; FMOVQ F0, 1504(RSP); FMOVQ 768(RSP), F0; FADDD F12, F0, F0; FMOVQ F0, 1488(RSP); FMOVQ 784(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F13, F0, F0; FMOVQ F0, 1472(RSP); FMOVQ 800(RSP), F0; FADDD F14, F0, F0; FMOVQ F0, 1456(RSP); FMOVQ 816(RSP), F0; FADDD F15, F0, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 1440(RSP); FMOVQ 832(RSP), F0; FADDD F16, F0, F0; FMOVQ F0, 1424(RSP); FMOVQ 848(RSP), F0; FADDD F17, F0, F0; FMOVQ F0, 1408(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 864(RSP), F0; FADDD F18, F0, F17; FMOVQ 880(RSP), F0; FADDD F19, F0, F16; FMOVQ 896(RSP), F0; FADDD F20, F0, F15; FMOVQ 912(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F21, F0, F14; FMOVQ 928(RSP), F0; FADDD F22, F0, F13; FMOVQ 944(RSP), F0; FADDD F23, F0, F12; FMOVQ 960(RSP), F0; FADDD F24, F0, F11
+#line 77 "accelerators.go"
+	FMOVQ 976(RSP), F0; FADDD F25, F0, F10; FMOVQ 992(RSP), F0; FADDD F26, F0, F9; FMOVQ 1008(RSP), F0; FADDD F27, F0, F8; FMOVQ 1024(RSP), F0
+#line 77 "accelerators.go"
+	FADDD F28, F0, F7; FMOVQ 1040(RSP), F0; FADDD F29, F0, F6; FMOVQ 1056(RSP), F0; FADDD F30, F0, F5; FMOVQ 1072(RSP), F0; FADDD F31, F0, F4
+#line 77 "accelerators.go"
+	FMOVQ 1088(RSP), F0; FMOVQ 1376(RSP), F1; FADDD F1, F0, F3; FMOVQ 1104(RSP), F0; FMOVQ 1392(RSP), F1; FADDD F1, F0, F2; FMOVQ 1120(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 96(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 352(RSP); FMOVQ 1136(RSP), F0; FMOVQ 112(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 368(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 1152(RSP), F0; FMOVQ 128(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 384(RSP); FMOVQ 1168(RSP), F0; FMOVQ 144(RSP), F1; FADDD F1, F0, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 400(RSP); FMOVQ 1184(RSP), F0; FMOVQ 160(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 416(RSP); FMOVQ 1200(RSP), F0; FMOVQ 176(RSP), F1
+#line 77 "accelerators.go"
+	FADDD F1, F0, F0; FMOVQ F0, 432(RSP); FMOVQ 1216(RSP), F0; FMOVQ 192(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 448(RSP); FMOVQ 1232(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 208(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 464(RSP); FMOVQ 1248(RSP), F0; FMOVQ 224(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 480(RSP)
+#line 77 "accelerators.go"
+	FMOVQ 1264(RSP), F0; FMOVQ 240(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 496(RSP); FMOVQ 1280(RSP), F0; FMOVQ 256(RSP), F1; FADDD F1, F0, F0
+#line 77 "accelerators.go"
+	FMOVQ F0, 512(RSP); FMOVQ 1296(RSP), F0; FMOVQ 272(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 528(RSP); FMOVQ 1312(RSP), F0; FMOVQ 288(RSP), F1
+#line 77 "accelerators.go"
+	FADDD F1, F0, F0; FMOVQ F0, 544(RSP); FMOVQ 1328(RSP), F0; FMOVQ 304(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 560(RSP); FMOVQ 1344(RSP), F0
+#line 77 "accelerators.go"
+	FMOVQ 320(RSP), F1; FADDD F1, F0, F0; FMOVQ F0, 576(RSP); FMOVQ 336(RSP), F0; FMOVD F0, (R4)(R2); FMOVQ 1648(RSP), F0; FMOVD F0, 8(R1)
+#line 77 "accelerators.go"
+	FMOVQ 1632(RSP), F0; FMOVD F0, 16(R1); FMOVQ 1616(RSP), F0; FMOVD F0, 24(R1); FMOVQ 1600(RSP), F0; FMOVD F0, 32(R1); FMOVQ 1584(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 40(R1); FMOVQ 1568(RSP), F0; FMOVD F0, 48(R1); FMOVQ 1552(RSP), F0; FMOVD F0, 56(R1); FMOVQ 1536(RSP), F0; FMOVD F0, 64(R1)
+#line 77 "accelerators.go"
+	FMOVQ 1520(RSP), F0; FMOVD F0, 72(R1); FMOVQ 1504(RSP), F0; FMOVD F0, 80(R1); FMOVQ 1488(RSP), F0; FMOVD F0, 88(R1); FMOVQ 1472(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 96(R1); FMOVQ 1456(RSP), F0; FMOVD F0, 104(R1); FMOVQ 1440(RSP), F0; FMOVD F0, 112(R1); FMOVQ 1424(RSP), F0; FMOVD F0, 120(R1)
+#line 77 "accelerators.go"
+	FMOVQ 1408(RSP), F0; FMOVD F0, 128(R1); FMOVD F17, 136(R1); FMOVD F16, 144(R1); FMOVD F15, 152(R1); FMOVD F14, 160(R1); FMOVD F13, 168(R1)
+#line 77 "accelerators.go"
+	FMOVD F12, 176(R1); FMOVD F11, 184(R1); FMOVD F10, 192(R1); FMOVD F9, 200(R1); FMOVD F8, 208(R1); FMOVD F7, 216(R1); FMOVD F6, 224(R1)
+#line 77 "accelerators.go"
+	FMOVD F5, 232(R1); FMOVD F4, 240(R1); FMOVD F3, 248(R1); FMOVD F2, 256(R1); FMOVQ 352(RSP), F0; FMOVD F0, 264(R1); FMOVQ 368(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 272(R1); FMOVQ 384(RSP), F0; FMOVD F0, 280(R1); FMOVQ 400(RSP), F0; FMOVD F0, 288(R1); FMOVQ 416(RSP), F0; FMOVD F0, 296(R1)
+#line 77 "accelerators.go"
+	FMOVQ 432(RSP), F0; FMOVD F0, 304(R1); FMOVQ 448(RSP), F0; FMOVD F0, 312(R1); FMOVQ 464(RSP), F0; FMOVD F0, 320(R1); FMOVQ 480(RSP), F0
+#line 77 "accelerators.go"
+	FMOVD F0, 328(R1); FMOVQ 496(RSP), F0; FMOVD F0, 336(R1); FMOVQ 512(RSP), F0; FMOVD F0, 344(R1); FMOVQ 528(RSP), F0; FMOVD F0, 352(R1)
+#line 77 "accelerators.go"
+	FMOVQ 544(RSP), F0; FMOVD F0, 360(R1); FMOVQ 560(RSP), F0; FMOVD F0, 368(R1); FMOVQ 576(RSP), F0; FMOVD F0, 376(R1); ADD R9, R3, R3
+#line 77 "accelerators.go"
+	CMP R3, R8; BLE l7; SUB $402, R5, R5; TBZ $63, R5, l8; JMP l9
+l7:
+l6:
+#line 77 "accelerators.go"
+	MOVD R9, R7; CMP R7, R8; BLE l4; SUB $422, R5, R5; TBZ $63, R5, l5; JMP l10
+l4:
+l3:
+#line 77 "accelerators.go"
+	MOVD $0, R0
+#line 77 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 77 "accelerators.go"
+	RET
+l9:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	MOVD 88(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	MOVD 88(R17), R17; ADD R17, R4; ADD $1664, RSP, R26; MOVD R10, R5; JMP l8
+l10:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	MOVD 88(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 77 "accelerators.go"
+	MOVD 88(R17), R17; ADD R17, R4; ADD $1664, RSP, R26; MOVD R10, R5; JMP l5
+pause:
+#line 77 "accelerators.go"
+	ADD $1664, RSP, R26; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R9, 56(RSP); MOVD R3, 64(RSP); MOVD R4, 72(RSP)
+#line 77 "accelerators.go"
+	MOVD R6, 80(RSP)
+#line 77 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 77 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1664, RSP, R26; MOVD 32(RSP), R10
+#line 77 "accelerators.go"
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R9; MOVD 64(RSP), R3; MOVD 72(RSP), R4; MOVD 80(RSP), R6; CMP $0, R16; BEQ resume0
+#line 77 "accelerators.go"
+	CMP $1, R16; BEQ resume1
+stop:
+#line 77 "accelerators.go"
+	MOVD $1, R16
+#line 77 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 77 "accelerators.go"
+	RET
+
+DATA volley_highestKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_highestKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_highestKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_highestKernel_NEONData<>+24(SB)/8, $0x800000004
+DATA volley_highestKernel_NEONData<>+32(SB)/8, $0x8040201008040201
+DATA volley_highestKernel_NEONData<>+40(SB)/8, $0x8040201008040201
+DATA volley_highestKernel_NEONData<>+48(SB)/8, $0x8040201008040201
+DATA volley_highestKernel_NEONData<>+56(SB)/8, $0x0
+GLOBL volley_highestKernel_NEONData<>(SB), RODATA|NOPTR, $64
+
+#line 95 "accelerators.go"
+TEXT ·volley_highestKernel_NEON(SB), 0, $3112-24
+#line 95 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 95 "accelerators.go"
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP)
+l4:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 95 "accelerators.go"
+	MOVD 0(R0), R0; MOVD R0, 40(RSP)
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 95 "accelerators.go"
+	MOVD 8(R0), R22; MOVD 40(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R1
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R4
+#line 95 "accelerators.go"
+	MOVD 8(R4), R0; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R0, R1; CSEL LT, R1, R22, R2; CMP R0, R1; CSEL LT, R0, R22, R3; MOVD 40(RSP), R0
+#line 95 "accelerators.go"
+	SUB R0, R2, R1; MOVD $3, R0; MOVD R0, 88(RSP); ADD $3, R1, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R0; MOVD R0, 56(RSP)
+#line 95 "accelerators.go"
+	MOVD 40(RSP), R0; SUB R0, R3, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R0; CMP R22, R3; CSEL EQ, R22, R0, R0; MOVD R0, 48(RSP)
+#line 95 "accelerators.go"
+	MOVD 40(RSP), R19; MOVD $0, R0; MOVD R0, 32(RSP); MOVD $0, R0; MOVD R0, R20
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 95 "accelerators.go"
+	MOVD 96(R0), R0; MOVD R0, 72(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 272(RSP)
+#line 88 "accelerators.go"
+	MOVD 32(R4), R24; MOVD $2147483648, R0; CMP R0, R24; CSEL LT, R24, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 288(RSP)
+#line 88 "accelerators.go"
+	MOVD 24(R4), R14
+#line 95 "accelerators.go"
+	WORD $0x4f00e420 /* movi v0.16b, #1 */; FMOVQ F0, 304(RSP)
+l6:
+#line 95 "accelerators.go"
+	MOVD 72(RSP), R0; ADD R0, R19, R0; CMP R22, R0; CSEL LT, R0, R22, R15; MOVD 56(RSP), R0; CMP R19, R0; CSEL LT, R19, R0, R0; CMP R15, R0
+#line 95 "accelerators.go"
+	CSEL LT, R0, R15, R4; MOVD 48(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R15, R0; CSEL LT, R0, R15, R21; FMOVQ 272(RSP), F25
+#line 95 "accelerators.go"
+	FMOVQ 272(RSP), F28; FMOVQ 272(RSP), F26; FMOVQ 272(RSP), F27; FMOVQ 272(RSP), F30; MOVD R19, R0
+l8:
+#line 95 "accelerators.go"
+	CMP R4, R0; BLT l9
+l10:
+#line 95 "accelerators.go"
+	MOVD R0, R10; MOVD R13, R11; SUB $15, R21, R0; MOVD R0, R12; CMP R12, R10; BGE l27
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R1
+#line 95 "accelerators.go"
+	MOVD 0(R1), R13; WORD $0x4f00e416 /* movi v22.16b, #0 */; WORD $0x4f00e43d /* movi v29.16b, #1 */
+#line 95 "accelerators.go"
+	WORD $0x6e3d8ec0 /* cmeq v0.16b, v22.16b, v29.16b */; WORD $0x6e20581f /* mvn v31.16b, v0.16b */
+#line 88 "accelerators.go"
+	MOVD 32(R1), R23; MOVD $2147483648, R0; CMP R0, R23; CSEL LT, R23, R0, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */; MOVD 24(R1), R1
+l29:
+#line 95 "accelerators.go"
+	ADD R10<<2, R13, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F16; FMOVQ 32(R0), F17; FMOVQ 48(R0), F18
+#line 95 "accelerators.go"
+	WORD $0x6e3e8ed7 /* cmeq v23.16b, v22.16b, v30.16b */; WORD $0x6e205af8 /* mvn v24.16b, v23.16b */
+#line 95 "accelerators.go"
+	WORD $0x4e771fe1 /* bic v1.16b, v31.16b, v23.16b */; VMOV V22.B16, V7.B16; VMOV V22.B16, V6.B16; VMOV V22.B16, V5.B16; VMOV V22.B16, V4.B16
+#line 95 "accelerators.go"
+	VMOV V22.B16, V10.B16; WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x4f08a421 /* sxtl2 v1.8h, v1.16b */
+#line 95 "accelerators.go"
+	WORD $0x0f10a40d /* sxtl v13.4s, v0.4h */; WORD $0x4f10a413 /* sxtl2 v19.4s, v0.8h */; WORD $0x0f10a42e /* sxtl v14.4s, v1.4h */
+#line 95 "accelerators.go"
+	WORD $0x4f10a434 /* sxtl2 v20.4s, v1.8h */; WORD $0x4eb31da1 /* orr v1.16b, v13.16b, v19.16b */
+#line 95 "accelerators.go"
+	WORD $0x4eb41dc0 /* orr v0.16b, v14.16b, v20.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l31
+#line 88 "accelerators.go"
+	WORD $0x6eb936a0 /* cmhi v0.4s, v21.4s, v25.4s */; WORD $0x6ebc36a1 /* cmhi v1.4s, v21.4s, v28.4s */
+#line 88 "accelerators.go"
+	WORD $0x6eba36a2 /* cmhi v2.4s, v21.4s, v26.4s */; WORD $0x6ebb36a3 /* cmhi v3.4s, v21.4s, v27.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e601da6 /* bic v6.16b, v13.16b, v0.16b */; WORD $0x4e611e64 /* bic v4.16b, v19.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e621dc5 /* bic v5.16b, v14.16b, v2.16b */; WORD $0x4e631e82 /* bic v2.16b, v20.16b, v3.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea41cc1 /* orr v1.16b, v6.16b, v4.16b */; WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l32; WORD $0x4e042f20 /* smov x0, v25.s[0] */; ADD R0<<2, R1, R0; WORD $0x4e083da9 /* umov x9, v13.d[0] */; TST $0x1, R9
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */; WORD $0x4e0c2f20 /* smov x0, v25.s[1] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R9; CSEL NE, R0, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */; WORD $0x4e142f20 /* smov x0, v25.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R1, R0; WORD $0x4e183da8 /* umov x8, v13.d[1] */; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f20 /* smov x0, v25.s[3] */; ADD R0<<2, R1, R0; TST $0x100000000, R8; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */; WORD $0x4e042f80 /* smov x0, v28.s[0] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	WORD $0x4e083e67 /* umov x7, v19.d[0] */; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x4d40ca29 /* ld1r {v9.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2f80 /* smov x0, v28.s[1] */; ADD R0<<2, R1, R0; TST $0x100000000, R7; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409229 /* ld1 {v9.s}[1], [x17] */; WORD $0x4e142f80 /* smov x0, v28.s[2] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183e66 /* umov x6, v19.d[1] */; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x4d408229 /* ld1 {v9.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f80 /* smov x0, v28.s[3] */; ADD R0<<2, R1, R0; TST $0x100000000, R6; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409229 /* ld1 {v9.s}[3], [x17] */; WORD $0x4e042f40 /* smov x0, v26.s[0] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	WORD $0x4e083dc5 /* umov x5, v14.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2f40 /* smov x0, v26.s[1] */; ADD R0<<2, R1, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */; WORD $0x4e142f40 /* smov x0, v26.s[2] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183dc4 /* umov x4, v14.d[1] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d408228 /* ld1 {v8.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f40 /* smov x0, v26.s[3] */; ADD R0<<2, R1, R0; TST $0x100000000, R4; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409228 /* ld1 {v8.s}[3], [x17] */; WORD $0x4e042f60 /* smov x0, v27.s[0] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	WORD $0x4e083e83 /* umov x3, v20.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2f60 /* smov x0, v27.s[1] */; ADD R0<<2, R1, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */; WORD $0x4e142f60 /* smov x0, v27.s[2] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183e82 /* umov x2, v20.d[1] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f60 /* smov x0, v27.s[3] */; ADD R0<<2, R1, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */; WORD $0x6eaf36a0 /* cmhi v0.4s, v21.4s, v15.4s */
+#line 88 "accelerators.go"
+	WORD $0x6eb036a1 /* cmhi v1.4s, v21.4s, v16.4s */; WORD $0x6eb136a2 /* cmhi v2.4s, v21.4s, v17.4s */
+#line 88 "accelerators.go"
+	WORD $0x6eb236a3 /* cmhi v3.4s, v21.4s, v18.4s */; WORD $0x4e601da6 /* bic v6.16b, v13.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e611e64 /* bic v4.16b, v19.16b, v1.16b */; WORD $0x4e621dc5 /* bic v5.16b, v14.16b, v2.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e631e82 /* bic v2.16b, v20.16b, v3.16b */; WORD $0x4ea41cc1 /* orr v1.16b, v6.16b, v4.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l33
+#line 88 "accelerators.go"
+	WORD $0x4e042de0 /* smov x0, v15.s[0] */; ADD R0<<2, R1, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2de0 /* smov x0, v15.s[1] */; ADD R0<<2, R1, R0; TST $0x100000000, R9; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142de0 /* smov x0, v15.s[2] */; ADD R0<<2, R1, R0; TST $0x1, R8; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; WORD $0x4e1c2de0 /* smov x0, v15.s[3] */; ADD R0<<2, R1, R0; TST $0x100000000, R8
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; WORD $0x4e042e00 /* smov x0, v16.s[0] */; ADD R0<<2, R1, R0; TST $0x1, R7
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2e00 /* smov x0, v16.s[1] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R7; CSEL NE, R0, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142e00 /* smov x0, v16.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R1, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2e00 /* smov x0, v16.s[3] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R1, R0; TST $0x100000000, R6; CSEL NE, R0, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e042e20 /* smov x0, v17.s[0] */; ADD R0<<2, R1, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2e20 /* smov x0, v17.s[1] */; ADD R0<<2, R1, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142e20 /* smov x0, v17.s[2] */; ADD R0<<2, R1, R0; TST $0x1, R4; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2e20 /* smov x0, v17.s[3] */; ADD R0<<2, R1, R0; TST $0x100000000, R4
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042e40 /* smov x0, v18.s[0] */; ADD R0<<2, R1, R0; TST $0x1, R3
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2e40 /* smov x0, v18.s[1] */; ADD R0<<2, R1, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R3; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142e40 /* smov x0, v18.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R1, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2e40 /* smov x0, v18.s[3] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R1, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4ea23542 /* cmgt v2.4s, v10.4s, v2.4s */; WORD $0x4ea33523 /* cmgt v3.4s, v9.4s, v3.4s */
+#line 88 "accelerators.go"
+	WORD $0x4ea13501 /* cmgt v1.4s, v8.4s, v1.4s */; WORD $0x4ea034e0 /* cmgt v0.4s, v7.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V15.B16, V7.B16; WORD $0x6ea21f27 /* bit v7.16b, v25.16b, v2.16b */; VMOV V16.B16, V6.B16
+#line 91 "accelerators.go"
+	WORD $0x6ea31f86 /* bit v6.16b, v28.16b, v3.16b */; VMOV V17.B16, V5.B16; WORD $0x6ea11f45 /* bit v5.16b, v26.16b, v1.16b */
+#line 91 "accelerators.go"
+	VMOV V18.B16, V4.B16; WORD $0x6ea01f64 /* bit v4.16b, v27.16b, v0.16b */
+#line 95 "accelerators.go"
+	VMOV V29.B16, V10.B16
+l31:
+#line 95 "accelerators.go"
+	WORD $0x6e2059ac /* mvn v12.16b, v13.16b */; WORD $0x6e205a69 /* mvn v9.16b, v19.16b */; WORD $0x6e2059cb /* mvn v11.16b, v14.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e205a88 /* mvn v8.16b, v20.16b */; WORD $0x4eed1d21 /* orn v1.16b, v9.16b, v13.16b */
+#line 95 "accelerators.go"
+	WORD $0x4eee1d00 /* orn v0.16b, v8.16b, v14.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l34
+#line 95 "accelerators.go"
+	WORD $0x0f08a700 /* sxtl v0.8h, v24.8b */; WORD $0x4f08a701 /* sxtl2 v1.8h, v24.16b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */
+#line 95 "accelerators.go"
+	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f10a423 /* sxtl v3.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */
+#line 95 "accelerators.go"
+	WORD $0x6ea21f2f /* bit v15.16b, v25.16b, v2.16b */; WORD $0x6ea01f90 /* bit v16.16b, v28.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea31f51 /* bit v17.16b, v26.16b, v3.16b */; WORD $0x6ea11f72 /* bit v18.16b, v27.16b, v1.16b */
+#line 95 "accelerators.go"
+	WORD $0x6eb71fbe /* bit v30.16b, v29.16b, v23.16b */; WORD $0x6ead1cef /* bit v15.16b, v7.16b, v13.16b */
+#line 95 "accelerators.go"
+	WORD $0x6eb31cd0 /* bit v16.16b, v6.16b, v19.16b */; WORD $0x6eae1cb1 /* bit v17.16b, v5.16b, v14.16b */
+#line 95 "accelerators.go"
+	WORD $0x6eb41c92 /* bit v18.16b, v4.16b, v20.16b */; VMOV V15.B16, V7.B16; VMOV V16.B16, V6.B16; VMOV V17.B16, V5.B16; VMOV V18.B16, V4.B16
+#line 95 "accelerators.go"
+	WORD $0x4e491981 /* uzp1 v1.8h, v12.8h, v9.8h */; WORD $0x4e481960 /* uzp1 v0.8h, v11.8h, v8.8h */
+#line 95 "accelerators.go"
+	WORD $0x4e001820 /* uzp1 v0.16b, v1.16b, v0.16b */; WORD $0x6ea01fca /* bit v10.16b, v30.16b, v0.16b */
+l34:
+#line 95 "accelerators.go"
+	VMOV V7.B16, V25.B16; VMOV V6.B16, V28.B16; VMOV V5.B16, V26.B16; VMOV V4.B16, V27.B16; VMOV V10.B16, V30.B16; ADD $16, R10, R10; CMP R10, R12
+#line 95 "accelerators.go"
+	BLE l28; SUB $499, R11, R11; TBZ $63, R11, l29; JMP l35
+l28:
+l27:
+#line 95 "accelerators.go"
+	MOVD R11, R13; MOVD R10, R0; CMP R21, R0; BLT l36
+l37:
+#line 95 "accelerators.go"
+	MOVD R15, R4; CMP R15, R21; BLT l8
+l7:
+#line 95 "accelerators.go"
+	SUB R19, R15, R0; ADD $3, R0, R0; AND $12, R0, R0; CBZ R0, l49; CMP $16, R0; BGE l50
+l52:
+#line 95 "accelerators.go"
+	VMOV V25.B16, V3.B16; WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+#line 95 "accelerators.go"
+	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4e9e3820 /* zip1 v0.4s, v1.4s, v30.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; VMOV V28.B16, V25.B16
+#line 95 "accelerators.go"
+	VMOV V26.B16, V28.B16; VMOV V27.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R0, R0; CMP $16, R0; BGE l51; SUB $31, R13, R13; TBZ $63, R13, l52
+#line 95 "accelerators.go"
+	JMP l53
+l51:
+l50:
+l49:
+#line 95 "accelerators.go"
+	WORD $0x6e1e43c9 /* ext v9.16b, v30.16b, v30.16b, #8 */; FMOVQ 272(RSP), F0; WORD $0x6e3e8c07 /* cmeq v7.16b, v0.16b, v30.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e2058ea /* mvn v10.16b, v7.16b */; FMOVQ 272(RSP), F0; WORD $0x6e298c00 /* cmeq v0.16b, v0.16b, v9.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e671c00 /* bic v0.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F6; FMOVQ 272(RSP), F8
+#line 95 "accelerators.go"
+	FMOVQ 272(RSP), F11; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a404 /* sxtl v4.4s, v0.4h */
+#line 95 "accelerators.go"
+	WORD $0x4f10a405 /* sxtl2 v5.4s, v0.8h */; WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l55
+#line 88 "accelerators.go"
+	FMOVQ 288(RSP), F0; WORD $0x6eb93401 /* cmhi v1.4s, v0.4s, v25.4s */; FMOVQ 288(RSP), F0; WORD $0x6ebc3400 /* cmhi v0.4s, v0.4s, v28.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e611c82 /* bic v2.16b, v4.16b, v1.16b */; WORD $0x4e601ca1 /* bic v1.16b, v5.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l56; WORD $0x4e042f20 /* smov x0, v25.s[0] */; ADD R0<<2, R14, R0; WORD $0x4e083c84 /* umov x4, v4.d[0] */; TST $0x1, R4
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */; WORD $0x4e0c2f20 /* smov x0, v25.s[1] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R4; CSEL NE, R0, R26, R17; WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */; WORD $0x4e142f20 /* smov x0, v25.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; WORD $0x4e183c83 /* umov x3, v4.d[1] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f20 /* smov x0, v25.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x4e042f80 /* smov x0, v28.s[0] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	WORD $0x4e083ca2 /* umov x2, v5.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2f80 /* smov x0, v28.s[1] */; ADD R0<<2, R14, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142f80 /* smov x0, v28.s[2] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f80 /* smov x0, v28.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; FMOVQ 288(RSP), F0; WORD $0x6eba3401 /* cmhi v1.4s, v0.4s, v26.4s */; FMOVQ 288(RSP), F0
+#line 88 "accelerators.go"
+	WORD $0x6ebb3400 /* cmhi v0.4s, v0.4s, v27.4s */; WORD $0x4e611c82 /* bic v2.16b, v4.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e601ca1 /* bic v1.16b, v5.16b, v0.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57
+#line 88 "accelerators.go"
+	WORD $0x4e042f40 /* smov x0, v26.s[0] */; ADD R0<<2, R14, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2f40 /* smov x0, v26.s[1] */; ADD R0<<2, R14, R0; TST $0x100000000, R4; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142f40 /* smov x0, v26.s[2] */; ADD R0<<2, R14, R0; TST $0x1, R3; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2f40 /* smov x0, v26.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R3
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042f60 /* smov x0, v27.s[0] */; ADD R0<<2, R14, R0; TST $0x1, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2f60 /* smov x0, v27.s[1] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142f60 /* smov x0, v27.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2f60 /* smov x0, v27.s[3] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4ea134c1 /* cmgt v1.4s, v6.4s, v1.4s */; WORD $0x4ea03460 /* cmgt v0.4s, v3.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V26.B16, V6.B16; WORD $0x6ea11f26 /* bit v6.16b, v25.16b, v1.16b */; VMOV V27.B16, V8.B16
+#line 91 "accelerators.go"
+	WORD $0x6ea01f88 /* bit v8.16b, v28.16b, v0.16b */
+#line 95 "accelerators.go"
+	FMOVQ 304(RSP), F11
+l55:
+#line 95 "accelerators.go"
+	WORD $0x6e205883 /* mvn v3.16b, v4.16b */; WORD $0x6e2058a2 /* mvn v2.16b, v5.16b */; WORD $0x4ee41c40 /* orn v0.16b, v2.16b, v4.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l58
+#line 95 "accelerators.go"
+	WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+#line 95 "accelerators.go"
+	WORD $0x6ea11f3a /* bit v26.16b, v25.16b, v1.16b */; WORD $0x6ea01f9b /* bit v27.16b, v28.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea71d3e /* bit v30.16b, v9.16b, v7.16b */; WORD $0x6ea41cda /* bit v26.16b, v6.16b, v4.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea51d1b /* bit v27.16b, v8.16b, v5.16b */; VMOV V26.B16, V6.B16; VMOV V27.B16, V8.B16
+#line 95 "accelerators.go"
+	WORD $0x4e421860 /* uzp1 v0.8h, v3.8h, v2.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01fcb /* bit v11.16b, v30.16b, v0.16b */
+l58:
+#line 95 "accelerators.go"
+	WORD $0x4ea0096e /* rev64 v14.4s, v11.4s */; FMOVQ 272(RSP), F0; WORD $0x6e2b8c0c /* cmeq v12.16b, v0.16b, v11.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e20598f /* mvn v15.16b, v12.16b */; FMOVQ 272(RSP), F0; WORD $0x6e2e8c00 /* cmeq v0.16b, v0.16b, v14.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e6c1c00 /* bic v0.16b, v0.16b, v12.16b */; FMOVQ 272(RSP), F10; FMOVQ 272(RSP), F9
+#line 95 "accelerators.go"
+	FMOVQ 272(RSP), F13; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a404 /* sxtl v4.4s, v0.4h */
+#line 95 "accelerators.go"
+	WORD $0x4f10a407 /* sxtl2 v7.4s, v0.8h */; WORD $0x4ea71c80 /* orr v0.16b, v4.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l60
+#line 88 "accelerators.go"
+	FMOVQ 288(RSP), F0; WORD $0x6ea63409 /* cmhi v9.4s, v0.4s, v6.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea83403 /* cmhi v3.4s, v0.4s, v8.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e691c82 /* bic v2.16b, v4.16b, v9.16b */; WORD $0x4e631ce1 /* bic v1.16b, v7.16b, v3.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l61; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R14, R12; WORD $0x4e083c87 /* umov x7, v4.d[0] */; TST $0x1, R7
+#line 88 "accelerators.go"
+	CSEL NE, R12, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R14, R11
+#line 88 "accelerators.go"
+	TST $0x100000000, R7; CSEL NE, R11, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R10; WORD $0x4e183c84 /* umov x4, v4.d[1] */; TST $0x1, R4; CSEL NE, R10, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R14, R9; TST $0x100000000, R4
+#line 88 "accelerators.go"
+	CSEL NE, R9, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R14, R8
+#line 88 "accelerators.go"
+	WORD $0x4e083ce2 /* umov x2, v7.d[0] */; TST $0x1, R2; CSEL NE, R8, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0<<2, R14, R6; TST $0x100000000, R2; CSEL NE, R6, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0<<2, R14, R5
+#line 88 "accelerators.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; TST $0x1, R1; CSEL NE, R5, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0<<2, R14, R3; TST $0x100000000, R1; CSEL NE, R3, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; WORD $0x4e631c83 /* bic v3.16b, v4.16b, v3.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e691ce1 /* bic v1.16b, v7.16b, v9.16b */; WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l62; TST $0x1, R7; CSEL NE, R8, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R7; CSEL NE, R6, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 88 "accelerators.go"
+	TST $0x1, R4; CSEL NE, R5, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; TST $0x100000000, R4; CSEL NE, R3, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; TST $0x1, R2; CSEL NE, R12, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 88 "accelerators.go"
+	TST $0x100000000, R2; CSEL NE, R11, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; TST $0x1, R1; CSEL NE, R10, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; TST $0x100000000, R1; CSEL NE, R9, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4ea134a1 /* cmgt v1.4s, v5.4s, v1.4s */; WORD $0x4ea03440 /* cmgt v0.4s, v2.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V8.B16, V10.B16; WORD $0x6ea11cca /* bit v10.16b, v6.16b, v1.16b */; VMOV V6.B16, V9.B16
+#line 91 "accelerators.go"
+	WORD $0x6ea01d09 /* bit v9.16b, v8.16b, v0.16b */
+#line 95 "accelerators.go"
+	FMOVQ 304(RSP), F13
+l60:
+#line 95 "accelerators.go"
+	WORD $0x6e205885 /* mvn v5.16b, v4.16b */; WORD $0x6e2058e3 /* mvn v3.16b, v7.16b */; WORD $0x4ee41c60 /* orn v0.16b, v3.16b, v4.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l63
+#line 95 "accelerators.go"
+	WORD $0x0f08a5e0 /* sxtl v0.8h, v15.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */
+#line 95 "accelerators.go"
+	VMOV V8.B16, V0.B16; WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; WORD $0x6ea21d06 /* bit v6.16b, v8.16b, v2.16b */
+#line 95 "accelerators.go"
+	WORD $0x6eac1dcb /* bit v11.16b, v14.16b, v12.16b */; WORD $0x6ea41d40 /* bit v0.16b, v10.16b, v4.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea71d26 /* bit v6.16b, v9.16b, v7.16b */; VMOV V0.B16, V10.B16; VMOV V6.B16, V9.B16; WORD $0x4e4318a0 /* uzp1 v0.8h, v5.8h, v3.8h */
+#line 95 "accelerators.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01d6d /* bit v13.16b, v11.16b, v0.16b */
+l63:
+#line 95 "accelerators.go"
+	WORD $0x6e0a4148 /* ext v8.16b, v10.16b, v10.16b, #8 */; WORD $0x6e09412b /* ext v11.16b, v9.16b, v9.16b, #8 */
+#line 95 "accelerators.go"
+	WORD $0x6e6009af /* rev32 v15.8h, v13.8h */; FMOVQ 272(RSP), F0; WORD $0x6e2d8c0e /* cmeq v14.16b, v0.16b, v13.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e2059d0 /* mvn v16.16b, v14.16b */; FMOVQ 272(RSP), F0; WORD $0x6e2f8c00 /* cmeq v0.16b, v0.16b, v15.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e6e1c00 /* bic v0.16b, v0.16b, v14.16b */; FMOVQ 272(RSP), F6; FMOVQ 272(RSP), F5
+#line 95 "accelerators.go"
+	FMOVQ 272(RSP), F12; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a404 /* sxtl v4.4s, v0.4h */
+#line 95 "accelerators.go"
+	WORD $0x4f10a407 /* sxtl2 v7.4s, v0.8h */; WORD $0x4ea71c80 /* orr v0.16b, v4.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l65
+#line 88 "accelerators.go"
+	FMOVQ 288(RSP), F0; WORD $0x6eaa3401 /* cmhi v1.4s, v0.4s, v10.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea93400 /* cmhi v0.4s, v0.4s, v9.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e611c82 /* bic v2.16b, v4.16b, v1.16b */; WORD $0x4e601ce1 /* bic v1.16b, v7.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l66; WORD $0x4e042d40 /* smov x0, v10.s[0] */; ADD R0<<2, R14, R0; WORD $0x4e083c84 /* umov x4, v4.d[0] */; TST $0x1, R4
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2d40 /* smov x0, v10.s[1] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R4; CSEL NE, R0, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142d40 /* smov x0, v10.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; WORD $0x4e183c83 /* umov x3, v4.d[1] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2d40 /* smov x0, v10.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042d20 /* smov x0, v9.s[0] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	WORD $0x4e083ce2 /* umov x2, v7.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2d20 /* smov x0, v9.s[1] */; ADD R0<<2, R14, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142d20 /* smov x0, v9.s[2] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2d20 /* smov x0, v9.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; FMOVQ 288(RSP), F0; WORD $0x6ea83401 /* cmhi v1.4s, v0.4s, v8.4s */; FMOVQ 288(RSP), F0
+#line 88 "accelerators.go"
+	WORD $0x6eab3400 /* cmhi v0.4s, v0.4s, v11.4s */; WORD $0x4e611c82 /* bic v2.16b, v4.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e601ce1 /* bic v1.16b, v7.16b, v0.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l67
+#line 88 "accelerators.go"
+	WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R14, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0<<2, R14, R0; TST $0x100000000, R4; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0<<2, R14, R0; TST $0x1, R3; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R3
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042d60 /* smov x0, v11.s[0] */; ADD R0<<2, R14, R0; TST $0x1, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2d60 /* smov x0, v11.s[1] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142d60 /* smov x0, v11.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2d60 /* smov x0, v11.s[3] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4ea134a1 /* cmgt v1.4s, v5.4s, v1.4s */; WORD $0x4ea03460 /* cmgt v0.4s, v3.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V8.B16, V6.B16; WORD $0x6ea11d46 /* bit v6.16b, v10.16b, v1.16b */; VMOV V11.B16, V5.B16
+#line 91 "accelerators.go"
+	WORD $0x6ea01d25 /* bit v5.16b, v9.16b, v0.16b */
+#line 95 "accelerators.go"
+	FMOVQ 304(RSP), F12
+l65:
+#line 95 "accelerators.go"
+	WORD $0x6e205883 /* mvn v3.16b, v4.16b */; WORD $0x6e2058e2 /* mvn v2.16b, v7.16b */; WORD $0x4ee41c40 /* orn v0.16b, v2.16b, v4.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l68
+#line 95 "accelerators.go"
+	WORD $0x0f08a600 /* sxtl v0.8h, v16.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+#line 95 "accelerators.go"
+	WORD $0x6ea11d48 /* bit v8.16b, v10.16b, v1.16b */; WORD $0x6ea01d2b /* bit v11.16b, v9.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x6eae1ded /* bit v13.16b, v15.16b, v14.16b */; WORD $0x6ea41cc8 /* bit v8.16b, v6.16b, v4.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea71cab /* bit v11.16b, v5.16b, v7.16b */; VMOV V8.B16, V6.B16; VMOV V11.B16, V5.B16; WORD $0x4e421860 /* uzp1 v0.8h, v3.8h, v2.8h */
+#line 95 "accelerators.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01dac /* bit v12.16b, v13.16b, v0.16b */
+l68:
+#line 95 "accelerators.go"
+	WORD $0x4ea008c7 /* rev64 v7.4s, v6.4s */; WORD $0x4ea008ab /* rev64 v11.4s, v5.4s */; WORD $0x4e20198a /* rev16 v10.16b, v12.16b */
+#line 95 "accelerators.go"
+	FMOVQ 272(RSP), F0; WORD $0x6e2c8c09 /* cmeq v9.16b, v0.16b, v12.16b */; WORD $0x6e20592d /* mvn v13.16b, v9.16b */; FMOVQ 272(RSP), F0
+#line 95 "accelerators.go"
+	WORD $0x6e2a8c00 /* cmeq v0.16b, v0.16b, v10.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x4e691c00 /* bic v0.16b, v0.16b, v9.16b */; FMOVQ 272(RSP), F1; FMOVQ 272(RSP), F4; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
+#line 95 "accelerators.go"
+	WORD $0x0f10a403 /* sxtl v3.4s, v0.4h */; WORD $0x4f10a408 /* sxtl2 v8.4s, v0.8h */; WORD $0x4ea81c60 /* orr v0.16b, v3.16b, v8.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l70
+#line 88 "accelerators.go"
+	FMOVQ 288(RSP), F0; WORD $0x6ea63401 /* cmhi v1.4s, v0.4s, v6.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea53400 /* cmhi v0.4s, v0.4s, v5.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e611c62 /* bic v2.16b, v3.16b, v1.16b */; WORD $0x4e601d01 /* bic v1.16b, v8.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l71; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R14, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R14, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */
+#line 88 "accelerators.go"
+	ADD R0<<2, R14, R0; WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; FMOVQ 288(RSP), F0; WORD $0x6ea73401 /* cmhi v1.4s, v0.4s, v7.4s */; FMOVQ 288(RSP), F0
+#line 88 "accelerators.go"
+	WORD $0x6eab3400 /* cmhi v0.4s, v0.4s, v11.4s */; WORD $0x4e611c62 /* bic v2.16b, v3.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e601d01 /* bic v1.16b, v8.16b, v0.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l72
+#line 88 "accelerators.go"
+	WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0<<2, R14, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0<<2, R14, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0<<2, R14, R0; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0<<2, R14, R0; TST $0x100000000, R1
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4ea03480 /* cmgt v0.4s, v4.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V7.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
+#line 95 "accelerators.go"
+	FMOVQ 304(RSP), F4
+l70:
+#line 95 "accelerators.go"
+	WORD $0x6e205865 /* mvn v5.16b, v3.16b */; WORD $0x6e205902 /* mvn v2.16b, v8.16b */; WORD $0x4ee31c40 /* orn v0.16b, v2.16b, v3.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l73
+#line 95 "accelerators.go"
+	WORD $0x0f08a5a0 /* sxtl v0.8h, v13.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01cc7 /* bit v7.16b, v6.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea91d4c /* bit v12.16b, v10.16b, v9.16b */; WORD $0x6ea31c27 /* bit v7.16b, v1.16b, v3.16b */; VMOV V7.B16, V1.B16
+#line 95 "accelerators.go"
+	WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01d84 /* bit v4.16b, v12.16b, v0.16b */
+l73:
+#line 95 "accelerators.go"
+	WORD $0x0e043c24 /* umov w4, v1.s[0] */; WORD $0x0e013c83 /* umov w3, v4.b[0] */; MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP)
+#line 95 "accelerators.go"
+	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; SUB R0, R20, R1; MOVD $0, R0; CMP R22, R15; CSEL EQ, R0, R1, R5; CMP R20, R5; BGE l74
+l75:
+#line 95 "accelerators.go"
+	SUB $1, R20, R20; LSL $3, R20, R0; ADD R0, R26, R17; MOVWU 2064(R17), R2; ADD R0, R26, R17; MOVBU 2068(R17), R0; MOVBU R3, R1; CBZW R0, l77
+#line 95 "accelerators.go"
+	CBZW R1, l77
+#line 88 "accelerators.go"
+	MOVW R2, R3; CMP R24, R3; BHS l78; MOVWU (R14)(R3<<2), R1; MOVW R4, R3; CMP R24, R3; BHS l79; MOVWU (R14)(R3<<2), R0
+#line 91 "accelerators.go"
+	CMPW R1, R0; CSEL LT, R2, R4, R4
+#line 95 "accelerators.go"
+	MOVD $1, R0; MOVD R0, R3; JMP l76
+l77:
+#line 95 "accelerators.go"
+	CMPW $0, R0; CSEL NE, R2, R4, R4; CMPW $0, R0; CSEL NE, R0, R3, R3
+l76:
+#line 95 "accelerators.go"
+	CMP R20, R5; BLT l75
+l74:
+#line 95 "accelerators.go"
+	CMP R22, R15; BEQ l5; LSL $3, R5, R0; ADD R0, R26, R17; MOVW R4, 2064(R17); ADD R0, R26, R17; MOVB R3, 2068(R17); ADD $1, R5, R20
+#line 95 "accelerators.go"
+	MOVD R15, R19; SUB $2318, R13, R13; TBZ $63, R13, l6; JMP l80
+l5:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 95 "accelerators.go"
+	MOVD 88(R0), R1
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 95 "accelerators.go"
+	MOVD 16(R0), R2; MOVD 64(RSP), R0; SUB R2, R0, R0; LSL $3, R0, R0; MOVW R4, (R1)(R0); ADD R0, R1, R0; MOVB R3, 4(R0); MOVD 64(RSP), R0
+#line 95 "accelerators.go"
+	ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; SUB $2379, R13, R13; TBZ $63, R13, l4; JMP l81
+l3:
+#line 95 "accelerators.go"
+	MOVD $0, R0
+#line 95 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 95 "accelerators.go"
+	RET
+l1:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 95 "accelerators.go"
+	MOVD R3, 136(R1); MOVD R23, 144(R1); MOVD R2, 120(R1); MOVD 64(RSP), R0; MOVD R0, 128(R1); MOVD 88(RSP), R0
+#line 95 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 95 "accelerators.go"
+	RET
+l9:
+#line 95 "accelerators.go"
+	MOVD R0, R5; MOVD R13, R6; MOVD R4, R7; MOVD 64(RSP), R13; CMP R7, R5; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F13
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R1
+#line 95 "accelerators.go"
+	MOVD 8(R1), R23; MOVD $3, R12; CMP $3, R23; CSEL LO, R12, R23, R0; SUB $3, R0, R9; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 0(R1), R8
+#line 95 "accelerators.go"
+	WORD $0x4f00e42b /* movi v11.16b, #1 */
+#line 88 "accelerators.go"
+	MOVD 32(R1), R11; MOVD $2147483648, R0; CMP R0, R11; CSEL LT, R11, R0, R0; WORD $0x4e040c0c /* dup v12.4s, w0 */; MOVD 24(R1), R3
+l13:
+#line 95 "accelerators.go"
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3401 /* cmgt v1.4s, v0.4s, v13.4s */
+#line 95 "accelerators.go"
+	CMP R5, R9; BLS l15
+l16:
+#line 95 "accelerators.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "accelerators.go"
+	CBNZ R0, l19; ADD R5<<2, R8, R0; FMOVQ 0(R0), F0; JMP l20
+l19:
+#line 95 "accelerators.go"
+	ADD R5<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 95 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 95 "accelerators.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 95 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l20:
+#line 95 "accelerators.go"
+	WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; WORD $0x0e612820 /* xtn v0.4h, v1.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 95 "accelerators.go"
+	WORD $0x4e201d68 /* and v8.16b, v11.16b, v0.16b */; WORD $0x6e3e8d47 /* cmeq v7.16b, v10.16b, v30.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e2058e9 /* mvn v9.16b, v7.16b */; WORD $0x6e288d40 /* cmeq v0.16b, v10.16b, v8.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x4e671c00 /* bic v0.16b, v0.16b, v7.16b */; VMOV V10.B16, V4.B16; VMOV V10.B16, V6.B16; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
+#line 95 "accelerators.go"
+	WORD $0x0f10a403 /* sxtl v3.4s, v0.4h */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "accelerators.go"
+	CBZ R0, l22
+#line 88 "accelerators.go"
+	WORD $0x6eb93580 /* cmhi v0.4s, v12.4s, v25.4s */; WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l23
+#line 88 "accelerators.go"
+	WORD $0x4e042f20 /* smov x0, v25.s[0] */; ADD R0<<2, R3, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e0c2f20 /* smov x0, v25.s[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142f20 /* smov x0, v25.s[2] */; ADD R0<<2, R3, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f20 /* smov x0, v25.s[3] */; ADD R0<<2, R3, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; WORD $0x6ea53580 /* cmhi v0.4s, v12.4s, v5.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l24; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R3, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R3, R0; TST $0x1, R1
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R3, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4ea03440 /* cmgt v0.4s, v2.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V5.B16, V4.B16; WORD $0x6ea01f24 /* bit v4.16b, v25.16b, v0.16b */
+#line 95 "accelerators.go"
+	VMOV V11.B16, V6.B16
+l22:
+#line 95 "accelerators.go"
+	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "accelerators.go"
+	CBZ R0, l25; WORD $0x0f08a520 /* sxtl v0.8h, v9.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 95 "accelerators.go"
+	WORD $0x6ea01f25 /* bit v5.16b, v25.16b, v0.16b */; VMOV V30.B16, V2.B16; WORD $0x6ea71d02 /* bit v2.16b, v8.16b, v7.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea31c85 /* bit v5.16b, v4.16b, v3.16b */; VMOV V5.B16, V4.B16; WORD $0x0e612820 /* xtn v0.4h, v1.4s */
+#line 95 "accelerators.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c46 /* bit v6.16b, v2.16b, v0.16b */
+l25:
+#line 95 "accelerators.go"
+	WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+#line 95 "accelerators.go"
+	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4e863820 /* zip1 v0.4s, v1.4s, v6.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; VMOV V28.B16, V25.B16
+#line 95 "accelerators.go"
+	VMOV V26.B16, V28.B16; VMOV V27.B16, V26.B16; VMOV V4.B16, V27.B16; ADD $4, R5, R5; CMP R5, R7; BLE l12; SUB $255, R6, R6; TBZ $63, R6, l13
+#line 95 "accelerators.go"
+	JMP l26
+l12:
+l11:
+#line 95 "accelerators.go"
+	MOVD R6, R13; MOVD R4, R0; CMP R15, R4; BEQ l7; JMP l10
+l15:
+#line 95 "accelerators.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 95 "accelerators.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R2; CMP R23, R2; BLO l18; MOVD R2, R3; MOVD R13, 64(RSP); MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
+l18:
+#line 95 "accelerators.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l23:
+#line 88 "accelerators.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 88 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F25, 16(R26)
+#line 88 "accelerators.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R3; MOVD R11, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD R12, 88(RSP); JMP l1
+l24:
+#line 88 "accelerators.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 88 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26)
+#line 88 "accelerators.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R3; MOVD R11, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD R10, 88(RSP); JMP l1
+l26:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R8
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R3
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R14; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R8
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R3
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R14; ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l32:
+#line 88 "accelerators.go"
+	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
+#line 88 "accelerators.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F25, 16(R26)
+#line 88 "accelerators.go"
+	FMOVQ F28, 32(R26); FMOVQ F26, 48(R26); FMOVQ F27, 64(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3; MOVD 40(RSP), R0; ADD R1, R0, R2
+#line 88 "accelerators.go"
+	MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
+l33:
+#line 88 "accelerators.go"
+	WORD $0x4e4418c1 /* uzp1 v1.8h, v6.8h, v4.8h */; WORD $0x4e4218a0 /* uzp1 v0.8h, v5.8h, v2.8h */
+#line 88 "accelerators.go"
+	WORD $0x4e001821 /* uzp1 v1.16b, v1.16b, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F15, 16(R26)
+#line 88 "accelerators.go"
+	FMOVQ F16, 32(R26); FMOVQ F17, 48(R26); FMOVQ F18, 64(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3; MOVD 40(RSP), R0; ADD R1, R0, R2
+#line 88 "accelerators.go"
+	MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l35:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R13
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R1
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R14; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R13
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R1
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R14; ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l29
+l36:
+#line 95 "accelerators.go"
+	MOVD R0, R4; MOVD R13, R5; MOVD R21, R6; CMP R6, R4; BGE l38; MOVD $4, R8; FMOVQ 0(R25), F13; WORD $0x4f00e409 /* movi v9.16b, #0 */
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R1
+#line 95 "accelerators.go"
+	MOVD 0(R1), R7; WORD $0x4f00e42b /* movi v11.16b, #1 */
+#line 88 "accelerators.go"
+	MOVD 32(R1), R23; MOVD $2147483648, R0; CMP R0, R23; CSEL LT, R23, R0, R0; WORD $0x4e040c0c /* dup v12.4s, w0 */; MOVD 24(R1), R3
+l40:
+#line 95 "accelerators.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3401 /* cmgt v1.4s, v0.4s, v13.4s */
+#line 95 "accelerators.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "accelerators.go"
+	CBNZ R0, l41; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l42
+l41:
+#line 95 "accelerators.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 95 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 95 "accelerators.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 95 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l42:
+#line 95 "accelerators.go"
+	WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; WORD $0x0e612820 /* xtn v0.4h, v1.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 95 "accelerators.go"
+	WORD $0x4e201d68 /* and v8.16b, v11.16b, v0.16b */; WORD $0x6e3e8d27 /* cmeq v7.16b, v9.16b, v30.16b */
+#line 95 "accelerators.go"
+	WORD $0x6e2058ea /* mvn v10.16b, v7.16b */; WORD $0x6e288d20 /* cmeq v0.16b, v9.16b, v8.16b */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */
+#line 95 "accelerators.go"
+	WORD $0x4e671c00 /* bic v0.16b, v0.16b, v7.16b */; VMOV V9.B16, V4.B16; VMOV V9.B16, V6.B16; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
+#line 95 "accelerators.go"
+	WORD $0x0f10a403 /* sxtl v3.4s, v0.4h */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "accelerators.go"
+	CBZ R0, l44
+#line 88 "accelerators.go"
+	WORD $0x6eb93580 /* cmhi v0.4s, v12.4s, v25.4s */; WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45
+#line 88 "accelerators.go"
+	WORD $0x4e042f20 /* smov x0, v25.s[0] */; ADD R0<<2, R3, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e0c2f20 /* smov x0, v25.s[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142f20 /* smov x0, v25.s[2] */; ADD R0<<2, R3, R0
+#line 88 "accelerators.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
+#line 88 "accelerators.go"
+	WORD $0x4e1c2f20 /* smov x0, v25.s[3] */; ADD R0<<2, R3, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; WORD $0x6ea53580 /* cmhi v0.4s, v12.4s, v5.4s */
+#line 88 "accelerators.go"
+	WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "accelerators.go"
+	CBNZ R0, l46; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R3, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
+#line 88 "accelerators.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R2
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R3, R0; TST $0x1, R1
+#line 88 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R3, R0
+#line 88 "accelerators.go"
+	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4ea03440 /* cmgt v0.4s, v2.4s, v0.4s */
+#line 91 "accelerators.go"
+	VMOV V5.B16, V4.B16; WORD $0x6ea01f24 /* bit v4.16b, v25.16b, v0.16b */
+#line 95 "accelerators.go"
+	VMOV V11.B16, V6.B16
+l44:
+#line 95 "accelerators.go"
+	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "accelerators.go"
+	CBZ R0, l47; WORD $0x0f08a540 /* sxtl v0.8h, v10.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 95 "accelerators.go"
+	WORD $0x6ea01f25 /* bit v5.16b, v25.16b, v0.16b */; VMOV V30.B16, V2.B16; WORD $0x6ea71d02 /* bit v2.16b, v8.16b, v7.16b */
+#line 95 "accelerators.go"
+	WORD $0x6ea31c85 /* bit v5.16b, v4.16b, v3.16b */; VMOV V5.B16, V4.B16; WORD $0x0e612820 /* xtn v0.4h, v1.4s */
+#line 95 "accelerators.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c46 /* bit v6.16b, v2.16b, v0.16b */
+l47:
+#line 95 "accelerators.go"
+	WORD $0x6e1e23c2 /* ext v2.16b, v30.16b, v30.16b, #4 */; WORD $0x6e1e43c0 /* ext v0.16b, v30.16b, v30.16b, #8 */
+#line 95 "accelerators.go"
+	WORD $0x6e1e63c1 /* ext v1.16b, v30.16b, v30.16b, #12 */; WORD $0x4e803842 /* zip1 v2.4s, v2.4s, v0.4s */
+#line 95 "accelerators.go"
+	WORD $0x4e863820 /* zip1 v0.4s, v1.4s, v6.4s */; WORD $0x4ec0385e /* zip1 v30.2d, v2.2d, v0.2d */; VMOV V28.B16, V25.B16
+#line 95 "accelerators.go"
+	VMOV V26.B16, V28.B16; VMOV V27.B16, V26.B16; VMOV V4.B16, V27.B16; ADD $4, R4, R4; CMP R4, R6; BLE l39; SUB $239, R5, R5; TBZ $63, R5, l40
+#line 95 "accelerators.go"
+	JMP l48
+l39:
+l38:
+#line 95 "accelerators.go"
+	MOVD R5, R13; MOVD R21, R0; JMP l37
+l45:
+#line 88 "accelerators.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 88 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F25, 16(R26)
+#line 88 "accelerators.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R3; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
+l46:
+#line 88 "accelerators.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 88 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26)
+#line 88 "accelerators.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R3; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD R8, 88(RSP); JMP l1
+l48:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R3
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R3
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R14; ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l53:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R14; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R14; ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l52
+l56:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F25, 16(R26); FMOVQ F28, 32(R26); ADD R1<<2, R26, R17
+#line 88 "accelerators.go"
+	MOVW 16(R17), R3; MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; JMP l1
+l57:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F26, 16(R26); FMOVQ F27, 32(R26); ADD R1<<2, R26, R17
+#line 88 "accelerators.go"
+	MOVW 16(R17), R3; MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l61:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26); FMOVQ F8, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; JMP l1
+l62:
+#line 88 "accelerators.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F8, 16(R26); FMOVQ F6, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l66:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26); FMOVQ F9, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; JMP l1
+l67:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F8, 16(R26); FMOVQ F11, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l71:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 16(R26); FMOVQ F5, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; JMP l1
+l72:
+#line 88 "accelerators.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 48(R25), F0
+#line 88 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 16(R26); FMOVQ F11, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R3
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R0; ADD R1, R0, R2; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l78:
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R2; JMP l1
+l79:
+#line 88 "accelerators.go"
+	MOVD R24, R23; MOVD 40(RSP), R2; MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l80:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R14; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R14; ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R13; JMP l6
+l81:
+#line 95 "accelerators.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 95 "accelerators.go"
+	ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R13; JMP l4
+pause:
+#line 95 "accelerators.go"
+	ADD $544, RSP, R26; MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD R23, 96(RSP); MOVD R22, 104(RSP); MOVD R19, 112(RSP)
+#line 95 "accelerators.go"
+	MOVD R20, 120(RSP); MOVD R15, 128(RSP); MOVD R21, 136(RSP); FMOVQ F25, 320(RSP); FMOVQ F28, 336(RSP); MOVD R4, 144(RSP); MOVD R5, 152(RSP)
+#line 95 "accelerators.go"
+	MOVD R7, 160(RSP); MOVD R13, 168(RSP); MOVD R10, 176(RSP); FMOVQ F13, 352(RSP); MOVD R12, 184(RSP); MOVD R9, 192(RSP); FMOVQ F10, 368(RSP)
+#line 95 "accelerators.go"
+	MOVD R8, 200(RSP); FMOVQ F11, 384(RSP); MOVD R11, 208(RSP); FMOVQ F12, 400(RSP); MOVD R3, 216(RSP); MOVD R24, 224(RSP); MOVD R14, 232(RSP)
+#line 95 "accelerators.go"
+	FMOVQ F30, 416(RSP); FMOVQ F26, 432(RSP); FMOVQ F27, 448(RSP); FMOVQ F22, 464(RSP); FMOVQ F29, 480(RSP); FMOVQ F31, 496(RSP)
+#line 95 "accelerators.go"
+	FMOVQ F21, 512(RSP); MOVD R1, 240(RSP); MOVD R6, 248(RSP); FMOVQ F9, 528(RSP); MOVD R0, 256(RSP)
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 95 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+#line 95 "accelerators.go"
+	MOVD $volley_highestKernel_NEONData<>(SB), R25; MOVD 96(RSP), R23; MOVD 104(RSP), R22; MOVD 112(RSP), R19; MOVD 120(RSP), R20
+#line 95 "accelerators.go"
+	MOVD 128(RSP), R15; MOVD 136(RSP), R21; FMOVQ 320(RSP), F25; FMOVQ 336(RSP), F28; MOVD 144(RSP), R4; MOVD 152(RSP), R5; MOVD 160(RSP), R7
+#line 95 "accelerators.go"
+	MOVD 168(RSP), R13; MOVD 176(RSP), R10; FMOVQ 352(RSP), F13; MOVD 184(RSP), R12; MOVD 192(RSP), R9; FMOVQ 368(RSP), F10; MOVD 200(RSP), R8
+#line 95 "accelerators.go"
+	FMOVQ 384(RSP), F11; MOVD 208(RSP), R11; FMOVQ 400(RSP), F12; MOVD 216(RSP), R3; MOVD 224(RSP), R24; MOVD 232(RSP), R14; FMOVQ 416(RSP), F30
+#line 95 "accelerators.go"
+	FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F22; FMOVQ 480(RSP), F29; FMOVQ 496(RSP), F31; FMOVQ 512(RSP), F21
+#line 95 "accelerators.go"
+	MOVD 240(RSP), R1; MOVD 248(RSP), R6; FMOVQ 528(RSP), F9; MOVD 256(RSP), R0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 95 "accelerators.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+stop:
+#line 95 "accelerators.go"
+	MOVD $1, R16
+#line 95 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 95 "accelerators.go"
+	RET
+
+#line 95 "accelerators.go"
+TEXT ·volley_highestKernel_FoldNEON(SB), 0, $2184-24
+#line 95 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $128, RSP, R26; MOVD $131072, R15; MOVD R15, R8
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 95 "accelerators.go"
+	MOVD 64(R0), R19; MOVD 72(R0), R20; MOVD 8(R0), R13; MOVD $1, R14; MOVD R14, R11; CMP R13, R11; BGE l3; MOVD 88(R0), R7
+#line 88 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 88 "accelerators.go"
+	MOVD 32(R0), R12; MOVD 24(R0), R9
+l5:
+#line 95 "accelerators.go"
+	ADD R11, R11, R10; MOVD R11, R5; CMP R13, R5; BGE l6
+l8:
+#line 95 "accelerators.go"
+	SUB R11, R5, R0; LSL $3, R0, R3; MOVWU (R7)(R3), R4; ADD R3, R7, R6; MOVBU 4(R6), R1; LSL $3, R5, R0; MOVWU (R7)(R0), R2; ADD R0, R7, R0
+#line 95 "accelerators.go"
+	MOVBU 4(R0), R0; CBZW R1, l10; CBZW R0, l10
+#line 88 "accelerators.go"
+	MOVW R4, R0; CMP R12, R0; BHS l11; MOVWU (R9)(R0<<2), R1; MOVW R2, R0; CMP R12, R0; BHS l12; MOVWU (R9)(R0<<2), R0
+#line 91 "accelerators.go"
+	CMPW R1, R0; CSEL LT, R4, R2, R2
+#line 95 "accelerators.go"
+	MOVD R14, R0; JMP l9
+l10:
+#line 95 "accelerators.go"
+	CMPW $0, R1; CSEL NE, R4, R2, R2; CMPW $0, R1; CSEL NE, R1, R0, R0
+l9:
+#line 95 "accelerators.go"
+	MOVW R2, (R7)(R3); MOVB R0, 4(R6); ADD R10, R5, R5; CMP R5, R13; BLE l7; SUB $57, R8, R8; TBZ $63, R8, l8; JMP l13
+l7:
+l6:
+#line 95 "accelerators.go"
+	MOVD R10, R11; CMP R11, R13; BLE l4; SUB $77, R8, R8; TBZ $63, R8, l5; JMP l14
+l4:
+l3:
+#line 95 "accelerators.go"
+	MOVD $0, R0
+#line 95 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 95 "accelerators.go"
+	RET
+l1:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R2
+#line 95 "accelerators.go"
+	MOVD R0, 136(R2); MOVD R12, 144(R2); MOVD R19, 120(R2); MOVD R20, 128(R2)
+#line 95 "accelerators.go"
+	MOVD R1, ret+16(FP)
+#line 95 "accelerators.go"
+	RET
+l11:
+#line 88 "accelerators.go"
+	MOVD $3, R1; JMP l1
+l12:
+#line 88 "accelerators.go"
+	MOVD $4, R1; JMP l1
+l13:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 95 "accelerators.go"
+	MOVD 88(R17), R17; SUB R17, R7
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 95 "accelerators.go"
+	MOVD 88(R17), R17; ADD R17, R7
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R9; ADD $128, RSP, R26; MOVD R15, R8; JMP l8
+l14:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 95 "accelerators.go"
+	MOVD 88(R17), R17; SUB R17, R7
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R17
+#line 95 "accelerators.go"
+	MOVD 88(R17), R17; ADD R17, R7
+#line 95 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 95 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R9; ADD $128, RSP, R26; MOVD R15, R8; JMP l5
+pause:
+#line 95 "accelerators.go"
+	ADD $128, RSP, R26; MOVD R15, 32(RSP); MOVD R12, 40(RSP); MOVD R19, 48(RSP); MOVD R20, 56(RSP); MOVD R13, 64(RSP); MOVD R14, 72(RSP)
+#line 95 "accelerators.go"
+	MOVD R11, 80(RSP); MOVD R10, 88(RSP); MOVD R5, 96(RSP); MOVD R7, 104(RSP); MOVD R9, 112(RSP)
+#line 95 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 95 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $128, RSP, R26; MOVD 32(RSP), R15
+#line 95 "accelerators.go"
+	MOVD 40(RSP), R12; MOVD 48(RSP), R19; MOVD 56(RSP), R20; MOVD 64(RSP), R13; MOVD 72(RSP), R14; MOVD 80(RSP), R11; MOVD 88(RSP), R10
+#line 95 "accelerators.go"
+	MOVD 96(RSP), R5; MOVD 104(RSP), R7; MOVD 112(RSP), R9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 95 "accelerators.go"
+	MOVD $1, R16
+#line 95 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 95 "accelerators.go"
+	RET
+
+DATA volley_relayKernel_NEONData<>+0(SB)/8, $0x706050403020100
+DATA volley_relayKernel_NEONData<>+8(SB)/8, $0x706050403020100
+DATA volley_relayKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_relayKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_relayKernel_NEONData<>+32(SB)/8, $0x500000004
+DATA volley_relayKernel_NEONData<>+40(SB)/8, $0x700000006
+DATA volley_relayKernel_NEONData<>+48(SB)/8, $0x706050403020100
+DATA volley_relayKernel_NEONData<>+56(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_relayKernel_NEONData<>+64(SB)/8, $0xfffefdfcfbfaf9f8
+DATA volley_relayKernel_NEONData<>+72(SB)/8, $0xf0e0d0c0b0a0908
+DATA volley_relayKernel_NEONData<>+80(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+88(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+96(SB)/8, $0x8040201008040201
+DATA volley_relayKernel_NEONData<>+104(SB)/8, $0x0
+DATA volley_relayKernel_NEONData<>+112(SB)/8, $0x200000000
+DATA volley_relayKernel_NEONData<>+120(SB)/8, $0x600000004
+DATA volley_relayKernel_NEONData<>+128(SB)/8, $0xa00000008
+DATA volley_relayKernel_NEONData<>+136(SB)/8, $0xe0000000c
+DATA volley_relayKernel_NEONData<>+144(SB)/8, $0x3000200010000
+DATA volley_relayKernel_NEONData<>+152(SB)/8, $0x7000600050004
+DATA volley_relayKernel_NEONData<>+160(SB)/8, $0x800000000
+DATA volley_relayKernel_NEONData<>+168(SB)/8, $0x1800000010
+DATA volley_relayKernel_NEONData<>+176(SB)/8, $0x2800000020
+DATA volley_relayKernel_NEONData<>+184(SB)/8, $0x3800000030
+DATA volley_relayKernel_NEONData<>+192(SB)/8, $0x400000004
+DATA volley_relayKernel_NEONData<>+200(SB)/8, $0x400000004
+DATA volley_relayKernel_NEONData<>+208(SB)/8, $0x1000100010001
+DATA volley_relayKernel_NEONData<>+216(SB)/8, $0x1000100010001
+DATA volley_relayKernel_NEONData<>+224(SB)/8, $0xfffefdfc03020100
+DATA volley_relayKernel_NEONData<>+232(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+240(SB)/8, $0x3020100fffefdfc
+DATA volley_relayKernel_NEONData<>+248(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+256(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+264(SB)/8, $0xfffefdfc03020100
+DATA volley_relayKernel_NEONData<>+272(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+280(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_relayKernel_NEONData<>+288(SB)/8, $0x2
+DATA volley_relayKernel_NEONData<>+296(SB)/8, $0x2
+DATA volley_relayKernel_NEONData<>+304(SB)/8, $0x0
+DATA volley_relayKernel_NEONData<>+312(SB)/8, $0xfffffffffffffffd
+DATA volley_relayKernel_NEONData<>+320(SB)/8, $0xfffffffffffffffa
+DATA volley_relayKernel_NEONData<>+328(SB)/8, $0xfffffffffffffff7
+DATA volley_relayKernel_NEONData<>+336(SB)/8, $0xfffffffffffffff4
+DATA volley_relayKernel_NEONData<>+344(SB)/8, $0xfffffffffffffff1
+DATA volley_relayKernel_NEONData<>+352(SB)/8, $0xffffffffffffffee
+DATA volley_relayKernel_NEONData<>+360(SB)/8, $0xffffffffffffffeb
+GLOBL volley_relayKernel_NEONData<>(SB), RODATA|NOPTR, $368
+
+#line 101 "accelerators.go"
+TEXT ·volley_relayKernel_NEON(SB), 0, $3240-24
+#line 101 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R22
+#line 101 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 101 "accelerators.go"
+	MOVD 16(R1), R0; MOVD R0, 400(RSP); MOVD 24(R1), R0; MOVD R0, 432(RSP)
+l4:
+#line 101 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 101 "accelerators.go"
+	MOVD 0(R1), R6; MOVD 8(R1), R0; MOVD R0, 376(RSP); MOVD 64(R1), R2; MOVD $3, R0; MUL R0, R2, R4; MOVD $-3, R0; MUL R0, R2, R3
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 101 "accelerators.go"
+	MOVD 8(R0), R1; ADD R1, R3, R7; MOVD 32(R0), R0; CMP $0, R0; CSET HI, R3; MOVD $72057594037927936, R5; ADD R5, R2, R1
+#line 101 "accelerators.go"
+	MOVD $144115188075855872, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R8; ASR $63, R4, R0; MOVD $23, R2; AND R2, R0, R0; SUB R0, R4, R1
+#line 101 "accelerators.go"
+	ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; MOVD $-6148914691236517205, R4; UMULH R4, R1, R1; LSR $4, R1, R1; EOR R1, R0, R1
+#line 101 "accelerators.go"
+	SUB R0, R1, R0; NEG R0, R1; MOVD $-72057594037927936, R0; CMP R0, R1; CSEL LT, R0, R1, R3; SUB $23, R7, R0; ASR $63, R0, R0; AND R2, R0, R0
+#line 101 "accelerators.go"
+	SUB R0, R7, R0; SUB $23, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R4, R1, R1; LSR $4, R1, R1; EOR R1, R0, R1
+#line 101 "accelerators.go"
+	SUB R0, R1, R0; ADD $1, R0, R0; CMP R5, R0; CSEL LT, R0, R5, R2; CMP R3, R6; CSEL LT, R3, R6, R1; MOVD 376(RSP), R0; CMP R2, R0
+#line 101 "accelerators.go"
+	CSEL LT, R0, R2, R0; TST $1, R8; CSEL NE, R0, R1, R2; MOVD 376(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R20; MOVD 376(RSP), R0; CMP R2, R1
+#line 101 "accelerators.go"
+	CSEL LT, R2, R0, R0; MOVD R0, 408(RSP)
+l6:
+#line 101 "accelerators.go"
+	CMP R20, R6; BLT l7
+l8:
+#line 101 "accelerators.go"
+	MOVD R6, 200(RSP); MOVD 408(RSP), R0; MOVD R0, 248(RSP); MOVD 400(RSP), R0; MOVD R0, 416(RSP); MOVD 200(RSP), R0; MOVD 248(RSP), R1
+#line 101 "accelerators.go"
+	CMP R1, R0; BGE l60; WORD $0x4f00e41c /* movi v28.16b, #0 */; FMOVQ 0(R25), F5; WORD $0x4e3c84a0 /* add v0.16b, v5.16b, v28.16b */
+#line 101 "accelerators.go"
+	FMOVQ F0, 624(RSP); WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 624(RSP), F0; WORD $0x4e203480 /* cmgt v0.16b, v4.16b, v0.16b */
+#line 101 "accelerators.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */; WORD $0x4f10a403 /* sxtl2 v3.4s, v0.8h */
+#line 101 "accelerators.go"
+	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 101 "accelerators.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 256(RSP); WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
+#line 101 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 304(RSP); FMOVQ 16(R25), F0
+#line 101 "accelerators.go"
+	FMOVQ 32(R25), F1; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x4ebc8421 /* add v1.4s, v1.4s, v28.4s */
+#line 101 "accelerators.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 368(RSP); WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 296(RSP)
+#line 101 "accelerators.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 360(RSP); WORD $0x4e142c00 /* smov x0, v0.s[2] */; MOVD R0, 352(RSP)
+#line 101 "accelerators.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 288(RSP); WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; MOVD R0, 344(RSP)
+#line 101 "accelerators.go"
+	WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 336(RSP); WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 280(RSP)
+#line 101 "accelerators.go"
+	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 328(RSP); WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 320(RSP)
+#line 101 "accelerators.go"
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 272(RSP); WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 312(RSP)
+#line 102 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 102 "accelerators.go"
+	MOVD 64(R0), R0; MOVD R0, 208(RSP)
+#line 103 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 103 "accelerators.go"
+	MOVD 0(R0), R0; MOVD R0, 232(RSP); MOVD 208(RSP), R0; MOVD $3, R1; MUL R1, R0, R0; MOVD R0, 224(RSP); MOVD 232(RSP), R0; MOVD 224(RSP), R1
+#line 103 "accelerators.go"
+	ADD R1<<3, R0, R0; MOVD R0, 216(RSP); FMOVQ 48(R25), F27; FMOVQ 64(R25), F26
+#line 103 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 103 "accelerators.go"
+	MOVD 32(R0), R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
+#line 103 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 103 "accelerators.go"
+	MOVD 24(R0), R4; FMOVQ 80(R25), F29
+#line 104 "accelerators.go"
+	FMOVQ 624(RSP), F0; WORD $0x6e208f80 /* cmeq v0.16b, v28.16b, v0.16b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
+#line 104 "accelerators.go"
+	WORD $0x0f10a422 /* sxtl v2.4s, v1.4h */; WORD $0x6e014023 /* ext v3.16b, v1.16b, v1.16b, #8 */; WORD $0x4f10a420 /* sxtl2 v0.4s, v1.8h */
+#line 104 "accelerators.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 104 "accelerators.go"
+	MOVD R0, 240(RSP)
+#line 84 "sync/atomic/type.go"
+	WORD $0x4ec33820 /* zip1 v0.2d, v1.2d, v3.2d */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 84 "sync/atomic/type.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 84 "sync/atomic/type.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 84 "sync/atomic/type.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
+#line 108 "accelerators.go"
+	MOVD $2, R0; MOVD R0, 424(RSP)
+#line 110 "accelerators.go"
+	FMOVQ 112(R25), F0; FMOVQ 128(R25), F1; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x4ebc8421 /* add v1.4s, v1.4s, v28.4s */
+#line 110 "accelerators.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 176(RSP); WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 168(RSP)
+#line 110 "accelerators.go"
+	WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 160(RSP)
+#line 110 "accelerators.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 152(RSP); WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 144(RSP)
+#line 110 "accelerators.go"
+	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 136(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
+#line 110 "accelerators.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 128(RSP); WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 120(RSP); FMOVQ 144(R25), F0
+#line 110 "accelerators.go"
+	WORD $0x4e7c8418 /* add v24.8h, v0.8h, v28.8h */; FMOVQ 160(R25), F1; FMOVQ 176(R25), F2; FMOVQ 192(R25), F0
+#line 110 "accelerators.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 110 "accelerators.go"
+	WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 112(RSP); WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 104(RSP)
+#line 110 "accelerators.go"
+	WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 96(RSP); WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 88(RSP)
+#line 110 "accelerators.go"
+	WORD $0x6e184317 /* ext v23.16b, v24.16b, v24.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 80(RSP)
+#line 110 "accelerators.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 72(RSP); WORD $0x4e142c00 /* smov x0, v0.s[2] */; MOVD R0, 64(RSP)
+#line 110 "accelerators.go"
+	WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; MOVD R0, 56(RSP)
+#line 112 "accelerators.go"
+	WORD $0x4e2484a1 /* add v1.16b, v5.16b, v4.16b */; WORD $0x4f00e4e0 /* movi v0.16b, #7 */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 112 "accelerators.go"
+	FMOVQ F0, 640(RSP); FMOVQ 640(RSP), F0; WORD $0x4f095400 /* shl v0.16b, v0.16b, #1 */; WORD $0x4ebc8781 /* add v1.4s, v28.4s, v28.4s */
+#line 112 "accelerators.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; FMOVQ 208(R25), F30; WORD $0x2e7ec002 /* umull v2.4s, v0.4h, v30.4h */
+#line 112 "accelerators.go"
+	WORD $0x6e7ec003 /* umull2 v3.4s, v0.8h, v30.8h */; WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */
+#line 112 "accelerators.go"
+	WORD $0x4ea3843f /* add v31.4s, v1.4s, v3.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 48(RSP)
+#line 112 "accelerators.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 40(RSP); WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */
+#line 112 "accelerators.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 32(RSP); WORD $0x4e0c2c18 /* smov x24, v0.s[1] */; WORD $0x4e042ff7 /* smov x23, v31.s[0] */
+l62:
+#line 101 "accelerators.go"
+	FMOVQ F28, 2064(R26); FMOVQ F28, 2080(R26); FMOVQ F28, 2096(R26); FMOVQ F28, 2112(R26); FMOVQ F28, 2128(R26); FMOVQ F28, 2144(R26)
+#line 101 "accelerators.go"
+	FMOVQ F28, 2160(R26); FMOVQ F28, 2176(R26); MOVD 256(RSP), R0; CBZ R0, l63; MOVD 304(RSP), R0; CBNZ R0, l67; FMOVQ F28, 2192(R26)
+#line 101 "accelerators.go"
+	FMOVQ F28, 2208(R26); JMP l63
+l67:
+#line 101 "accelerators.go"
+	MOVD 368(RSP), R0; MOVD 296(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 101 "accelerators.go"
+	WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; MOVD 360(RSP), R0; MOVD 296(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17
+#line 101 "accelerators.go"
+	TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; MOVD 352(RSP), R0; MOVD 288(RSP), R1
+#line 101 "accelerators.go"
+	ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */
+#line 101 "accelerators.go"
+	MOVD 344(RSP), R0; MOVD 288(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 101 "accelerators.go"
+	WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */; MOVD 336(RSP), R0; MOVD 280(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1
+#line 101 "accelerators.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; MOVD 328(RSP), R0; MOVD 280(RSP), R1; ADD R0<<2, R26, R17
+#line 101 "accelerators.go"
+	ADD $2192, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; MOVD 320(RSP), R0
+#line 101 "accelerators.go"
+	MOVD 272(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 101 "accelerators.go"
+	WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */; MOVD 312(RSP), R0; MOVD 272(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17
+#line 101 "accelerators.go"
+	TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */
+l63:
+#line 103 "accelerators.go"
+	MOVD 200(RSP), R0; MOVD $24, R1; MUL R1, R0, R1; MOVD 216(RSP), R0; ADD R1<<3, R0, R0; FMOVQ 0(R0), F0
+#line 103 "accelerators.go"
+	WORD $0x4e1b0005 /* tbl v5.16b, {v0.16b}, v27.16b */; FMOVQ 16(R0), F0; WORD $0x4e1a1005 /* tbx v5.16b, {v0.16b}, v26.16b */; FMOVQ 48(R0), F0
+#line 103 "accelerators.go"
+	WORD $0x4e1b0006 /* tbl v6.16b, {v0.16b}, v27.16b */; FMOVQ 64(R0), F0; WORD $0x4e1a1006 /* tbx v6.16b, {v0.16b}, v26.16b */; FMOVQ 96(R0), F0
+#line 103 "accelerators.go"
+	WORD $0x4e1b0007 /* tbl v7.16b, {v0.16b}, v27.16b */; FMOVQ 112(R0), F0; WORD $0x4e1a1007 /* tbx v7.16b, {v0.16b}, v26.16b */
+#line 103 "accelerators.go"
+	FMOVQ 144(R0), F0; WORD $0x4e1b0008 /* tbl v8.16b, {v0.16b}, v27.16b */; FMOVQ 160(R0), F0
+#line 103 "accelerators.go"
+	WORD $0x4e1a1008 /* tbx v8.16b, {v0.16b}, v26.16b */; WORD $0x6ee53721 /* cmhi v1.2d, v25.2d, v5.2d */
+#line 103 "accelerators.go"
+	WORD $0x6ee63722 /* cmhi v2.2d, v25.2d, v6.2d */; WORD $0x6ee73720 /* cmhi v0.2d, v25.2d, v7.2d */
+#line 103 "accelerators.go"
+	WORD $0x6ee83723 /* cmhi v3.2d, v25.2d, v8.2d */; WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e205844 /* mvn v4.16b, v2.16b */
+#line 103 "accelerators.go"
+	WORD $0x6e205809 /* mvn v9.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */; WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */
+#line 103 "accelerators.go"
+	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 103 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l70
+#line 103 "accelerators.go"
+	WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R4, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */
+#line 103 "accelerators.go"
+	ADD R0<<2, R4, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R4, R0
+#line 103 "accelerators.go"
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R4, R0
+#line 103 "accelerators.go"
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<2, R4, R0
+#line 103 "accelerators.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<2, R4, R0
+#line 103 "accelerators.go"
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R4, R0
+#line 103 "accelerators.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R4, R0
+#line 103 "accelerators.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec23864 /* zip1 v4.2d, v3.2d, v2.2d */; WORD $0x4ec03825 /* zip1 v5.2d, v1.2d, v0.2d */
+#line 103 "accelerators.go"
+	FMOVD 2072(R26), F0; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 224(R25), F0; WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+#line 103 "accelerators.go"
+	FMOVD 2080(R26), F0; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1003 /* tbx v3.16b, {v0.16b}, v29.16b */; FMOVD 2088(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 240(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2096(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1003 /* tbx v3.16b, {v0.16b}, v29.16b */; FMOVD 2104(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 256(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2112(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1003 /* tbx v3.16b, {v0.16b}, v29.16b */; FMOVD 2114(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 272(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2136(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 224(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; FMOVD 2144(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1001 /* tbx v1.16b, {v0.16b}, v29.16b */; FMOVD 2152(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 240(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVD 2160(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1001 /* tbx v1.16b, {v0.16b}, v29.16b */; FMOVD 2168(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 256(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVD 2176(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1001 /* tbx v1.16b, {v0.16b}, v29.16b */; FMOVD 2178(R26), F0
+#line 103 "accelerators.go"
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 272(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */
+#line 103 "accelerators.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
+#line 103 "accelerators.go"
+	WORD $0x4ea18481 /* add v1.4s, v4.4s, v1.4s */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
+#line 104 "accelerators.go"
+	MOVD 240(RSP), R0; CBZ R0, l73
+#line 84 "sync/atomic/type.go"
+	MOVD 264(RSP), R1
+l74:
+#line 84 "sync/atomic/type.go"
+	MOVD $3, R0; MOVW R0, 2192(R26); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74
+l73:
+#line 108 "accelerators.go"
+	FMOVQ F1, 2256(R26); FMOVQ F0, 2272(R26); MOVWU 0(R4), R0; FMOVQ 2256(R26), F0; FMOVQ 2272(R26), F1; FMOVQ F0, 2320(R26); FMOVQ F1, 2336(R26)
+#line 108 "accelerators.go"
+	AND $1, R0, R1; MOVD $0, R0; MOVD R0, R3; ADD $2, R1, R21
+#line 112 "accelerators.go"
+	WORD $0x4e0c2ff4 /* smov x20, v31.s[1] */; WORD $0x6e1f43e0 /* ext v0.16b, v31.16b, v31.16b, #8 */; WORD $0x4e042c13 /* smov x19, v0.s[0] */
+#line 112 "accelerators.go"
+	WORD $0x4e0c2c0f /* smov x15, v0.s[1] */; FMOVQ 640(RSP), F0; WORD $0x4f0b5402 /* shl v2.16b, v0.16b, #3 */; FMOVQ 192(R25), F0
+#line 112 "accelerators.go"
+	WORD $0x4ea08781 /* add v1.4s, v28.4s, v0.4s */; WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x2e7ec002 /* umull v2.4s, v0.4h, v30.4h */
+#line 112 "accelerators.go"
+	WORD $0x6e7ec003 /* umull2 v3.4s, v0.8h, v30.8h */; WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */
+#line 112 "accelerators.go"
+	WORD $0x4ea38421 /* add v1.4s, v1.4s, v3.4s */; WORD $0x4e042c0e /* smov x14, v0.s[0] */; WORD $0x4e0c2c0d /* smov x13, v0.s[1] */
+#line 112 "accelerators.go"
+	WORD $0x4e142c0c /* smov x12, v0.s[2] */; WORD $0x4e1c2c0b /* smov x11, v0.s[3] */; WORD $0x4e042c2a /* smov x10, v1.s[0] */
+#line 112 "accelerators.go"
+	WORD $0x4e0c2c29 /* smov x9, v1.s[1] */; WORD $0x4e142c28 /* smov x8, v1.s[2] */; WORD $0x4e1c2c27 /* smov x7, v1.s[3] */
+#line 113 "accelerators.go"
+	MOVD 200(RSP), R0; MOVD $24, R1; MUL R1, R0, R0; MOVD R0, 192(RSP); MOVD 224(RSP), R0; MOVD 192(RSP), R1; ADD R1, R0, R1; MOVD 232(RSP), R0
+#line 113 "accelerators.go"
+	ADD R1<<3, R0, R2
+#line 115 "accelerators.go"
+	WORD $0x4f00e4a1 /* movi v1.16b, #5 */; FMOVQ 624(RSP), F0; WORD $0x6e208c20 /* cmeq v0.16b, v1.16b, v0.16b */
+#line 115 "accelerators.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */
+#line 115 "accelerators.go"
+	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
+#line 95 "sync/atomic/type.go"
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
+#line 95 "sync/atomic/type.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 95 "sync/atomic/type.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 95 "sync/atomic/type.go"
+	WORD $0x0e043c06 /* umov w6, v0.s[0] */
+l77:
+#line 108 "accelerators.go"
+	CMPW R21, R3; BGE l76
+#line 81 "sync/atomic/type.go"
+	MOVWU 2192(R26), R0; MOVW R0, 2192(R26)
+#line 109 "accelerators.go"
+	FMOVQ 2320(R26), F1; FMOVQ 2336(R26), F2; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */
+#line 109 "accelerators.go"
+	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */
+#line 110 "accelerators.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */; WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */
+#line 110 "accelerators.go"
+	WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */
+#line 110 "accelerators.go"
+	WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; MOVD 176(RSP), R0; ADD R0<<3, R26, R17
+#line 110 "accelerators.go"
+	ADD $2064, R17, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; MOVD 168(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; MOVD 160(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; MOVD 152(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; MOVD 144(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; MOVD 136(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; MOVD 128(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; MOVD 120(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; MOVD 112(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d004238 /* st1 {v24.h}[0], [x17] */; MOVD 104(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d004a38 /* st1 {v24.h}[1], [x17] */; MOVD 96(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d005238 /* st1 {v24.h}[2], [x17] */; MOVD 88(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d005a38 /* st1 {v24.h}[3], [x17] */; MOVD 80(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d004237 /* st1 {v23.h}[0], [x17] */; MOVD 72(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d004a37 /* st1 {v23.h}[1], [x17] */; MOVD 64(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d005237 /* st1 {v23.h}[2], [x17] */; MOVD 56(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 110 "accelerators.go"
+	WORD $0x0d005a37 /* st1 {v23.h}[3], [x17] */
+#line 113 "accelerators.go"
+	FMOVQ F4, 2384(R26); FMOVQ F5, 2400(R26)
+#line 112 "accelerators.go"
+	MOVD 48(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; MOVD 40(RSP), R0; ADD R0<<3, R26, R17
+#line 112 "accelerators.go"
+	ADD $2064, R17, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; MOVD 32(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 112 "accelerators.go"
+	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD R24<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+#line 112 "accelerators.go"
+	ADD R23<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD R20<<3, R26, R17; ADD $2064, R17, R17
+#line 112 "accelerators.go"
+	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD R19<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+#line 112 "accelerators.go"
+	ADD R15<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD R14<<1, R26, R17; ADD $2064, R17, R17
+#line 112 "accelerators.go"
+	WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */; ADD R13<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */
+#line 112 "accelerators.go"
+	ADD R12<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD R11<<1, R26, R17; ADD $2064, R17, R17
+#line 112 "accelerators.go"
+	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */; ADD R10<<1, R26, R17; ADD $2064, R17, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
+#line 112 "accelerators.go"
+	ADD R9<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD R8<<1, R26, R17; ADD $2064, R17, R17
+#line 112 "accelerators.go"
+	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD R7<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
+#line 112 "accelerators.go"
+	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; WORD $0x4f110420 /* sshr v0.8h, v1.8h, #15 */
+#line 112 "accelerators.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e608442 /* sub v2.8h, v2.8h, v0.8h */
+#line 112 "accelerators.go"
+	WORD $0x6f1f0442 /* ushr v2.8h, v2.8h, #1 */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
+#line 112 "accelerators.go"
+	WORD $0x6e608440 /* sub v0.8h, v2.8h, v0.8h */; WORD $0x4f115400 /* shl v0.8h, v0.8h, #1 */; WORD $0x6e608420 /* sub v0.8h, v1.8h, v0.8h */
+#line 112 "accelerators.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6e208f80 /* cmeq v0.16b, v28.16b, v0.16b */
+#line 113 "accelerators.go"
+	FMOVQ 2384(R26), F17; FMOVQ 2400(R26), F18
+#line 112 "accelerators.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a40a /* sxtl v10.4s, v0.4h */; WORD $0x4f10a40b /* sxtl2 v11.4s, v0.8h */
+#line 112 "accelerators.go"
+	VMOV V17.B16, V19.B16; VMOV V18.B16, V20.B16; WORD $0x4eab1d40 /* orr v0.16b, v10.16b, v11.16b */
+#line 112 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l83
+#line 113 "accelerators.go"
+	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14803 /* sqxtn v3.2s, v0.2d */; WORD $0x4ee1b880 /* fcvtzs v0.2d, v4.2d */
+#line 113 "accelerators.go"
+	WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */; WORD $0x4ee1b8a0 /* fcvtzs v0.2d, v5.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */
+#line 113 "accelerators.go"
+	WORD $0x4ee1b8c0 /* fcvtzs v0.2d, v6.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec23875 /* zip1 v21.2d, v3.2d, v2.2d */
+#line 113 "accelerators.go"
+	WORD $0x4ec03836 /* zip1 v22.2d, v1.2d, v0.2d */; FMOVQ 8(R2), F0; WORD $0x4e1b0009 /* tbl v9.16b, {v0.16b}, v27.16b */; FMOVQ 24(R2), F0
+#line 113 "accelerators.go"
+	WORD $0x4e1a1009 /* tbx v9.16b, {v0.16b}, v26.16b */; FMOVQ 56(R2), F0; WORD $0x4e1b000c /* tbl v12.16b, {v0.16b}, v27.16b */
+#line 113 "accelerators.go"
+	FMOVQ 72(R2), F0; WORD $0x4e1a100c /* tbx v12.16b, {v0.16b}, v26.16b */; FMOVQ 104(R2), F0
+#line 113 "accelerators.go"
+	WORD $0x4e1b000d /* tbl v13.16b, {v0.16b}, v27.16b */; FMOVQ 120(R2), F0; WORD $0x4e1a100d /* tbx v13.16b, {v0.16b}, v26.16b */
+#line 113 "accelerators.go"
+	FMOVQ 152(R2), F0; WORD $0x4e1b000e /* tbl v14.16b, {v0.16b}, v27.16b */; FMOVQ 168(R2), F0
+#line 113 "accelerators.go"
+	WORD $0x4e1a100e /* tbx v14.16b, {v0.16b}, v26.16b */; WORD $0x6ee93724 /* cmhi v4.2d, v25.2d, v9.2d */
+#line 113 "accelerators.go"
+	WORD $0x6eec3725 /* cmhi v5.2d, v25.2d, v12.2d */; WORD $0x6eed3726 /* cmhi v6.2d, v25.2d, v13.2d */
+#line 113 "accelerators.go"
+	WORD $0x6eee3727 /* cmhi v7.2d, v25.2d, v14.2d */; WORD $0x0f20a543 /* sxtl v3.2d, v10.2s */
+#line 113 "accelerators.go"
+	WORD $0x6e0a414f /* ext v15.16b, v10.16b, v10.16b, #8 */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */
+#line 113 "accelerators.go"
+	WORD $0x0f20a562 /* sxtl v2.2d, v11.2s */; WORD $0x6e0b4170 /* ext v16.16b, v11.16b, v11.16b, #8 */
+#line 113 "accelerators.go"
+	WORD $0x4f20a560 /* sxtl2 v0.2d, v11.4s */; WORD $0x4e641c68 /* bic v8.16b, v3.16b, v4.16b */
+#line 113 "accelerators.go"
+	WORD $0x4e651c23 /* bic v3.16b, v1.16b, v5.16b */; WORD $0x4e661c44 /* bic v4.16b, v2.16b, v6.16b */
+#line 113 "accelerators.go"
+	WORD $0x4e671c02 /* bic v2.16b, v0.16b, v7.16b */; WORD $0x4ea31d01 /* orr v1.16b, v8.16b, v3.16b */
+#line 113 "accelerators.go"
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 113 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l84
+#line 113 "accelerators.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+#line 113 "accelerators.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0
+#line 113 "accelerators.go"
+	CSEL NE, R1, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R4, R1
+#line 113 "accelerators.go"
+	WORD $0x4e083de0 /* umov x0, v15.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 113 "accelerators.go"
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 113 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD R0<<2, R4, R1
+#line 113 "accelerators.go"
+	WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 113 "accelerators.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 113 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083dc0 /* umov x0, v14.d[0] */; ADD R0<<2, R4, R1
+#line 113 "accelerators.go"
+	WORD $0x4e083e00 /* umov x0, v16.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 113 "accelerators.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 113 "accelerators.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+#line 113 "accelerators.go"
+	WORD $0x4ea186a1 /* add v1.4s, v21.4s, v1.4s */; WORD $0x4ea086c0 /* add v0.4s, v22.4s, v0.4s */
+#line 113 "accelerators.go"
+	WORD $0x4ea18621 /* add v1.4s, v17.4s, v1.4s */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
+#line 112 "accelerators.go"
+	WORD $0x6eaa1c33 /* bit v19.16b, v1.16b, v10.16b */; WORD $0x6eab1c14 /* bit v20.16b, v0.16b, v11.16b */
+l83:
+#line 115 "accelerators.go"
+	CBZ R5, l87
+#line 95 "sync/atomic/type.go"
+	MOVWU 2192(R26), R0; ADD R6, R0, R0; MOVW R0, 2192(R26)
+l87:
+#line 108 "accelerators.go"
+	FMOVQ F19, 2320(R26); FMOVQ F20, 2336(R26); ADD $1, R3, R3; SUB $460, R22, R22; TBZ $63, R22, l77; JMP l88
+l76:
+#line 120 "accelerators.go"
+	WORD $0x4f00e440 /* movi v0.16b, #2 */; FMOVQ 624(RSP), F1; WORD $0x6e218c00 /* cmeq v0.16b, v0.16b, v1.16b */
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 102 "accelerators.go"
+	MOVD 8(R0), R2; MOVD $-3, R1; MOVD 208(RSP), R0; MUL R1, R0, R1; MOVD 192(RSP), R0; SUB R0, R1, R0; ADD R2, R0, R1
+#line 123 "accelerators.go"
+	FMOVQ 2320(R26), F19; FMOVQ 2336(R26), F20
+#line 120 "accelerators.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a410 /* sxtl v16.4s, v0.4h */; WORD $0x4f10a412 /* sxtl2 v18.4s, v0.8h */
+#line 120 "accelerators.go"
+	WORD $0x6e205a0e /* mvn v14.16b, v16.16b */; WORD $0x6e205a4d /* mvn v13.16b, v18.16b */; WORD $0x4ef01da0 /* orn v0.16b, v13.16b, v16.16b */
+#line 120 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l89
+#line 123 "accelerators.go"
+	FMOVQ 288(R25), F1; WORD $0x4e080c20 /* dup v0.2d, x1 */; FMOVQ 304(R25), F2; FMOVQ 320(R25), F3; FMOVQ 336(R25), F4; FMOVQ 352(R25), F5
+#line 123 "accelerators.go"
+	WORD $0x4ee28402 /* add v2.2d, v0.2d, v2.2d */; WORD $0x4ee38403 /* add v3.2d, v0.2d, v3.2d */; WORD $0x4ee48404 /* add v4.2d, v0.2d, v4.2d */
+#line 123 "accelerators.go"
+	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; WORD $0x6ee13442 /* cmhi v2.2d, v2.2d, v1.2d */
+#line 123 "accelerators.go"
+	WORD $0x6ee13463 /* cmhi v3.2d, v3.2d, v1.2d */; WORD $0x6ee13484 /* cmhi v4.2d, v4.2d, v1.2d */
+#line 123 "accelerators.go"
+	WORD $0x6ee13400 /* cmhi v0.2d, v0.2d, v1.2d */; WORD $0x0f20a5c8 /* sxtl v8.2d, v14.2s */
+#line 123 "accelerators.go"
+	WORD $0x6e0e41cf /* ext v15.16b, v14.16b, v14.16b, #8 */; WORD $0x4f20a5c5 /* sxtl2 v5.2d, v14.4s */
+#line 123 "accelerators.go"
+	WORD $0x0f20a5a7 /* sxtl v7.2d, v13.2s */; WORD $0x6e0d41b1 /* ext v17.16b, v13.16b, v13.16b, #8 */
+#line 123 "accelerators.go"
+	WORD $0x4f20a5a6 /* sxtl2 v6.2d, v13.4s */; WORD $0x4e621d09 /* bic v9.16b, v8.16b, v2.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e631ca3 /* bic v3.16b, v5.16b, v3.16b */; WORD $0x4e641ce4 /* bic v4.16b, v7.16b, v4.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e601cc2 /* bic v2.16b, v6.16b, v0.16b */; WORD $0x4ea31d21 /* orr v1.16b, v9.16b, v3.16b */
+#line 123 "accelerators.go"
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l91; MOVD 216(RSP), R0; MOVD 192(RSP), R1
+#line 123 "accelerators.go"
+	ADD R1<<3, R0, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $64, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $88, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $136, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $160, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $184, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; WORD $0x6ee93720 /* cmhi v0.2d, v25.2d, v9.2d */
+#line 123 "accelerators.go"
+	WORD $0x6eea3721 /* cmhi v1.2d, v25.2d, v10.2d */; WORD $0x6eeb3722 /* cmhi v2.2d, v25.2d, v11.2d */
+#line 123 "accelerators.go"
+	WORD $0x6eec3723 /* cmhi v3.2d, v25.2d, v12.2d */; WORD $0x4e601d08 /* bic v8.16b, v8.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e611ca4 /* bic v4.16b, v5.16b, v1.16b */; WORD $0x4e621ce5 /* bic v5.16b, v7.16b, v2.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e631cc2 /* bic v2.16b, v6.16b, v3.16b */; WORD $0x4ea41d01 /* orr v1.16b, v8.16b, v4.16b */
+#line 123 "accelerators.go"
+	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l92
+#line 123 "accelerators.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R4, R0; WORD $0x4e083dc6 /* umov x6, v14.d[0] */; TST $0x1, R6; CSEL NE, R0, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<2, R4, R0; TST $0x100000000, R6
+#line 123 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0<<2, R4, R1
+#line 123 "accelerators.go"
+	WORD $0x4e083de0 /* umov x0, v15.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 123 "accelerators.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0<<2, R4, R0
+#line 123 "accelerators.go"
+	WORD $0x4e083da5 /* umov x5, v13.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 123 "accelerators.go"
+	WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0<<2, R4, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R4, R1
+#line 123 "accelerators.go"
+	WORD $0x4e083e20 /* umov x0, v17.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 123 "accelerators.go"
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+#line 123 "accelerators.go"
+	WORD $0x4ea18661 /* add v1.4s, v19.4s, v1.4s */; WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; MOVD 200(RSP), R0; LSL $3, R0, R3
+#line 123 "accelerators.go"
+	MOVD 208(RSP), R0; ADD R3, R0, R2
+#line 123 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 123 "accelerators.go"
+	MOVD 56(R0), R1; MOVD $7, R0; CMP $7, R1; CSEL LO, R0, R1, R0; SUB $7, R0, R0; CMP R2, R0; BLS l94
+l95:
+#line 123 "accelerators.go"
+	WORD $0x4eb21e00 /* orr v0.16b, v16.16b, v18.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 123 "accelerators.go"
+	CBNZ R0, l98
+#line 123 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 123 "accelerators.go"
+	MOVD 48(R0), R1; MOVD 208(RSP), R0; ADD R0<<2, R1, R0; ADD R3<<2, R0, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l89
+l98:
+#line 123 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 123 "accelerators.go"
+	MOVD 48(R0), R1; MOVD 208(RSP), R0; ADD R0<<2, R1, R0; ADD R3<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $16, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $20, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 123 "accelerators.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l89:
+#line 101 "accelerators.go"
+	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 248(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BLE l61; SUB $1296, R22, R22
+#line 101 "accelerators.go"
+	TBZ $63, R22, l62; JMP l100
+l61:
+l60:
+#line 101 "accelerators.go"
+	MOVD 200(RSP), R6; MOVD 376(RSP), R20; MOVD 408(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 101 "accelerators.go"
+	MOVD 400(RSP), R0; ADD $1, R0, R0; MOVD R0, 400(RSP); MOVD 432(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BLE l3; SUB $1750, R22, R22
+#line 101 "accelerators.go"
+	TBZ $63, R22, l4; JMP l101
+l3:
+#line 101 "accelerators.go"
+	MOVD $0, R0
+#line 101 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 101 "accelerators.go"
+	RET
+l1:
+#line 101 "accelerators.go"
+	MOVD task+0(FP), R2
+#line 101 "accelerators.go"
+	MOVD 424(RSP), R0; MOVD R0, 136(R2); MOVD 184(RSP), R0; MOVD R0, 144(R2); MOVD R13, 120(R2); MOVD R6, 128(R2); MOVD R1, 152(R2)
+#line 101 "accelerators.go"
+	MOVD R8, ret+16(FP)
+#line 101 "accelerators.go"
+	RET
+l7:
+#line 101 "accelerators.go"
+	MOVD R6, R19; MOVD R22, R5; MOVD R20, 384(RSP); MOVD 400(RSP), R0; MOVD R0, 440(RSP); MOVD 384(RSP), R0; CMP R0, R19; BGE l9; MOVD $0, R12
+#line 101 "accelerators.go"
+	MOVD $1, R0; MOVD R0, 424(RSP)
+#line 102 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 102 "accelerators.go"
+	MOVD 64(R0), R0; MOVD R0, 392(RSP); MOVD $3, R8; MOVD 392(RSP), R0; MUL R8, R0, R21; MOVD $24, R24
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 102 "accelerators.go"
+	MOVD 8(R0), R15; SUB R21, R15, R23
+#line 103 "accelerators.go"
+	MOVD 0(R0), R22; MOVD 32(R0), R11; MOVD 24(R0), R10
+#line 123 "accelerators.go"
+	MOVD 56(R0), R14; MOVD 48(R0), R0; MOVD R0, 448(RSP)
+l11:
+#line 101 "accelerators.go"
+	MOVD R12, R0
+l13:
+#line 101 "accelerators.go"
+	ADD R0<<3, R26, R17; MOVD R12, 2064(R17); ADD R0<<3, R26, R17; MOVD R12, 2128(R17); CMP $1, R0; BGE l14; ADD R0<<2, R26, R17
+#line 101 "accelerators.go"
+	MOVW R12, 2192(R17)
+l14:
+#line 101 "accelerators.go"
+	ADD $1, R0, R0; CMP $8, R0; BGE l12; SUB $25, R5, R5; TBZ $63, R5, l13; JMP l17
+l12:
+#line 102 "accelerators.go"
+	MOVD R12, R3; MUL R24, R19, R0; ADD R0, R21, R4; SUB R0, R23, R7
+#line 103 "accelerators.go"
+	ADD R4<<3, R22, R6
+l19:
+#line 102 "accelerators.go"
+	MUL R8, R3, R1; ADD R1, R4, R2; CMP R15, R2; BHI l21; SUB R1, R7, R0; MOVD R0, 184(RSP)
+#line 103 "accelerators.go"
+	MOVD 184(RSP), R0; CMP $0, R0; BLS l22; MOVD (R6)(R1<<3), R1; CMP R11, R1; BHS l23; MOVWU (R10)(R1<<2), R1; LSL $3, R3, R0
+#line 103 "accelerators.go"
+	ADD R0<<1, R26, R17; MOVH 2072(R17), R0; ADD R0, R1, R0
+#line 104 "accelerators.go"
+	CBNZ R3, l24
+#line 84 "sync/atomic/type.go"
+	MOVW R8, 2192(R26)
+l24:
+#line 108 "accelerators.go"
+	ADD R3<<2, R26, R17; MOVW R0, 2256(R17); ADD $1, R3, R3; CMP $8, R3; BGE l18
+#line 102 "accelerators.go"
+	SUB $46, R5, R5; TBZ $63, R5, l19; JMP l26
+l18:
+#line 108 "accelerators.go"
+	CMP $0, R11; BLS l27; MOVWU 0(R10), R2; MOVD R12, R0
+l29:
+#line 108 "accelerators.go"
+	ADD R0<<2, R26, R17; MOVWU 2256(R17), R1; ADD R0<<2, R26, R17; MOVW R1, 2320(R17); ADD $1, R0, R0; CMP $8, R0; BGE l28; SUB $15, R5, R5
+#line 108 "accelerators.go"
+	TBZ $63, R5, l29; JMP l31
+l28:
+#line 108 "accelerators.go"
+	AND $1, R2, R0; MOVD R12, R9; ADD $2, R0, R13
+#line 102 "accelerators.go"
+	MUL R24, R19, R0; SUB R0, R23, R6
+#line 113 "accelerators.go"
+	ADD R0, R21, R0; ADD R0<<3, R22, R7
+l33:
+#line 108 "accelerators.go"
+	CMPW R13, R9; BGE l32
+#line 81 "sync/atomic/type.go"
+	MOVWU 2192(R26), R3; MOVW R3, 2192(R26)
+#line 110 "accelerators.go"
+	MOVD R12, R0
+l36:
+#line 109 "accelerators.go"
+	ADD R0<<2, R26, R17; MOVWU 2320(R17), R1; ADD R1, R3, R2
+#line 110 "accelerators.go"
+	SCVTFWD R2, F0; LSL $1, R0, R1; ADD R1<<3, R26, R17; FMOVD F0, 2064(R17); LSL $3, R0, R1; ADD R1<<1, R26, R17; MOVH R0, 2072(R17)
+#line 113 "accelerators.go"
+	ADD R0<<2, R26, R17; MOVW R2, 2384(R17)
+#line 112 "accelerators.go"
+	ADD $1, R0, R0; CMP $8, R0; BGE l35
+#line 110 "accelerators.go"
+	SUB $26, R5, R5; TBZ $63, R5, l36; JMP l38
+l35:
+#line 112 "accelerators.go"
+	MOVD R12, R4
+l40:
+#line 112 "accelerators.go"
+	ADD $1, R4, R0; AND $7, R0, R0; LSL $1, R0, R1; ADD R1<<3, R26, R17; FMOVD 2064(R17), F0; LSL $3, R0, R0; ADD R0<<1, R26, R17
+#line 112 "accelerators.go"
+	MOVHU 2072(R17), R2; ADD R0<<1, R26, R17; MOVH 2072(R17), R0; ASRW $15, R0, R0; EOR R0, R2, R1; SUB R0, R1, R1; MOVHU R1, R1; LSRW $1, R1, R1
+#line 112 "accelerators.go"
+	EOR R1, R0, R1; SUB R0, R1, R0; LSL $1, R0, R0; SUB R0, R2, R0; MOVB R0, R0; MOVHU R0, R2
+#line 102 "accelerators.go"
+	MUL R8, R4, R1; SUB R1, R6, R0; MOVD R0, 184(RSP)
+#line 113 "accelerators.go"
+	ADD R4<<2, R26, R17; MOVWU 2384(R17), R3
+#line 112 "accelerators.go"
+	CBNZW R2, l43
+#line 113 "accelerators.go"
+	FCVTZSDW F0, R2; MOVD 184(RSP), R0; CMP $1, R0; BLS l44; ADD R1<<3, R7, R0; MOVD 8(R0), R1; CMP R11, R1; BHS l45; MOVWU (R10)(R1<<2), R0
+#line 113 "accelerators.go"
+	ADD R0, R2, R0; ADD R0, R3, R3
+l43:
+#line 115 "accelerators.go"
+	CMP $5, R4; BNE l46
+#line 95 "sync/atomic/type.go"
+	MOVWU 2192(R26), R0; SUB $1, R0, R0; MOVW R0, 2192(R26)
+l46:
+#line 108 "accelerators.go"
+	ADD R4<<2, R26, R17; MOVW R3, 2320(R17); ADD $1, R4, R4; CMP $8, R4; BGE l39
+#line 112 "accelerators.go"
+	SUB $74, R5, R5; TBZ $63, R5, l40; JMP l48
+l39:
+#line 108 "accelerators.go"
+	ADD $1, R9, R9; SUB $123, R5, R5; TBZ $63, R5, l33; JMP l49
+l32:
+#line 101 "accelerators.go"
+	MOVD R12, R2
+#line 123 "accelerators.go"
+	LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R4; MOVD 448(RSP), R0; ADD R4<<2, R0, R9
+l51:
+#line 102 "accelerators.go"
+	MUL R8, R2, R1; SUB R1, R6, R0; MOVD R0, 184(RSP)
+#line 123 "accelerators.go"
+	ADD R2<<2, R26, R17; MOVWU 2320(R17), R3
+#line 120 "accelerators.go"
+	CMP $2, R2; BEQ l52
+#line 123 "accelerators.go"
+	MOVD 184(RSP), R0; CMP $2, R0; BLS l55; ADD R1<<3, R7, R0; MOVD 16(R0), R1; CMP R11, R1; BHS l56; MOVWU (R10)(R1<<2), R0; ADD R0, R3, R0
+#line 123 "accelerators.go"
+	ADD R2, R4, R13; CMP R14, R13; BHS l57; MOVW R0, (R9)(R2<<2)
+l52:
+#line 101 "accelerators.go"
+	ADD $1, R2, R2; CMP $8, R2; BGE l50; SUB $40, R5, R5; TBZ $63, R5, l51; JMP l58
+l50:
+#line 101 "accelerators.go"
+	ADD $1, R19, R19; MOVD 384(RSP), R0; CMP R19, R0; BLE l10; SUB $292, R5, R5; TBZ $63, R5, l11; JMP l59
+l10:
+l9:
+#line 101 "accelerators.go"
+	MOVD R5, R22; MOVD R20, R6; MOVD 376(RSP), R0; CMP R0, R20; BEQ l5; JMP l8
+l17:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 101 "accelerators.go"
+	MOVD $131072, R5; JMP l13
+l21:
+#line 102 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 102 "accelerators.go"
+	MOVD 32(R0), R7
+#line 102 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 102 "accelerators.go"
+	MOVD 72(R0), R5
+#line 102 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 102 "accelerators.go"
+	MOVD 80(R0), R4; MOVD R2, 424(RSP); MOVD R15, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 440(RSP), R0
+#line 102 "accelerators.go"
+	ADD R5, R0, R6; ADD R4, R7, R1; MOVD $2, R8; JMP l1
+l22:
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 32(R0), R5
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 72(R0), R4
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R12, 424(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 440(RSP), R0; ADD R4, R0, R6
+#line 103 "accelerators.go"
+	ADD R2, R5, R1; JMP l1
+l23:
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 32(R0), R5
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 72(R0), R4
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R1, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 440(RSP), R0
+#line 103 "accelerators.go"
+	ADD R4, R0, R6; ADD R2, R5, R1; MOVD $4, R8; JMP l1
+l26:
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R6
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R6
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 102 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 102 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 102 "accelerators.go"
+	MOVD $131072, R5; JMP l19
+l27:
+#line 108 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 108 "accelerators.go"
+	MOVD 32(R0), R4
+#line 108 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 108 "accelerators.go"
+	MOVD 72(R0), R3
+#line 108 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 108 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R12, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R13; MOVD 440(RSP), R0
+#line 108 "accelerators.go"
+	ADD R3, R0, R6; ADD R2, R4, R1; MOVD $6, R8; JMP l1
+l31:
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 108 "accelerators.go"
+	MOVD $131072, R5; JMP l29
+l38:
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 110 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 110 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 110 "accelerators.go"
+	MOVD $131072, R5; JMP l36
+l44:
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 32(R0), R5
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 72(R0), R3
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 80(R0), R2; LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R4, R0, R13; MOVD 440(RSP), R0; ADD R3, R0, R6; ADD R2, R5, R1
+#line 113 "accelerators.go"
+	MOVD $9, R8; JMP l1
+l45:
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 32(R0), R5
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 72(R0), R3
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R1, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R4, R0, R13; MOVD 440(RSP), R0
+#line 113 "accelerators.go"
+	ADD R3, R0, R6; ADD R2, R5, R1; MOVD $10, R8; JMP l1
+l48:
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 112 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 112 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 112 "accelerators.go"
+	MOVD $131072, R5; JMP l40
+l49:
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 108 "accelerators.go"
+	MOVD $131072, R5; JMP l33
+l55:
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 32(R0), R5
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 72(R0), R4
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 80(R0), R3; MOVD $2, R0; MOVD R0, 424(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 440(RSP), R0
+#line 123 "accelerators.go"
+	ADD R4, R0, R6; ADD R3, R5, R1; MOVD $11, R8; JMP l1
+l56:
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 32(R0), R5
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 72(R0), R4
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 80(R0), R3; MOVD R1, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 440(RSP), R0
+#line 123 "accelerators.go"
+	ADD R4, R0, R6; ADD R3, R5, R1; MOVD $12, R8; JMP l1
+l57:
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 32(R0), R3
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 72(R0), R2
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 80(R0), R1; MOVD R13, 424(RSP); MOVD R14, 184(RSP); MOVD 440(RSP), R0; ADD R2, R0, R6; ADD R1, R3, R1; MOVD $13, R8; JMP l1
+l58:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; SUB R17, R9
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; ADD R17, R9
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 101 "accelerators.go"
+	MOVD $131072, R5; JMP l51
+l59:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R10
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R10
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 101 "accelerators.go"
+	MOVD $131072, R5; JMP l11
+l70:
+#line 103 "accelerators.go"
+	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e821920 /* uzp1 v0.4s, v9.4s, v2.4s */
+#line 103 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 103 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 103 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 103 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 32(R0), R5
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 72(R0), R4
+#line 103 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 103 "accelerators.go"
+	MOVD 80(R0), R3; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); FMOVQ F7, 48(R26); FMOVQ F8, 64(R26); ADD R2<<3, R26, R17; MOVD 16(R17), R0
+#line 103 "accelerators.go"
+	MOVD R0, 424(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
+#line 103 "accelerators.go"
+	ADD R3, R5, R1; MOVD $4, R8; JMP l1
+l84:
+#line 113 "accelerators.go"
+	WORD $0x4e831901 /* uzp1 v1.4s, v8.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
+#line 113 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 113 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 113 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 113 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 32(R0), R5
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 72(R0), R4
+#line 113 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 113 "accelerators.go"
+	MOVD 80(R0), R3; FMOVQ F9, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); ADD R2<<3, R26, R17; MOVD 16(R17), R0
+#line 113 "accelerators.go"
+	MOVD R0, 424(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
+#line 113 "accelerators.go"
+	ADD R3, R5, R1; MOVD $10, R8; JMP l1
+l88:
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R4
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R2
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R4
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R2
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 108 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 108 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 108 "accelerators.go"
+	MOVD $131072, R22; JMP l77
+l91:
+#line 123 "accelerators.go"
+	WORD $0x4e831921 /* uzp1 v1.4s, v9.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
+#line 123 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 123 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 32(R0), R5
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 72(R0), R4
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 80(R0), R3; MOVD $3, R0; MUL R0, R2, R0; SUB R0, R1, R0; MOVD R0, 184(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0
+#line 123 "accelerators.go"
+	ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6; ADD R3, R5, R1; MOVD $11, R8; JMP l1
+l92:
+#line 123 "accelerators.go"
+	WORD $0x4e841901 /* uzp1 v1.4s, v8.4s, v4.4s */; WORD $0x4e8218a0 /* uzp1 v0.4s, v5.4s, v2.4s */
+#line 123 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 123 "accelerators.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 32(R0), R5
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 72(R0), R4
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 80(R0), R3; FMOVQ F9, 16(R26); FMOVQ F10, 32(R26); FMOVQ F11, 48(R26); FMOVQ F12, 64(R26); ADD R2<<3, R26, R17; MOVD 16(R17), R0
+#line 123 "accelerators.go"
+	MOVD R0, 424(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
+#line 123 "accelerators.go"
+	ADD R3, R5, R1; MOVD $12, R8; JMP l1
+l94:
+#line 123 "accelerators.go"
+	WORD $0x4e4d19c0 /* uzp1 v0.8h, v14.8h, v13.8h */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 123 "accelerators.go"
+	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "accelerators.go"
+	WORD $0x0e013c07 /* umov w7, v0.b[0] */
+l96:
+#line 123 "accelerators.go"
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R2, R13; CMP R1, R13; BLO l97
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 32(R0), R4
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 72(R0), R3
+#line 123 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 123 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R13, 424(RSP); MOVD R1, 184(RSP); MOVD 416(RSP), R0; ADD R3, R0, R6; ADD R2, R4, R1; MOVD $13, R8; JMP l1
+l97:
+#line 123 "accelerators.go"
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l96; JMP l95
+l100:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R4
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R4
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 101 "accelerators.go"
+	MOVD $131072, R22; JMP l62
+l101:
+#line 101 "accelerators.go"
+	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 101 "accelerators.go"
+	ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R22; JMP l4
+pause:
+#line 101 "accelerators.go"
+	ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD R8, 456(RSP); MOVD R20, 464(RSP); MOVD R19, 472(RSP)
+#line 101 "accelerators.go"
+	MOVD R12, 480(RSP); MOVD R0, 488(RSP); MOVD R21, 496(RSP); MOVD R24, 504(RSP); MOVD R15, 512(RSP); MOVD R23, 520(RSP); MOVD R22, 528(RSP)
+#line 101 "accelerators.go"
+	MOVD R11, 536(RSP); MOVD R10, 544(RSP); MOVD R14, 552(RSP); MOVD R3, 560(RSP); MOVD R4, 568(RSP); MOVD R7, 576(RSP); MOVD R6, 584(RSP)
+#line 101 "accelerators.go"
+	MOVD R2, 592(RSP); MOVD R9, 600(RSP); MOVD R13, 608(RSP); FMOVQ F28, 656(RSP); FMOVQ F27, 672(RSP); FMOVQ F26, 688(RSP); FMOVQ F25, 704(RSP)
+#line 101 "accelerators.go"
+	FMOVQ F29, 720(RSP); FMOVQ F24, 736(RSP); FMOVQ F23, 752(RSP); FMOVQ F30, 768(RSP); FMOVQ F31, 784(RSP); MOVD R5, 616(RSP)
+#line 101 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 101 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26
+#line 101 "accelerators.go"
+	MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD 456(RSP), R8; MOVD 464(RSP), R20; MOVD 472(RSP), R19; MOVD 480(RSP), R12; MOVD 488(RSP), R0
+#line 101 "accelerators.go"
+	MOVD 496(RSP), R21; MOVD 504(RSP), R24; MOVD 512(RSP), R15; MOVD 520(RSP), R23; MOVD 528(RSP), R22; MOVD 536(RSP), R11; MOVD 544(RSP), R10
+#line 101 "accelerators.go"
+	MOVD 552(RSP), R14; MOVD 560(RSP), R3; MOVD 568(RSP), R4; MOVD 576(RSP), R7; MOVD 584(RSP), R6; MOVD 592(RSP), R2; MOVD 600(RSP), R9
+#line 101 "accelerators.go"
+	MOVD 608(RSP), R13; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F26; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F29
+#line 101 "accelerators.go"
+	FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F23; FMOVQ 768(RSP), F30; FMOVQ 784(RSP), F31; MOVD 616(RSP), R5; CMP $0, R16; BEQ resume0
+#line 101 "accelerators.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 101 "accelerators.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+stop:
+#line 101 "accelerators.go"
+	MOVD $1, R16
+#line 101 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 101 "accelerators.go"
+	RET
+
+DATA volley_dawdleKernel_NEONData<>+0(SB)/8, $0x100000001
+DATA volley_dawdleKernel_NEONData<>+8(SB)/8, $0x100000001
+DATA volley_dawdleKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_dawdleKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_dawdleKernel_NEONData<>+32(SB)/8, $0x500000004
+DATA volley_dawdleKernel_NEONData<>+40(SB)/8, $0x700000006
+DATA volley_dawdleKernel_NEONData<>+48(SB)/8, $0x900000008
+DATA volley_dawdleKernel_NEONData<>+56(SB)/8, $0xb0000000a
+DATA volley_dawdleKernel_NEONData<>+64(SB)/8, $0xd0000000c
+DATA volley_dawdleKernel_NEONData<>+72(SB)/8, $0xf0000000e
+DATA volley_dawdleKernel_NEONData<>+80(SB)/8, $0x1100000010
+DATA volley_dawdleKernel_NEONData<>+88(SB)/8, $0x1300000012
+DATA volley_dawdleKernel_NEONData<>+96(SB)/8, $0x1500000014
+DATA volley_dawdleKernel_NEONData<>+104(SB)/8, $0x1700000016
+DATA volley_dawdleKernel_NEONData<>+112(SB)/8, $0x1900000018
+DATA volley_dawdleKernel_NEONData<>+120(SB)/8, $0x1b0000001a
+DATA volley_dawdleKernel_NEONData<>+128(SB)/8, $0x1d0000001c
+DATA volley_dawdleKernel_NEONData<>+136(SB)/8, $0x1f0000001e
+DATA volley_dawdleKernel_NEONData<>+144(SB)/8, $0x200000001
+DATA volley_dawdleKernel_NEONData<>+152(SB)/8, $0x800000004
+DATA volley_dawdleKernel_NEONData<>+160(SB)/8, $0x8040201008040201
+DATA volley_dawdleKernel_NEONData<>+168(SB)/8, $0x8040201008040201
+GLOBL volley_dawdleKernel_NEONData<>(SB), RODATA|NOPTR, $176
+
+#line 134 "accelerators.go"
+TEXT ·volley_dawdleKernel_NEON(SB), 0, $3016-24
+#line 134 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R2
+#line 134 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 134 "accelerators.go"
+	MOVD 16(R0), R19; MOVD 24(R0), R21
+l4:
+#line 134 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 134 "accelerators.go"
+	MOVD 0(R0), R3; MOVD 8(R0), R11
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 134 "accelerators.go"
+	MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R11
+#line 134 "accelerators.go"
+	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R6; CMP R0, R1; CSEL LT, R0, R11, R12
+l6:
+#line 134 "accelerators.go"
+	CMP R6, R3; BLT l7
+l8:
+#line 134 "accelerators.go"
+	MOVD R2, R1; SUB $31, R12, R0; MOVD R0, R7; MOVD R19, R22; CMP R7, R3; BGE l35
+#line 136 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 136 "accelerators.go"
+	MOVD 8(R0), R9; WORD $0x4f00e413 /* movi v19.16b, #0 */; MOVD $0, R10
+#line 137 "accelerators.go"
+	MOVD 0(R0), R2
+#line 138 "accelerators.go"
+	FMOVQ 0(R25), F9
+#line 141 "accelerators.go"
+	MOVD 32(R0), R8
+l36:
+l38:
+#line 136 "accelerators.go"
+	ADD R3<<2, R9, R0; FMOVQ 0(R0), F27; FMOVQ 16(R0), F28; FMOVQ 32(R0), F29; FMOVQ 48(R0), F30; FMOVQ 64(R0), F0; FMOVQ F0, 416(RSP)
+#line 136 "accelerators.go"
+	FMOVQ 80(R0), F0; FMOVQ F0, 224(RSP); FMOVQ 96(R0), F0; FMOVQ F0, 256(RSP); FMOVQ 112(R0), F0; FMOVQ F0, 288(RSP)
+#line 136 "accelerators.go"
+	WORD $0x4ebb3671 /* cmgt v17.4s, v19.4s, v27.4s */; WORD $0x4ebc3672 /* cmgt v18.4s, v19.4s, v28.4s */
+#line 136 "accelerators.go"
+	WORD $0x4ebd3674 /* cmgt v20.4s, v19.4s, v29.4s */; WORD $0x4ebe3675 /* cmgt v21.4s, v19.4s, v30.4s */; FMOVQ 416(RSP), F0
+#line 136 "accelerators.go"
+	WORD $0x4ea0366f /* cmgt v15.4s, v19.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x4ea0366c /* cmgt v12.4s, v19.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 136 "accelerators.go"
+	WORD $0x4ea0366b /* cmgt v11.4s, v19.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea0366a /* cmgt v10.4s, v19.4s, v0.4s */
+#line 136 "accelerators.go"
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 16(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0
+#line 136 "accelerators.go"
+	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0; WORD $0x4ea08430 /* add v16.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0
+#line 136 "accelerators.go"
+	WORD $0x4ea08436 /* add v22.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea08437 /* add v23.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F0
+#line 136 "accelerators.go"
+	WORD $0x4ea08438 /* add v24.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0; WORD $0x4ea08439 /* add v25.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0
+#line 136 "accelerators.go"
+	WORD $0x4ea0843a /* add v26.4s, v1.4s, v0.4s */; WORD $0x4eb21e23 /* orr v3.16b, v17.16b, v18.16b */
+#line 136 "accelerators.go"
+	WORD $0x4eb51e81 /* orr v1.16b, v20.16b, v21.16b */; WORD $0x4eac1de2 /* orr v2.16b, v15.16b, v12.16b */
+#line 136 "accelerators.go"
+	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
+#line 136 "accelerators.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 136 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l41
+#line 137 "accelerators.go"
+	WORD $0x4e040c67 /* dup v7.4s, w3 */; FMOVQ 16(R25), F0; WORD $0x4ea084e8 /* add v8.4s, v7.4s, v0.4s */; FMOVQ 32(R25), F0
+#line 137 "accelerators.go"
+	WORD $0x4ea084e1 /* add v1.4s, v7.4s, v0.4s */; FMOVQ 48(R25), F0; WORD $0x4ea084e2 /* add v2.4s, v7.4s, v0.4s */; FMOVQ 64(R25), F0
+#line 137 "accelerators.go"
+	WORD $0x4ea084e3 /* add v3.4s, v7.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea084e4 /* add v4.4s, v7.4s, v0.4s */; FMOVQ 96(R25), F0
+#line 137 "accelerators.go"
+	WORD $0x4ea084e5 /* add v5.4s, v7.4s, v0.4s */; FMOVQ 112(R25), F0; WORD $0x4ea084e6 /* add v6.4s, v7.4s, v0.4s */; FMOVQ 128(R25), F0
+#line 137 "accelerators.go"
+	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; MOVD R10, R0
+l43:
+#line 137 "accelerators.go"
+	CMP R2, R0; BGE l42
+#line 138 "accelerators.go"
+	WORD $0x4ea89d00 /* mul v0.4s, v8.4s, v8.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
+#line 138 "accelerators.go"
+	WORD $0x4ea39c63 /* mul v3.4s, v3.4s, v3.4s */; WORD $0x4ea49c84 /* mul v4.4s, v4.4s, v4.4s */; WORD $0x4ea59ca5 /* mul v5.4s, v5.4s, v5.4s */
+#line 138 "accelerators.go"
+	WORD $0x4ea69cc6 /* mul v6.4s, v6.4s, v6.4s */; WORD $0x4ea79ce7 /* mul v7.4s, v7.4s, v7.4s */; WORD $0x4ea98408 /* add v8.4s, v0.4s, v9.4s */
+#line 138 "accelerators.go"
+	WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */; WORD $0x4ea98442 /* add v2.4s, v2.4s, v9.4s */; WORD $0x4ea98463 /* add v3.4s, v3.4s, v9.4s */
+#line 138 "accelerators.go"
+	WORD $0x4ea98484 /* add v4.4s, v4.4s, v9.4s */; WORD $0x4ea984a5 /* add v5.4s, v5.4s, v9.4s */; WORD $0x4ea984c6 /* add v6.4s, v6.4s, v9.4s */
+#line 138 "accelerators.go"
+	WORD $0x4ea984e7 /* add v7.4s, v7.4s, v9.4s */
+#line 137 "accelerators.go"
+	ADD $1, R0, R0; SUB $72, R1, R1; TBZ $63, R1, l43; JMP l45
+l42:
+#line 136 "accelerators.go"
+	WORD $0x6eb11d0d /* bit v13.16b, v8.16b, v17.16b */; WORD $0x6eb21c2e /* bit v14.16b, v1.16b, v18.16b */
+#line 136 "accelerators.go"
+	WORD $0x6eb41c50 /* bit v16.16b, v2.16b, v20.16b */; WORD $0x6eb51c76 /* bit v22.16b, v3.16b, v21.16b */
+#line 136 "accelerators.go"
+	WORD $0x6eaf1c97 /* bit v23.16b, v4.16b, v15.16b */; WORD $0x6eac1cb8 /* bit v24.16b, v5.16b, v12.16b */
+#line 136 "accelerators.go"
+	WORD $0x6eab1cd9 /* bit v25.16b, v6.16b, v11.16b */; WORD $0x6eaa1cfa /* bit v26.16b, v7.16b, v10.16b */
+l41:
+#line 141 "accelerators.go"
+	WORD $0x6ebb8e6c /* cmeq v12.4s, v19.4s, v27.4s */; WORD $0x6ebc8e6a /* cmeq v10.4s, v19.4s, v28.4s */
+#line 141 "accelerators.go"
+	WORD $0x6ebd8e6b /* cmeq v11.4s, v19.4s, v29.4s */; WORD $0x6ebe8e68 /* cmeq v8.4s, v19.4s, v30.4s */; FMOVQ 416(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6ea08e67 /* cmeq v7.4s, v19.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x6ea08e66 /* cmeq v6.4s, v19.4s, v0.4s */; FMOVQ 256(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6ea08e65 /* cmeq v5.4s, v19.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea08e64 /* cmeq v4.4s, v19.4s, v0.4s */
+#line 141 "accelerators.go"
+	WORD $0x4eaa1d83 /* orr v3.16b, v12.16b, v10.16b */; WORD $0x4ea81d61 /* orr v1.16b, v11.16b, v8.16b */
+#line 141 "accelerators.go"
+	WORD $0x4ea61ce2 /* orr v2.16b, v7.16b, v6.16b */; WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */
+#line 141 "accelerators.go"
+	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 141 "accelerators.go"
+	CBNZ R0, l46; WORD $0x2f20a5a0 /* uxtl v0.2d, v13.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 384(RSP)
+#line 141 "accelerators.go"
+	WORD $0x6f20a5a0 /* uxtl2 v0.2d, v13.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 368(RSP)
+#line 141 "accelerators.go"
+	WORD $0x2f20a5c0 /* uxtl v0.2d, v14.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 352(RSP)
+#line 141 "accelerators.go"
+	WORD $0x6f20a5c0 /* uxtl2 v0.2d, v14.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 336(RSP)
+#line 141 "accelerators.go"
+	WORD $0x2f20a600 /* uxtl v0.2d, v16.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 320(RSP)
+#line 141 "accelerators.go"
+	WORD $0x6f20a600 /* uxtl2 v0.2d, v16.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 304(RSP)
+#line 141 "accelerators.go"
+	WORD $0x2f20a6c0 /* uxtl v0.2d, v22.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 272(RSP)
+#line 141 "accelerators.go"
+	WORD $0x6f20a6c0 /* uxtl2 v0.2d, v22.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 240(RSP)
+#line 141 "accelerators.go"
+	WORD $0x2f20a6e0 /* uxtl v0.2d, v23.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 208(RSP)
+#line 141 "accelerators.go"
+	WORD $0x6f20a6e0 /* uxtl2 v0.2d, v23.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 448(RSP)
+#line 141 "accelerators.go"
+	WORD $0x2f20a700 /* uxtl v0.2d, v24.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 432(RSP)
+#line 141 "accelerators.go"
+	WORD $0x6f20a700 /* uxtl2 v0.2d, v24.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 400(RSP)
+#line 141 "accelerators.go"
+	WORD $0x2f20a720 /* uxtl v0.2d, v25.2s */; WORD $0x6e61d81f /* ucvtf v31.2d, v0.2d */; WORD $0x6f20a720 /* uxtl2 v0.2d, v25.4s */
+#line 141 "accelerators.go"
+	WORD $0x6e61d818 /* ucvtf v24.2d, v0.2d */; WORD $0x2f20a740 /* uxtl v0.2d, v26.2s */; WORD $0x6e61d817 /* ucvtf v23.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x6f20a740 /* uxtl2 v0.2d, v26.4s */; WORD $0x6e61d816 /* ucvtf v22.2d, v0.2d */; WORD $0x2f20a760 /* uxtl v0.2d, v27.2s */
+#line 141 "accelerators.go"
+	WORD $0x6e61d803 /* ucvtf v3.2d, v0.2d */; WORD $0x6f20a760 /* uxtl2 v0.2d, v27.4s */; WORD $0x6e61d804 /* ucvtf v4.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x2f20a780 /* uxtl v0.2d, v28.2s */; WORD $0x6e61d805 /* ucvtf v5.2d, v0.2d */; WORD $0x6f20a780 /* uxtl2 v0.2d, v28.4s */
+#line 141 "accelerators.go"
+	WORD $0x6e61d806 /* ucvtf v6.2d, v0.2d */; WORD $0x2f20a7a0 /* uxtl v0.2d, v29.2s */; WORD $0x6e61d80b /* ucvtf v11.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x6f20a7a0 /* uxtl2 v0.2d, v29.4s */; WORD $0x6e61d812 /* ucvtf v18.2d, v0.2d */; WORD $0x2f20a7c0 /* uxtl v0.2d, v30.2s */
+#line 141 "accelerators.go"
+	WORD $0x6e61d814 /* ucvtf v20.2d, v0.2d */; WORD $0x6f20a7c0 /* uxtl2 v0.2d, v30.4s */; WORD $0x6e61d815 /* ucvtf v21.2d, v0.2d */
+#line 141 "accelerators.go"
+	FMOVQ 416(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d80a /* ucvtf v10.2d, v0.2d */; FMOVQ 416(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d807 /* ucvtf v7.2d, v0.2d */; FMOVQ 224(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d808 /* ucvtf v8.2d, v0.2d */; FMOVQ 224(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d811 /* ucvtf v17.2d, v0.2d */; FMOVQ 256(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d801 /* ucvtf v1.2d, v0.2d */; FMOVQ 256(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d802 /* ucvtf v2.2d, v0.2d */; FMOVQ 288(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d810 /* ucvtf v16.2d, v0.2d */; FMOVQ 288(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d80f /* ucvtf v15.2d, v0.2d */; FMOVQ 384(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6e63fc0e /* fdiv v14.2d, v0.2d, v3.2d */; FMOVQ 368(RSP), F0; WORD $0x6e64fc03 /* fdiv v3.2d, v0.2d, v4.2d */; FMOVQ 352(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6e65fc0d /* fdiv v13.2d, v0.2d, v5.2d */; FMOVQ 336(RSP), F0; WORD $0x6e66fc04 /* fdiv v4.2d, v0.2d, v6.2d */; FMOVQ 320(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6e6bfc0c /* fdiv v12.2d, v0.2d, v11.2d */; FMOVQ 304(RSP), F0; WORD $0x6e72fc05 /* fdiv v5.2d, v0.2d, v18.2d */; FMOVQ 272(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6e74fc0b /* fdiv v11.2d, v0.2d, v20.2d */; FMOVQ 240(RSP), F0; WORD $0x6e75fc06 /* fdiv v6.2d, v0.2d, v21.2d */; FMOVQ 208(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6e6afc0a /* fdiv v10.2d, v0.2d, v10.2d */; FMOVQ 448(RSP), F0; WORD $0x6e67fc07 /* fdiv v7.2d, v0.2d, v7.2d */; FMOVQ 432(RSP), F0
+#line 141 "accelerators.go"
+	WORD $0x6e68fc08 /* fdiv v8.2d, v0.2d, v8.2d */; FMOVQ 400(RSP), F0; WORD $0x6e71fc00 /* fdiv v0.2d, v0.2d, v17.2d */
+#line 141 "accelerators.go"
+	WORD $0x6e61ffe1 /* fdiv v1.2d, v31.2d, v1.2d */; WORD $0x6e62ff02 /* fdiv v2.2d, v24.2d, v2.2d */
+#line 141 "accelerators.go"
+	WORD $0x6e70fef0 /* fdiv v16.2d, v23.2d, v16.2d */; WORD $0x6e6ffed1 /* fdiv v17.2d, v22.2d, v15.2d */
+#line 141 "accelerators.go"
+	WORD $0x4ee1b9d2 /* fcvtzs v18.2d, v14.2d */; WORD $0x4ee1b863 /* fcvtzs v3.2d, v3.2d */; WORD $0x4ee1b9af /* fcvtzs v15.2d, v13.2d */
+#line 141 "accelerators.go"
+	WORD $0x4ee1b884 /* fcvtzs v4.2d, v4.2d */; WORD $0x4ee1b98e /* fcvtzs v14.2d, v12.2d */; WORD $0x4ee1b8a5 /* fcvtzs v5.2d, v5.2d */
+#line 141 "accelerators.go"
+	WORD $0x4ee1b96d /* fcvtzs v13.2d, v11.2d */; WORD $0x4ee1b8c6 /* fcvtzs v6.2d, v6.2d */; WORD $0x4ee1b94c /* fcvtzs v12.2d, v10.2d */
+#line 141 "accelerators.go"
+	WORD $0x4ee1b8e7 /* fcvtzs v7.2d, v7.2d */; WORD $0x4ee1b90b /* fcvtzs v11.2d, v8.2d */; WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x4ee1b82a /* fcvtzs v10.2d, v1.2d */; WORD $0x4ee1b841 /* fcvtzs v1.2d, v2.2d */; WORD $0x4ee1ba02 /* fcvtzs v2.2d, v16.2d */
+#line 141 "accelerators.go"
+	WORD $0x4ee1ba20 /* fcvtzs v0.2d, v17.2d */; WORD $0x4e831a43 /* uzp1 v3.4s, v18.4s, v3.4s */
+#line 141 "accelerators.go"
+	WORD $0x4e8419e4 /* uzp1 v4.4s, v15.4s, v4.4s */; WORD $0x4e8519c5 /* uzp1 v5.4s, v14.4s, v5.4s */
+#line 141 "accelerators.go"
+	WORD $0x4e8619a6 /* uzp1 v6.4s, v13.4s, v6.4s */; WORD $0x4e871987 /* uzp1 v7.4s, v12.4s, v7.4s */
+#line 141 "accelerators.go"
+	WORD $0x4e881968 /* uzp1 v8.4s, v11.4s, v8.4s */; WORD $0x4e811941 /* uzp1 v1.4s, v10.4s, v1.4s */
+#line 141 "accelerators.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; ADD R3<<2, R8, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0)
+#line 141 "accelerators.go"
+	FMOVQ F7, 64(R0); FMOVQ F8, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
+#line 134 "accelerators.go"
+	ADD $32, R3, R3; CMP R3, R7; BLE l37; SUB $973, R1, R1; TBZ $63, R1, l38; JMP l47
+l37:
+#line 134 "accelerators.go"
+	CMP R3, R12; BLE l48
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 134 "accelerators.go"
+	MOVD 8(R0), R6; MOVD 40(R0), R4; MOVD 32(R0), R5; LSL $2, R4, R4; ADD R5, R4, R4; CMP R4, R6; BHS l49; MOVD 16(R0), R0; LSL $2, R0, R0
+#line 134 "accelerators.go"
+	ADD R0, R6, R0; CMP R0, R5; BLO l48
+l49:
+#line 134 "accelerators.go"
+	SUB $32, R12, R3; JMP l36
+l48:
+l35:
+#line 134 "accelerators.go"
+	MOVD R1, R2; CMP R12, R3; BLT l50
+l51:
+#line 134 "accelerators.go"
+	MOVD R11, R6; CMP R11, R12; BLT l6
+l5:
+#line 134 "accelerators.go"
+	ADD $1, R19, R19; CMP R19, R21; BLE l3; SUB $1656, R2, R2; TBZ $63, R2, l4; JMP l68
+l3:
+#line 134 "accelerators.go"
+	MOVD $0, R0
+#line 134 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 134 "accelerators.go"
+	RET
+l1:
+#line 134 "accelerators.go"
+	MOVD task+0(FP), R2
+#line 134 "accelerators.go"
+	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
+#line 134 "accelerators.go"
+	MOVD R13, ret+16(FP)
+#line 134 "accelerators.go"
+	RET
+l7:
+#line 134 "accelerators.go"
+	MOVD R3, R4; MOVD R2, R1; MOVD R6, R7; MOVD R19, R22; CMP R7, R4; BGE l9; MOVD $4, R13; FMOVQ 16(R25), F7
+#line 136 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 136 "accelerators.go"
+	MOVD 16(R0), R10; MOVD $3, R5; CMP $3, R10; CSEL LO, R5, R10, R2; SUB $3, R2, R15; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $0, R20
+#line 136 "accelerators.go"
+	MOVD 8(R0), R14
+#line 137 "accelerators.go"
+	MOVD 0(R0), R3
+#line 138 "accelerators.go"
+	FMOVQ 0(R25), F5
+#line 141 "accelerators.go"
+	MOVD 40(R0), R24; CMP $3, R24; CSEL LO, R5, R24, R2; SUB $3, R2, R9; MOVD 32(R0), R8
+l11:
+#line 134 "accelerators.go"
+	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
+#line 136 "accelerators.go"
+	CMP R4, R15; BLS l13
+l14:
+#line 136 "accelerators.go"
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
+#line 136 "accelerators.go"
+	CBNZ R5, l17; ADD R4<<2, R14, R0; FMOVQ 0(R0), F4; JMP l18
+l17:
+#line 136 "accelerators.go"
+	ADD R4<<2, R14, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
+#line 136 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
+#line 136 "accelerators.go"
+	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
+#line 136 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+l18:
+#line 136 "accelerators.go"
+	WORD $0x4ea43501 /* cmgt v1.4s, v8.4s, v4.4s */; WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 136 "accelerators.go"
+	WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 136 "accelerators.go"
+	CBZ R0, l21
+#line 137 "accelerators.go"
+	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; MOVD R20, R0
+l23:
+#line 137 "accelerators.go"
+	CMP R3, R0; BGE l22
+#line 138 "accelerators.go"
+	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */
+#line 137 "accelerators.go"
+	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l23; JMP l25
+l22:
+#line 136 "accelerators.go"
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
+l21:
+#line 141 "accelerators.go"
+	WORD $0x6ea48d00 /* cmeq v0.4s, v8.4s, v4.4s */; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l26
+#line 141 "accelerators.go"
+	WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */; WORD $0x6e61d803 /* ucvtf v3.2d, v0.2d */; WORD $0x6f20a440 /* uxtl2 v0.2d, v2.4s */
+#line 141 "accelerators.go"
+	WORD $0x6e61d802 /* ucvtf v2.2d, v0.2d */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; WORD $0x6e61d801 /* ucvtf v1.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x6f20a480 /* uxtl2 v0.2d, v4.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; WORD $0x6e61fc61 /* fdiv v1.2d, v3.2d, v1.2d */
+#line 141 "accelerators.go"
+	WORD $0x6e60fc40 /* fdiv v0.2d, v2.2d, v0.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; CMP R4, R9; BLS l28
+l29:
+#line 141 "accelerators.go"
+	CBNZ R5, l32; ADD R4<<2, R8, R0; FMOVQ F0, 0(R0); JMP l33
+l32:
+#line 141 "accelerators.go"
+	ADD R4<<2, R8, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 141 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 141 "accelerators.go"
+	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 141 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l33:
+#line 134 "accelerators.go"
+	ADD $4, R4, R4; CMP R4, R7; BLE l10; SUB $274, R1, R1; TBZ $63, R1, l11; JMP l34
+l10:
+l9:
+#line 134 "accelerators.go"
+	MOVD R1, R2; MOVD R6, R3; CMP R11, R6; BEQ l5; JMP l8
+l13:
+#line 136 "accelerators.go"
+	FMOVQ 144(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 136 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l15:
+#line 136 "accelerators.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R10, R0; BLO l16; MOVD R0, R1; MOVD $2, R13; JMP l1
+l16:
+#line 136 "accelerators.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
+l25:
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 8(R17), R17; SUB R17, R14
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 8(R17), R17; ADD R17, R14
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l23
+l26:
+#line 141 "accelerators.go"
+	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 141 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R20, R1; MOVD R20, R10
+#line 141 "accelerators.go"
+	ADD R0, R4, R0; JMP l1
+l28:
+#line 141 "accelerators.go"
+	FMOVQ 144(R25), F1; WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 141 "accelerators.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c22 /* umov w2, v1.b[0] */
+l30:
+#line 141 "accelerators.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R24, R0; BLO l31; MOVD R0, R1; MOVD R24, R10; MOVD $5, R13; JMP l1
+l31:
+#line 141 "accelerators.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
+l34:
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 8(R17), R17; SUB R17, R14
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 8(R17), R17; ADD R17, R14
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
+l45:
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 8(R17), R17; SUB R17, R9
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 8(R17), R17; ADD R17, R9
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l43
+l46:
+#line 141 "accelerators.go"
+	WORD $0x4e4a1983 /* uzp1 v3.8h, v12.8h, v10.8h */; WORD $0x4e481961 /* uzp1 v1.8h, v11.8h, v8.8h */
+#line 141 "accelerators.go"
+	WORD $0x4e4618e2 /* uzp1 v2.8h, v7.8h, v6.8h */; WORD $0x4e4418a0 /* uzp1 v0.8h, v5.8h, v4.8h */
+#line 141 "accelerators.go"
+	WORD $0x4e011863 /* uzp1 v3.16b, v3.16b, v1.16b */; WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; FMOVQ 160(R25), F1
+#line 141 "accelerators.go"
+	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1; ADD R0, R3, R0; MOVD $4, R13
+#line 141 "accelerators.go"
+	JMP l1
+l47:
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 8(R17), R17; SUB R17, R9
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 8(R17), R17; ADD R17, R9
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l38
+l50:
+#line 134 "accelerators.go"
+	MOVD R3, R4; MOVD R2, R1; MOVD R12, R6; MOVD R19, R22; CMP R6, R4; BGE l52; MOVD $4, R13; FMOVQ 16(R25), F7
+#line 136 "accelerators.go"
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $0, R10
+#line 136 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 136 "accelerators.go"
+	MOVD 8(R0), R8
+#line 137 "accelerators.go"
+	MOVD 0(R0), R3
+#line 138 "accelerators.go"
+	FMOVQ 0(R25), F2
+#line 141 "accelerators.go"
+	MOVD 32(R0), R7
+l54:
+#line 134 "accelerators.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
+#line 136 "accelerators.go"
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
+#line 136 "accelerators.go"
+	CBNZ R5, l55; ADD R4<<2, R8, R0; FMOVQ 0(R0), F5; JMP l56
+l55:
+#line 136 "accelerators.go"
+	ADD R4<<2, R8, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+#line 136 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
+#line 136 "accelerators.go"
+	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
+#line 136 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
+l56:
+#line 136 "accelerators.go"
+	WORD $0x4ea53501 /* cmgt v1.4s, v8.4s, v5.4s */; WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78403 /* add v3.4s, v0.4s, v7.4s */
+#line 136 "accelerators.go"
+	WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 136 "accelerators.go"
+	CBZ R0, l59
+#line 137 "accelerators.go"
+	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; MOVD R10, R0
+l61:
+#line 137 "accelerators.go"
+	CMP R3, R0; BGE l60
+#line 138 "accelerators.go"
+	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 137 "accelerators.go"
+	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l61; JMP l63
+l60:
+#line 136 "accelerators.go"
+	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
+l59:
+#line 141 "accelerators.go"
+	WORD $0x6ea58d00 /* cmeq v0.4s, v8.4s, v5.4s */; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
+#line 141 "accelerators.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l64
+#line 141 "accelerators.go"
+	WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; WORD $0x6e61d804 /* ucvtf v4.2d, v0.2d */; WORD $0x6f20a460 /* uxtl2 v0.2d, v3.4s */
+#line 141 "accelerators.go"
+	WORD $0x6e61d803 /* ucvtf v3.2d, v0.2d */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; WORD $0x6e61d801 /* ucvtf v1.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x6f20a4a0 /* uxtl2 v0.2d, v5.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; WORD $0x6e61fc81 /* fdiv v1.2d, v4.2d, v1.2d */
+#line 141 "accelerators.go"
+	WORD $0x6e60fc60 /* fdiv v0.2d, v3.2d, v0.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
+#line 141 "accelerators.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; CBNZ R5, l65; ADD R4<<2, R7, R0; FMOVQ F0, 0(R0); JMP l66
+l65:
+#line 141 "accelerators.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 141 "accelerators.go"
+	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 141 "accelerators.go"
+	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 141 "accelerators.go"
+	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l66:
+#line 134 "accelerators.go"
+	ADD $4, R4, R4; CMP R4, R6; BLE l53; SUB $250, R1, R1; TBZ $63, R1, l54; JMP l67
+l53:
+l52:
+#line 134 "accelerators.go"
+	MOVD R1, R2; MOVD R12, R3; JMP l51
+l63:
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 8(R17), R17; SUB R17, R8
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 8(R17), R17; ADD R17, R8
+#line 137 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 137 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R7; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l61
+l64:
+#line 141 "accelerators.go"
+	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 141 "accelerators.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1
+#line 141 "accelerators.go"
+	ADD R0, R4, R0; JMP l1
+l67:
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 8(R17), R17; SUB R17, R8
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 32(R17), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 8(R17), R17; ADD R17, R8
+#line 134 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 134 "accelerators.go"
+	MOVD 32(R17), R17; ADD R17, R7; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l54
+l68:
+#line 134 "accelerators.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 134 "accelerators.go"
+	ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD R23, R2; JMP l4
+pause:
+#line 134 "accelerators.go"
+	ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R13, 40(RSP); MOVD R10, 48(RSP); MOVD R22, 56(RSP)
+#line 134 "accelerators.go"
+	MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R11, 80(RSP); MOVD R12, 88(RSP); MOVD R6, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
+#line 134 "accelerators.go"
+	FMOVQ F7, 464(RSP); FMOVQ F6, 480(RSP); MOVD R15, 120(RSP); FMOVQ F8, 496(RSP); FMOVQ F4, 512(RSP); MOVD R5, 128(RSP); MOVD R20, 136(RSP)
+#line 134 "accelerators.go"
+	MOVD R14, 144(RSP); FMOVQ F1, 528(RSP); FMOVQ F0, 544(RSP); MOVD R0, 152(RSP); MOVD R3, 160(RSP); FMOVQ F5, 560(RSP); FMOVQ F2, 576(RSP)
+#line 134 "accelerators.go"
+	MOVD R24, 168(RSP); MOVD R9, 176(RSP); MOVD R8, 184(RSP); FMOVQ F27, 592(RSP); FMOVQ F28, 608(RSP); FMOVQ F29, 624(RSP); FMOVQ F30, 640(RSP)
+#line 134 "accelerators.go"
+	FMOVQ F19, 656(RSP); FMOVQ F17, 672(RSP); FMOVQ F18, 688(RSP); FMOVQ F20, 704(RSP); FMOVQ F21, 720(RSP); FMOVQ F15, 736(RSP)
+#line 134 "accelerators.go"
+	FMOVQ F12, 752(RSP); FMOVQ F11, 768(RSP); FMOVQ F10, 784(RSP); FMOVQ F3, 800(RSP); MOVD R2, 192(RSP); FMOVQ F9, 816(RSP); FMOVQ F13, 832(RSP)
+#line 134 "accelerators.go"
+	FMOVQ F14, 848(RSP); FMOVQ F16, 864(RSP); FMOVQ F22, 880(RSP); FMOVQ F23, 896(RSP); FMOVQ F24, 912(RSP); FMOVQ F25, 928(RSP)
+#line 134 "accelerators.go"
+	FMOVQ F26, 944(RSP)
+#line 134 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 134 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $960, RSP, R26
+#line 134 "accelerators.go"
+	MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R13; MOVD 48(RSP), R10; MOVD 56(RSP), R22; MOVD 64(RSP), R19
+#line 134 "accelerators.go"
+	MOVD 72(RSP), R21; MOVD 80(RSP), R11; MOVD 88(RSP), R12; MOVD 96(RSP), R6; MOVD 104(RSP), R4; MOVD 112(RSP), R7; FMOVQ 464(RSP), F7
+#line 134 "accelerators.go"
+	FMOVQ 480(RSP), F6; MOVD 120(RSP), R15; FMOVQ 496(RSP), F8; FMOVQ 512(RSP), F4; MOVD 128(RSP), R5; MOVD 136(RSP), R20; MOVD 144(RSP), R14
+#line 134 "accelerators.go"
+	FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F0; MOVD 152(RSP), R0; MOVD 160(RSP), R3; FMOVQ 560(RSP), F5; FMOVQ 576(RSP), F2; MOVD 168(RSP), R24
+#line 134 "accelerators.go"
+	MOVD 176(RSP), R9; MOVD 184(RSP), R8; FMOVQ 592(RSP), F27; FMOVQ 608(RSP), F28; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F30; FMOVQ 656(RSP), F19
+#line 134 "accelerators.go"
+	FMOVQ 672(RSP), F17; FMOVQ 688(RSP), F18; FMOVQ 704(RSP), F20; FMOVQ 720(RSP), F21; FMOVQ 736(RSP), F15; FMOVQ 752(RSP), F12
+#line 134 "accelerators.go"
+	FMOVQ 768(RSP), F11; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F3; MOVD 192(RSP), R2; FMOVQ 816(RSP), F9; FMOVQ 832(RSP), F13; FMOVQ 848(RSP), F14
+#line 134 "accelerators.go"
+	FMOVQ 864(RSP), F16; FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F24; FMOVQ 928(RSP), F25; FMOVQ 944(RSP), F26
+#line 134 "accelerators.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 134 "accelerators.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+stop:
+#line 134 "accelerators.go"
+	MOVD $1, R16
+#line 134 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 134 "accelerators.go"
+	RET
+
 DATA volley_visitKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_visitKernel_NEONData<>+8(SB)/8, $0x300000002
 DATA volley_visitKernel_NEONData<>+16(SB)/8, $0x500000004

@@ -8,6 +8,114 @@ import (
 	"github.com/volley-hpc/volley/launch"
 )
 
+func volley_trapsKernel_AVX2(*launch.Task, *volley_trapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_trapsKernel_AVX512(*launch.Task, *volley_trapsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_trapsKernel_NEON(*launch.Task, *volley_trapsKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_elementaryKernel_AVX2(*launch.Task, *volley_elementaryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_elementaryKernel_AVX512(*launch.Task, *volley_elementaryKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_elementaryKernel_NEON(*launch.Task, *volley_elementaryKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_weighKernel_AVX2(*launch.Task, *volley_weighKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_weighKernel_AVX512(*launch.Task, *volley_weighKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_weighKernel_NEON(*launch.Task, *volley_weighKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_spectrumKernel_AVX2(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_FoldAVX2(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_AVX512(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_FoldAVX512(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_spectrumKernel_NEON(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_spectrumKernel_FoldNEON(*launch.Task, *volley_spectrumKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_highestKernel_AVX2(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_FoldAVX2(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_AVX512(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_FoldAVX512(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_highestKernel_NEON(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_highestKernel_FoldNEON(*launch.Task, *volley_highestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_relayKernel_AVX2(*launch.Task, *volley_relayKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_relayKernel_AVX512(*launch.Task, *volley_relayKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_relayKernel_NEON(*launch.Task, *volley_relayKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_dawdleKernel_AVX2(*launch.Task, *volley_dawdleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dawdleKernel_AVX512(*launch.Task, *volley_dawdleKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_dawdleKernel_NEON(*launch.Task, *volley_dawdleKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_visitKernel_AVX2(*launch.Task, *volley_visitKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -364,6 +364,7 @@ var volley_admitKernel = launch.Kernel[volley_admitKernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN bool v2;u8 v1;u32 v3,v4;
 #line 47 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];if(v1==0){v2=true;}else{CHECK(x<a->len[1],1,x,a->len[1],end)v3=G(u32,1)[x];v2=v3!=(u32)-1;}
@@ -1174,6 +1175,7 @@ var volley_assignKernel = launch.Kernel[volley_assignKernel_args, int32]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u32,0,(u32)0,u16)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN bool v3,v4,v22;u32 v6,v9,v23,v25,v26;u64 v1,v2,v5,v8,v10,v11,v12,v13,v15,v21;f32 v7,v14,v16,v17,v18,v19,v20,v24;START(end)
 #line 21 "go_file_0"
 v1=x*a->scalar[1];v2=a->scalar[1]*(x+1);v3=v2<=a->cap[0];v4=v1<=v2;v5=v2-v1;

@@ -43,16 +43,19 @@ type Checker struct {
 }
 
 // NewChecker makes a checker that works in the empty folder dir. The current
-// folder must be in Volley's module. Kernels run on this CPU and on the emulated ones.
-func NewChecker(ctx context.Context, dir string, emulated ...Platform) (*Checker, error) {
+// folder must be in Volley's module. Kernels run on this CPU and on the other platforms.
+func NewChecker(ctx context.Context, dir string, others ...Platform) (*Checker, error) {
 	native := Platform{Arch: runtime.GOARCH, Devices: testdevices.Selectors()}
-	for _, p := range emulated {
+	for _, p := range others {
+		if p.Emulator == nil {
+			continue
+		}
 		if _, err := exec.LookPath(p.Emulator[0]); err != nil {
 			return nil, err
 		}
 	}
 	m, err := newModule(ctx, dir)
-	return &Checker{append([]Platform{native}, emulated...), m}, err
+	return &Checker{append([]Platform{native}, others...), m}, err
 }
 
 // A sample is a kernel on its way through the stages.
@@ -113,7 +116,7 @@ func (c *Checker) isolate(ctx context.Context, samples []*sample, stage Stage, s
 	if samples = passing(samples); len(samples) == 0 {
 		return nil
 	}
-	if err := c.module.write(samples); err != nil {
+	if err := c.module.write(samples, c.Platforms); err != nil {
 		return err
 	}
 	err := recovered(func() error { return step(ctx, samples) })
@@ -186,7 +189,8 @@ func (c *Checker) execute(ctx context.Context, samples []*sample) error {
 		for _, s := range samples {
 			s.fail(Build, recovered(func() error {
 				_, err := compile.Generate(s.optimized, s.name, "main")
-				return err
+				_, textErr := compile.Text(s.optimized)
+				return errors.Join(err, textErr)
 			}))
 		}
 		return err

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/volley-hpc/volley/internal/conformance/isa"
-	"github.com/volley-hpc/volley/internal/testdevices"
 )
 
 const modulePath = "github.com/volley-hpc/volley"
@@ -51,7 +50,7 @@ func (m *module) program(name string) string { return filepath.Join(m.dir, name+
 func (m *module) batchDir() string { return filepath.Join(m.dir, "batch") }
 
 // write replaces the batch with a file for each sample and a main function.
-func (m *module) write(samples []*sample) error {
+func (m *module) write(samples []*sample, platforms []Platform) error {
 	if err := os.RemoveAll(m.batchDir()); err != nil {
 		return err
 	}
@@ -63,19 +62,33 @@ func (m *module) write(samples []*sample) error {
 		files[s.name+".go"] = strings.ReplaceAll(s.source, "sample", s.name)
 		methods += fmt.Sprintf("%q: %[1]sKernel.Run,\n", s.name)
 	}
-	imports := fmt.Sprintf("import %q\n", modulePath+"/internal/randkernel/runner")
-	for _, driver := range []string{"opencl", "cuda"} {
-		if strings.Contains(os.Getenv(testdevices.Variable), driver) {
-			imports += fmt.Sprintf("import _ %q\n", modulePath+"/"+driver)
-		}
-	}
-	files["main.go"] = fmt.Sprintf("package main\n%sfunc main() { runner.Main(map[string]any{\n%s}) }\n", imports, methods)
+	files["main.go"] = mainFile(methods, platforms)
 	for name, contents := range files {
 		if err := os.WriteFile(filepath.Join(m.batchDir(), name), []byte(contents), 0o666); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// mainFile links only the drivers that the platforms name.
+func mainFile(methods string, platforms []Platform) string {
+	imports := fmt.Sprintf("import %q\n", modulePath+"/internal/randkernel/runner")
+	body := fmt.Sprintf("runner.Main(map[string]any{\n%s})", methods)
+	var selectors string
+	for _, p := range platforms {
+		selectors += strings.Join(p.Devices, " ") + " "
+	}
+	for _, driver := range []string{"opencl", "cuda"} {
+		if strings.Contains(selectors, driver) {
+			imports += fmt.Sprintf("import _ %q\n", modulePath+"/"+driver)
+		}
+	}
+	if strings.Contains(selectors, "cluster") {
+		imports += fmt.Sprintf("import \"context\"\nimport %q\n", modulePath+"/cluster")
+		body = fmt.Sprintf("cluster.Main(func(context.Context) error {\n%s\nreturn nil\n})", body)
+	}
+	return fmt.Sprintf("package main\n%sfunc main() { %s }\n", imports, body)
 }
 
 // build runs gen on the batch, links it for each platform, and checks the instructions for this one.
@@ -85,11 +98,13 @@ func (m *module) build(ctx context.Context, platforms []Platform) (programs []*p
 	}
 	for _, p := range platforms {
 		path := m.program("batch-" + p.Arch)
-		build := []string{"go", "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w", "-o", path} // the quickest to compile
-		if p.Emulator != nil {
-			build = append([]string{"env", "GOARCH=" + p.Arch}, build...)
+		if p.Ranks > 0 { // this CPU's program is built already
+			programs = append(programs, &process{line: []string{m.program("volley"), "run", "-n", fmt.Sprint(p.Ranks), path}})
+			continue
 		}
-		if _, err := run(ctx, m.batchDir(), build[0], build[1:]...); err != nil {
+		build := []string{"go", "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w", "-o", path} // the quickest to compile
+		// With cgo, a driver would bring in the system's linker, whose layout package isa cannot read.
+		if _, err := runWith(ctx, []string{"GOARCH=" + p.Arch, "CGO_ENABLED=0"}, m.batchDir(), build[0], build[1:]...); err != nil {
 			return nil, err
 		}
 		if p.Emulator == nil && isa.Available() {
@@ -101,7 +116,12 @@ func (m *module) build(ctx context.Context, platforms []Platform) (programs []*p
 }
 
 func run(ctx context.Context, dir, program string, args ...string) (string, error) {
+	return runWith(ctx, nil, dir, program, args...)
+}
+
+func runWith(ctx context.Context, env []string, dir, program string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, program, args...)
+	command.Env = append(os.Environ(), env...)
 	var stderr strings.Builder
 	command.Dir, command.Stderr = dir, &stderr
 	output, err := command.Output()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"os"
 	"os/exec"
 	"time"
 
@@ -27,6 +28,8 @@ type process struct {
 func (p *process) start(ctx context.Context) error {
 	ctx, p.kill = context.WithCancel(ctx)
 	command := exec.CommandContext(ctx, p.line[0], p.line[1:]...)
+	// A launcher must have the chance to end its ranks.
+	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(os.Interrupt) }, time.Second
 	p.stderr.Reset()
 	command.Stderr = &p.stderr
 	in, err := command.StdinPipe()

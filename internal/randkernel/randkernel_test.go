@@ -18,6 +18,7 @@ var (
 	shrinkTime  = flag.Duration("shrink", 2*time.Minute, "the time allowed for shrinking each failure")
 	maxFailures = flag.Int("failures", 3, "stop after this many failures")
 	emulateNEON = flag.Bool("neon", false, "run the kernels on arm64 too, in qemu-aarch64")
+	ranks       = flag.Int("ranks", 0, "run the kernels on a cluster of this many ranks too")
 )
 
 const batchSize = 100
@@ -30,11 +31,14 @@ func newChecker(t *testing.T) *Checker {
 	if strconv.IntSize < 64 {
 		t.Skip("the IR's int has 64 bits")
 	}
-	var emulated []Platform
+	var others []Platform
 	if *emulateNEON {
-		emulated = append(emulated, NEON)
+		others = append(others, NEON)
 	}
-	checker, err := NewChecker(t.Context(), t.TempDir(), emulated...)
+	if *ranks > 0 {
+		others = append(others, Cluster(*ranks))
+	}
+	checker, err := NewChecker(t.Context(), t.TempDir(), others...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -274,6 +274,7 @@ var volley_usesKernel = launch.Kernel[volley_usesKernel_args, int]{
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64)
 TOTAL
+#define INTEGER_SUM
 ITEM(general){BEGIN u64 v1;
 #line 39 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];
