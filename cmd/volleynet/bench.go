@@ -65,7 +65,11 @@ func (f *benchFlags) run(ctx context.Context, out io.Writer) (err error) {
 		printer.row(row)
 		rows = append(rows, row)
 	})
-	if err = errors.Join(err, world.Close(), printer.err); err != nil || f.plot == "" || world.Rank() != 0 {
+	if err != nil {
+		world.Abort(err)
+		return err
+	}
+	if err = errors.Join(world.Close(), printer.err); err != nil || f.plot == "" || world.Rank() != 0 {
 		return err
 	}
 	return plotRows(f.plot, world.Size(), rows)

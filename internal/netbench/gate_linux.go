@@ -1,6 +1,7 @@
 package netbench
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -11,11 +12,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/volley-hpc/volley/internal/fabric"
 	"github.com/volley-hpc/volley/pgas"
 )
 
 // A clockGate is a page that the ranks of one host share. The last rank to arrive sets the start, a moment ahead.
 type clockGate struct {
+	job            context.Context // ends if a rank is lost, which will then never arrive
 	page           []byte
 	arrived, start *atomic.Int64
 	ranks, rounds  int64
@@ -47,7 +50,7 @@ func openGate(ctx context.Context, team *pgas.Team) (gate, error) {
 		}
 		return finding{a.cpus, a.unmapped || b.unmapped}
 	})
-	g := &clockGate{page: page, ranks: int64(team.Size()), crowded: team.Size() > found[0].cpus.Count()}
+	g := &clockGate{job: fabric.OfTeam(team).Context(), page: page, ranks: int64(team.Size()), crowded: team.Size() > found[0].cpus.Count()}
 	if err != nil || found[0].unmapped {
 		g.close()
 		return &barrierGate{team: team}, err
@@ -76,8 +79,9 @@ func (g *clockGate) pass(ctx context.Context) (int64, error) {
 			_, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
 		}
 		if now()-entered > patience {
-			if runtime.Gosched(); ctx.Err() != nil {
-				return 0, context.Cause(ctx)
+			runtime.Gosched()
+			if err := cmp.Or(context.Cause(ctx), context.Cause(g.job)); err != nil {
+				return 0, err
 			}
 		}
 	}
