@@ -170,9 +170,11 @@ func timeSlowSite(g *grid, hosts []host, site int) error {
 	}
 	uplink := fmt.Sprint("s", site)
 	var times []float64
+	var forwards bool // the site, in the chain that was planned
 	for call := range 1 + *slowCalls {
 		t, err := j.call(broadcast, long, 0)
 		if err == nil && call == 0 {
+			forwards = t.copies[2*(site-1)] > 0.5
 			_, err = g.do("slow", uplink, "--rate", "10mbit")
 		}
 		if err != nil {
@@ -181,14 +183,17 @@ func timeSlowSite(g *grid, hosts []host, site int) error {
 		times = append(times, j.slowest(t, site))
 	}
 	fmt.Printf("  the other sites when %s slows to 10 Mbit/s: %.0f ms before, then %.0f; simulated, %.0f at first\n",
-		uplink, times[0], times[1:], predictSlow(j, site))
+		uplink, times[0], times[1:], predictSlow(forwards))
 	_, err = g.do("heal", uplink)
 	return errors.Join(err, j.close())
 }
 
 // predictSlow returns the milliseconds until the other sites have a broadcast that was planned before a site slowed.
-func predictSlow(j *job, site int) float64 {
-	slow := int(j.sites[slices.IndexFunc(j.hosts, func(h host) bool { return h.site == site })])
+func predictSlow(forwards bool) float64 {
+	slow := 2 // the model's chain runs through its sites in order
+	if forwards {
+		slow = 1
+	}
 	g, last := model(), 0.0
 	g.Uplinks[slow] /= 10
 	for rank, finish := range g.Relayed(g.Between.Plan(0, long), wide.Patient) {

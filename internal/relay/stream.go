@@ -97,15 +97,19 @@ func (s *Stream) wait(ctx context.Context, wake <-chan struct{}, rank int) error
 	}
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
-	verdict := make(chan error, 1)
-	go func(call fabric.Signature) { verdict <- g.watch(watching, rank, call) }(s.signature)
+	var verdict error
+	ended := make(chan struct{})
+	go func(call fabric.Signature) {
+		defer close(ended)
+		verdict = g.watch(watching, rank, call)
+	}(s.signature)
 	select {
 	case <-wake:
 		stop()
-		<-verdict
+		<-ended
 		return nil
-	case err := <-verdict:
-		return err
+	case <-ended:
+		return verdict
 	}
 }
 

@@ -32,7 +32,7 @@ func TestBeatsTheLastValueOnNoise(t *testing.T) {
 			value := 10 + noise(random)
 			if i > 0 {
 				ours += math.Pow(value-s.Forecast().Value, 2)
-				naive += math.Pow(value-last, 2)
+				naive += (value - last) * (value - last)
 			}
 			s.Add(value)
 			last = value

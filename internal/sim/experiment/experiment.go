@@ -187,11 +187,12 @@ var Ops = []schedule.Op{
 func grid(o Options) Figure {
 	g := sim.NewGrid(o.Sites, o.Hosts, 1, sim.Goodput(o.WAN))
 	f := Figure{Title: fmt.Sprintf("Collectives on %d sites of %d hosts", o.Sites, o.Hosts), XLabel: "operation", YLabel: timeLabel}
-	for _, op := range Ops {
+	ops := Ops[1:] // a barrier has no size
+	for _, op := range ops {
 		f.X = append(f.X, op.String())
 	}
 	for _, bytes := range slices.Compact([]int{8, o.Bytes}) {
-		f.add(size(bytes), func(x int) float64 { return g.Predict(call(Ops[x], bytes, g.Ranks())) * milliseconds })
+		f.add(size(bytes), func(x int) float64 { return g.Predict(call(ops[x], bytes, g.Ranks())) * milliseconds })
 	}
 	return f
 }
