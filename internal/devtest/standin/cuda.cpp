@@ -137,8 +137,7 @@ CUresult cuInit(unsigned flags) {
 }
 CUresult cuDriverGetVersion(int *version) { return *version = 13000, CUDA_SUCCESS; }
 CUresult cuGetErrorName(CUresult r, const char **name) {
-    static thread_local std::string text;
-    text = r == CUDA_ERROR_NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : "CUDA_ERROR_" + std::to_string(r);
+    std::string text = r == CUDA_ERROR_NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : "CUDA_ERROR_" + std::to_string(r);
     return *name = strdup(text.c_str()), CUDA_SUCCESS;
 }
 CUresult cuGetErrorString(CUresult, const char **text) { return *text = "the stand-in refuses", CUDA_SUCCESS; }
