@@ -97,6 +97,22 @@ func (b Box) Rows() int { return b.Size(1) * b.Size(2) }
 // Items returns the number of items in the box.
 func (b Box) Items() int64 { return int64(b.Size(0)) * int64(b.Rows()) }
 
+// Band returns the box's rows from first up to end, which are numbered through its planes,
+// as at most three boxes: the end of a plane, whole planes, and the start of a plane.
+func (b Box) Band(first, end int) (boxes []Box) {
+	for height := b.Size(1); first < end; first += boxes[len(boxes)-1].Rows() {
+		y, planes := first%height, 1
+		if y == 0 {
+			planes = max((end-first)/height, 1)
+		}
+		box := b
+		box.Min[1], box.Min[2] = b.Min[1]+y, b.Min[2]+first/height
+		box.Max[1], box.Max[2] = box.Min[1]+min(height-y, end-first), box.Min[2]+planes
+		boxes = append(boxes, box)
+	}
+	return boxes
+}
+
 // A Job is a part of a launch, on memory that an engine holds. All of it is in the heap.
 type Job struct {
 	Kernel       *Kernel

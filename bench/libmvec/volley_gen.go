@@ -614,8 +614,7 @@ func (sinFloat32Launcher) Call(n int, in []float32, out []float32) {
 	args.out = out
 	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
 	if isa2 := kernel.Direct(n); isa2 != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 4)) &&
-		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		launch.Length(unsafe.Pointer(&args), 0, 4).ApartOrAligned(launch.Length(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -666,17 +665,17 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sinFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 769},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 749},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 313},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 303},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1394},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1363},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -700,7 +699,7 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 			{
 				Name:  "elementary.twoOverPi",
 				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".text string"},
-				Use:   launch.Read | launch.Indirect,
+				Use:   launch.ByX | launch.Indirect,
 			},
 		},
 		Sites: []launch.Site{
@@ -710,16 +709,13 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Either, A: 3, B: 7},
-				3: {Op: footprint.When, A: 4, B: 5}, 4: {Op: footprint.LeU, A: 5, B: 6}, 5: {Op: footprint.Trips},
-				6: {Op: footprint.Const, Imm: 24}, 7: {Op: footprint.When, A: 8, B: 6}, 8: {Op: footprint.LtU, A: 6, B: 5},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 2, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"kernels.go:17", "kernels.go:17", "kernels.go:17"},
+			Lines:     []string{"kernels.go:17", "kernels.go:17"},
 			ElemSizes: []int{4, 4, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -731,21 +727,18 @@ var volley_sinFloat32Kernel = launch.Kernel[volley_sinFloat32Kernel_args, launch
 			{Name: "sin", File: "kernels.go", Length: 258, Hash: 0x7facc2b6aa1613d6},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v39;u32 v38,v42;u64 v14,v35;f32 v1,v2,v3,v4,v5,v6,v7,v8,v9,v37,v40,v41,v43;f64 v10,v11,v12,v13,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v36;START(end)
+			Source: `ITEM(general){BEGIN bool v38;u32 v9,v10,v37,v41;u64 v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;f32 v1,v2,v3,v4,v5,v6,v7,v8,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v39,v40,v42;
 #line 17 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];v2=fma_f32(v1,0.31830987f,1.2582912e+07f);v3=v2-1.2582912e+07f;v4=fma_f32(v3,(-1.5099579e-07f),fma_f32(v3,(-3.1415925f),v1));v5=fma_f32(v3,(-1.0780606e-14f),v4);v6=v4*v4;v7=fma_f32(-v6,fma_f32(v5,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v6,(-2.7551546e-06f)),v6,0.00019841461f),v6,(-0.008333337f)),v6,0.041666668f),fma_f32(v5,0.125f,0.0f)),v5);v8=to_f32((bits_f32(v7))^((bits_f32(v2))*(u32)0x80000000u));if(RARELY(1199570944<(i32)((bits_f32(v1))&2147483647))){v9=v1-v1;v10=0.0;v11=(f64)v9;v12=0.0;v13=(f64)(v1+v9);v14=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v13)))){v15=v10;v16=v11;v17=v12;break;}v18=v13*3.552713678800501e-15;v19=G(f64,2)[minu_u64(v14,24)];v20=v18*v19;v21=fma_f64(v18,v19,-v20);v22=fma_f64(roundtoeven_f64(v20*0.25),(-4.0),v20);v23=v11+v22;v24=v23-v11;v25=fma_f64(roundtoeven_f64(v21*0.25),(-4.0),v21);v26=v23+v25;v27=v26-v23;v28=(v12+((v11-(v23-v24))+(v22-v24)))+((v23-(v26-v27))+(v25-v27));v29=roundtoeven_f64(v26);v30=v26-v29;v31=v28+v30;v32=v31-v30;v33=(v30-(v31-v32))+(v28-v32);v34=v10+v29;v35=v14+1;POLL(41,end)v10=v34;v11=v31;v12=v33;v13=v18;v14=v35;}v36=v16*1.5707963267948966;v37=(f32)(v36+(fma_f64(v16,6.123233995736766e-17,fma_f64(v17,1.5707963267948966,fma_f64(v16,1.5707963267948966,-v36)))));v38=bits_f32(((f32)v15)+1.2582912e+07f);v39=(i32)(v38*(u32)0x80000000u)<0;v40=v39?1.0f:v37;v41=v37*v37;v42=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v39?2.4431178e-05f:2.7995097e-06f,v41,v39?(-0.0013887304f):(-0.00019849859f)),v41,v39?0.041666646f:0.008333372f),v41,v39?(-0.5f):(-0.16666667f)),fma_f32(v41,v40,0.0f),v40));v43=to_f32(v42^((v38>>1)*(u32)0x80000000u));}else{v43=v8;}CHECK(x<a->len[1],2,x,a->len[1],end)G(f32,1)[x]=v43;END}
-ITEM(fast){BEGIN bool v39;u32 v38,v42;u64 v14,v35;f32 v1,v2,v3,v4,v5,v6,v7,v8,v9,v37,v40,v41,v43;f64 v10,v11,v12,v13,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v36;START(end)
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];v2=fma_f32(v1,0.31830987f,1.2582912e+07f);v3=v2-1.2582912e+07f;v4=fma_f32(v3,(-1.5099579e-07f),fma_f32(v3,(-3.1415925f),v1));v5=fma_f32(v3,(-1.0780606e-14f),v4);v6=v4*v4;v7=fma_f32(-v6,fma_f32(v5,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v6,(-2.7551546e-06f)),v6,0.00019841461f),v6,(-0.008333337f)),v6,0.041666668f),fma_f32(v5,0.125f,0.0f)),v5);v8=to_f32((bits_f32(v7))^((bits_f32(v2))*(u32)0x80000000u));v9=bits_f32(v1);v10=v9&2147483647;if(RARELY(1199570944<(i32)v10)){v11=(u64)((v9%8388608)+8388608);v12=(u64)(v10/8388608);v13=v12-120;v14=(u64)0-v12;v15=v12-184;v16=(u64)64-v12;v17=v12-248;v18=(u64)128-v12;v19=(u64)192-v12;v20=((((shl_u64((u64)0xa2f9836eu,v13))|(shru_u64((u64)0xa2f9836eu,v14+120)))|((shl_u64((u64)0x4e441529fc2757d1u,v15))|(shru_u64((u64)0x4e441529fc2757d1u,v16+120))))|((shl_u64((u64)0xf534ddc0db629599u,v17))|(shru_u64((u64)0xf534ddc0db629599u,v18+120))))|((shl_u64((u64)0x3c439041fe5163abu,v12-312))|(shru_u64((u64)0x3c439041fe5163abu,v19+120)));v21=((((shl_u64((u64)0xa2f9836eu,v12-56))|(shru_u64((u64)0xa2f9836eu,v14+56)))|((shl_u64((u64)0x4e441529fc2757d1u,v13))|(shru_u64((u64)0x4e441529fc2757d1u,v16+56))))|((shl_u64((u64)0xf534ddc0db629599u,v15))|(shru_u64((u64)0xf534ddc0db629599u,v18+56))))|((shl_u64((u64)0x3c439041fe5163abu,v17))|(shru_u64((u64)0x3c439041fe5163abu,v19+56)));v22=(v11*v20)+((v11*(v21>>32))>>32);v23=v22*4;v24=fma_f32((f32)(i32)((u32)((u64)((i64)v23>>40))),5.9604645e-08f,v1-v1);v25=((f32)(i32)((u32)(((u64)((i64)v23>>16))&16777215)))*3.5527137e-15f;v26=v24+v25;v27=v26-v24;v28=((f32)(i32)((u32)(v23&65535)))*5.421011e-20f;v29=v26+v28;v30=v29-v26;v31=((v24-(v26-v27))+(v25-v27))+((v26-(v29-v30))+(v28-v30));v32=to_f32((v9&(u32)0x80000000u)^1065353216);v33=(((f32)(i32)((u32)((v22+(u64)0x2000000000000000u)>>62)))*v32)+1.2582912e+07f;v34=v29+v31;v35=v34*1.5707964f;v36=v32*(v35+(fma_f32(v34,(-4.371139e-08f),fma_f32(v31-(v34-v29),1.5707964f,fma_f32(v34,1.5707964f,-v35)))));v37=bits_f32(v33);v38=(i32)(v37*(u32)0x80000000u)<0;v39=v38?1.0f:v36;v40=v36*v36;v41=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v38?2.4431178e-05f:2.7995097e-06f,v40,v38?(-0.0013887304f):(-0.00019849859f)),v40,v38?0.041666646f:0.008333372f),v40,v38?(-0.5f):(-0.16666667f)),fma_f32(v40,v39,0.0f),v39));v42=to_f32(v41^((v37>>1)*(u32)0x80000000u));}else{v42=v8;}CHECK(x<a->len[1],2,x,a->len[1],end)G(f32,1)[x]=v42;END}
+ITEM(fast){BEGIN bool v38;u32 v9,v10,v37,v41;u64 v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23;f32 v1,v2,v3,v4,v5,v6,v7,v8,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v39,v40,v42;
 #line 17 "go_file_0"
-v1=G(f32,0)[x];v2=fma_f32(v1,0.31830987f,1.2582912e+07f);v3=v2-1.2582912e+07f;v4=fma_f32(v3,(-1.5099579e-07f),fma_f32(v3,(-3.1415925f),v1));v5=fma_f32(v3,(-1.0780606e-14f),v4);v6=v4*v4;v7=fma_f32(-v6,fma_f32(v5,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v6,(-2.7551546e-06f)),v6,0.00019841461f),v6,(-0.008333337f)),v6,0.041666668f),fma_f32(v5,0.125f,0.0f)),v5);v8=to_f32((bits_f32(v7))^((bits_f32(v2))*(u32)0x80000000u));if(RARELY(1199570944<(i32)((bits_f32(v1))&2147483647))){v9=v1-v1;v10=0.0;v11=(f64)v9;v12=0.0;v13=(f64)(v1+v9);v14=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v13)))){v15=v10;v16=v11;v17=v12;break;}v18=v13*3.552713678800501e-15;v19=G(f64,2)[minu_u64(v14,24)];v20=v18*v19;v21=fma_f64(v18,v19,-v20);v22=fma_f64(roundtoeven_f64(v20*0.25),(-4.0),v20);v23=v11+v22;v24=v23-v11;v25=fma_f64(roundtoeven_f64(v21*0.25),(-4.0),v21);v26=v23+v25;v27=v26-v23;v28=(v12+((v11-(v23-v24))+(v22-v24)))+((v23-(v26-v27))+(v25-v27));v29=roundtoeven_f64(v26);v30=v26-v29;v31=v28+v30;v32=v31-v30;v33=(v30-(v31-v32))+(v28-v32);v34=v10+v29;v35=v14+1;POLL(41,end)v10=v34;v11=v31;v12=v33;v13=v18;v14=v35;}v36=v16*1.5707963267948966;v37=(f32)(v36+(fma_f64(v16,6.123233995736766e-17,fma_f64(v17,1.5707963267948966,fma_f64(v16,1.5707963267948966,-v36)))));v38=bits_f32(((f32)v15)+1.2582912e+07f);v39=(i32)(v38*(u32)0x80000000u)<0;v40=v39?1.0f:v37;v41=v37*v37;v42=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v39?2.4431178e-05f:2.7995097e-06f,v41,v39?(-0.0013887304f):(-0.00019849859f)),v41,v39?0.041666646f:0.008333372f),v41,v39?(-0.5f):(-0.16666667f)),fma_f32(v41,v40,0.0f),v40));v43=to_f32(v42^((v38>>1)*(u32)0x80000000u));}else{v43=v8;}G(f32,1)[x]=v43;END}
+v1=G(f32,0)[x];v2=fma_f32(v1,0.31830987f,1.2582912e+07f);v3=v2-1.2582912e+07f;v4=fma_f32(v3,(-1.5099579e-07f),fma_f32(v3,(-3.1415925f),v1));v5=fma_f32(v3,(-1.0780606e-14f),v4);v6=v4*v4;v7=fma_f32(-v6,fma_f32(v5,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v6,(-2.7551546e-06f)),v6,0.00019841461f),v6,(-0.008333337f)),v6,0.041666668f),fma_f32(v5,0.125f,0.0f)),v5);v8=to_f32((bits_f32(v7))^((bits_f32(v2))*(u32)0x80000000u));v9=bits_f32(v1);v10=v9&2147483647;if(RARELY(1199570944<(i32)v10)){v11=(u64)((v9%8388608)+8388608);v12=(u64)(v10/8388608);v13=v12-120;v14=(u64)0-v12;v15=v12-184;v16=(u64)64-v12;v17=v12-248;v18=(u64)128-v12;v19=(u64)192-v12;v20=((((shl_u64((u64)0xa2f9836eu,v13))|(shru_u64((u64)0xa2f9836eu,v14+120)))|((shl_u64((u64)0x4e441529fc2757d1u,v15))|(shru_u64((u64)0x4e441529fc2757d1u,v16+120))))|((shl_u64((u64)0xf534ddc0db629599u,v17))|(shru_u64((u64)0xf534ddc0db629599u,v18+120))))|((shl_u64((u64)0x3c439041fe5163abu,v12-312))|(shru_u64((u64)0x3c439041fe5163abu,v19+120)));v21=((((shl_u64((u64)0xa2f9836eu,v12-56))|(shru_u64((u64)0xa2f9836eu,v14+56)))|((shl_u64((u64)0x4e441529fc2757d1u,v13))|(shru_u64((u64)0x4e441529fc2757d1u,v16+56))))|((shl_u64((u64)0xf534ddc0db629599u,v15))|(shru_u64((u64)0xf534ddc0db629599u,v18+56))))|((shl_u64((u64)0x3c439041fe5163abu,v17))|(shru_u64((u64)0x3c439041fe5163abu,v19+56)));v22=(v11*v20)+((v11*(v21>>32))>>32);v23=v22*4;v24=fma_f32((f32)(i32)((u32)((u64)((i64)v23>>40))),5.9604645e-08f,v1-v1);v25=((f32)(i32)((u32)(((u64)((i64)v23>>16))&16777215)))*3.5527137e-15f;v26=v24+v25;v27=v26-v24;v28=((f32)(i32)((u32)(v23&65535)))*5.421011e-20f;v29=v26+v28;v30=v29-v26;v31=((v24-(v26-v27))+(v25-v27))+((v26-(v29-v30))+(v28-v30));v32=to_f32((v9&(u32)0x80000000u)^1065353216);v33=(((f32)(i32)((u32)((v22+(u64)0x2000000000000000u)>>62)))*v32)+1.2582912e+07f;v34=v29+v31;v35=v34*1.5707964f;v36=v32*(v35+(fma_f32(v34,(-4.371139e-08f),fma_f32(v31-(v34-v29),1.5707964f,fma_f32(v34,1.5707964f,-v35)))));v37=bits_f32(v33);v38=(i32)(v37*(u32)0x80000000u)<0;v39=v38?1.0f:v36;v40=v36*v36;v41=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v38?2.4431178e-05f:2.7995097e-06f,v40,v38?(-0.0013887304f):(-0.00019849859f)),v40,v38?0.041666646f:0.008333372f),v40,v38?(-0.5f):(-0.16666667f)),fma_f32(v40,v39,0.0f),v39));v42=to_f32(v41^((v37>>1)*(u32)0x80000000u));}else{v42=v8;}G(f32,1)[x]=v42;END}
 `,
-			Files:     []string{"github.com/volley-hpc/volley/bench/libmvec/kernels.go"},
-			Buffers:   3,
-			Float64:   true,
-			Fast:      true,
-			Interior:  "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:27 results:2,7,8",
-			Cost:      31,
-			Polls:     true,
-			FastPolls: true,
+			Files:    []string{"github.com/volley-hpc/volley/bench/libmvec/kernels.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:150 results:2,7,8",
+			Cost:     31,
 		},
 	},
 }

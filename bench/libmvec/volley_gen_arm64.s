@@ -2951,42 +2951,78 @@ DATA volley_sinFloat32Kernel_NEONData<>+224(SB)/8, $0x100000000
 DATA volley_sinFloat32Kernel_NEONData<>+232(SB)/8, $0x300000002
 DATA volley_sinFloat32Kernel_NEONData<>+240(SB)/8, $0x200000001
 DATA volley_sinFloat32Kernel_NEONData<>+248(SB)/8, $0x800000004
-DATA volley_sinFloat32Kernel_NEONData<>+256(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+264(SB)/8, $0x37d0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+272(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+280(SB)/8, $0x3cf0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+288(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+296(SB)/8, $0x3fd0000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+304(SB)/8, $0xc010000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+312(SB)/8, $0xc010000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+320(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat32Kernel_NEONData<>+328(SB)/8, $0x3ff921fb54442d18
-DATA volley_sinFloat32Kernel_NEONData<>+336(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat32Kernel_NEONData<>+344(SB)/8, $0x3c91a62633145c07
-DATA volley_sinFloat32Kernel_NEONData<>+352(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_NEONData<>+360(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_NEONData<>+368(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_NEONData<>+376(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_NEONData<>+384(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_NEONData<>+392(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_NEONData<>+400(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_NEONData<>+408(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_NEONData<>+416(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_NEONData<>+424(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_NEONData<>+432(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_NEONData<>+440(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_NEONData<>+448(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_NEONData<>+456(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_NEONData<>+464(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_NEONData<>+472(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_NEONData<>+480(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0xbe2aaaabbe2aaaab
-GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $496
+DATA volley_sinFloat32Kernel_NEONData<>+256(SB)/8, $0x7fffff007fffff
+DATA volley_sinFloat32Kernel_NEONData<>+264(SB)/8, $0x7fffff007fffff
+DATA volley_sinFloat32Kernel_NEONData<>+272(SB)/8, $0x80000000800000
+DATA volley_sinFloat32Kernel_NEONData<>+280(SB)/8, $0x80000000800000
+DATA volley_sinFloat32Kernel_NEONData<>+288(SB)/8, $0xffffff88ffffff88
+DATA volley_sinFloat32Kernel_NEONData<>+296(SB)/8, $0xffffff88ffffff88
+DATA volley_sinFloat32Kernel_NEONData<>+304(SB)/8, $0xa2f9836e
+DATA volley_sinFloat32Kernel_NEONData<>+312(SB)/8, $0xa2f9836e
+DATA volley_sinFloat32Kernel_NEONData<>+320(SB)/8, $0x7800000078
+DATA volley_sinFloat32Kernel_NEONData<>+328(SB)/8, $0x7800000078
+DATA volley_sinFloat32Kernel_NEONData<>+336(SB)/8, $0xffffff48ffffff48
+DATA volley_sinFloat32Kernel_NEONData<>+344(SB)/8, $0xffffff48ffffff48
+DATA volley_sinFloat32Kernel_NEONData<>+352(SB)/8, $0x4e441529fc2757d1
+DATA volley_sinFloat32Kernel_NEONData<>+360(SB)/8, $0x4e441529fc2757d1
+DATA volley_sinFloat32Kernel_NEONData<>+368(SB)/8, $0x4000000040
+DATA volley_sinFloat32Kernel_NEONData<>+376(SB)/8, $0x4000000040
+DATA volley_sinFloat32Kernel_NEONData<>+384(SB)/8, $0xffffff08ffffff08
+DATA volley_sinFloat32Kernel_NEONData<>+392(SB)/8, $0xffffff08ffffff08
+DATA volley_sinFloat32Kernel_NEONData<>+400(SB)/8, $0xf534ddc0db629599
+DATA volley_sinFloat32Kernel_NEONData<>+408(SB)/8, $0xf534ddc0db629599
+DATA volley_sinFloat32Kernel_NEONData<>+416(SB)/8, $0x8000000080
+DATA volley_sinFloat32Kernel_NEONData<>+424(SB)/8, $0x8000000080
+DATA volley_sinFloat32Kernel_NEONData<>+432(SB)/8, $0xfffffec8fffffec8
+DATA volley_sinFloat32Kernel_NEONData<>+440(SB)/8, $0xfffffec8fffffec8
+DATA volley_sinFloat32Kernel_NEONData<>+448(SB)/8, $0x3c439041fe5163ab
+DATA volley_sinFloat32Kernel_NEONData<>+456(SB)/8, $0x3c439041fe5163ab
+DATA volley_sinFloat32Kernel_NEONData<>+464(SB)/8, $0xc0000000c0
+DATA volley_sinFloat32Kernel_NEONData<>+472(SB)/8, $0xc0000000c0
+DATA volley_sinFloat32Kernel_NEONData<>+480(SB)/8, $0xffffffc8ffffffc8
+DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0xffffffc8ffffffc8
+DATA volley_sinFloat32Kernel_NEONData<>+496(SB)/8, $0x3800000038
+DATA volley_sinFloat32Kernel_NEONData<>+504(SB)/8, $0x3800000038
+DATA volley_sinFloat32Kernel_NEONData<>+512(SB)/8, $0x2000000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+520(SB)/8, $0x2000000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+528(SB)/8, $0x3380000033800000
+DATA volley_sinFloat32Kernel_NEONData<>+536(SB)/8, $0x3380000033800000
+DATA volley_sinFloat32Kernel_NEONData<>+544(SB)/8, $0xffffff
+DATA volley_sinFloat32Kernel_NEONData<>+552(SB)/8, $0xffffff
+DATA volley_sinFloat32Kernel_NEONData<>+560(SB)/8, $0x2780000027800000
+DATA volley_sinFloat32Kernel_NEONData<>+568(SB)/8, $0x2780000027800000
+DATA volley_sinFloat32Kernel_NEONData<>+576(SB)/8, $0xffff
+DATA volley_sinFloat32Kernel_NEONData<>+584(SB)/8, $0xffff
+DATA volley_sinFloat32Kernel_NEONData<>+592(SB)/8, $0x1f8000001f800000
+DATA volley_sinFloat32Kernel_NEONData<>+600(SB)/8, $0x1f8000001f800000
+DATA volley_sinFloat32Kernel_NEONData<>+608(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_NEONData<>+616(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_NEONData<>+624(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_sinFloat32Kernel_NEONData<>+632(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_sinFloat32Kernel_NEONData<>+640(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_sinFloat32Kernel_NEONData<>+648(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_sinFloat32Kernel_NEONData<>+656(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_NEONData<>+664(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_NEONData<>+672(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_NEONData<>+680(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_NEONData<>+688(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_NEONData<>+696(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_NEONData<>+704(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_NEONData<>+712(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_NEONData<>+720(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_NEONData<>+728(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_NEONData<>+736(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_NEONData<>+744(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_NEONData<>+752(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_NEONData<>+760(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_NEONData<>+768(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+776(SB)/8, $0xbe2aaaabbe2aaaab
+GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $784
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $4120-24
+TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $4408-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -3007,7 +3043,7 @@ l6:
 	CMP R4, R2; BLT l7
 l8:
 #line 18 "kernels.go"
-	SUB $7, R8, R0; MOVD R0, R1; CMP R1, R2; BGE l34
+	SUB $7, R8, R0; MOVD R0, R1; CMP R1, R2; BGE l31
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -3016,7 +3052,7 @@ l8:
 	FMOVQ 96(R25), F22; FMOVQ 112(R25), F21; FMOVQ 128(R25), F20; FMOVQ 144(R25), F19; FMOVQ 160(R25), F18
 #line 18 "kernels.go"
 	WORD $0x4f00e411 /* movi v17.16b, #0 */; FMOVQ 176(R25), F16; FMOVQ 192(R25), F15; FMOVQ 208(R25), F14; MOVD 24(R0), R4
-l36:
+l33:
 #line 18 "kernels.go"
 	ADD R2<<2, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F11; FMOVQ 16(R0), F12; VMOV V13.B16, V10.B16
 #line 18 "kernels.go"
@@ -3048,30 +3084,30 @@ l36:
 #line 18 "kernels.go"
 	WORD $0x4eb09d40 /* mul v0.4s, v10.4s, v16.4s */; WORD $0x4eb09d21 /* mul v1.4s, v9.4s, v16.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201d04 /* eor v4.16b, v8.16b, v0.16b */; WORD $0x6e211ce5 /* eor v5.16b, v7.16b, v1.16b */
+	WORD $0x6e201d05 /* eor v5.16b, v8.16b, v0.16b */; WORD $0x6e211ce6 /* eor v6.16b, v7.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2f1d60 /* and v0.16b, v11.16b, v15.16b */; WORD $0x4e2f1d81 /* and v1.16b, v12.16b, v15.16b */
+	WORD $0x4e2f1d61 /* and v1.16b, v11.16b, v15.16b */; WORD $0x4e2f1d82 /* and v2.16b, v12.16b, v15.16b */
 #line 18 "kernels.go"
-	WORD $0x4eae3402 /* cmgt v2.4s, v0.4s, v14.4s */; WORD $0x4eae3423 /* cmgt v3.4s, v1.4s, v14.4s */
+	WORD $0x4eae3423 /* cmgt v3.4s, v1.4s, v14.4s */; WORD $0x4eae3444 /* cmgt v4.4s, v2.4s, v14.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l40
-l39:
+	CBNZ R0, l37
+l36:
 #line 18 "kernels.go"
-	ADD R2<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); ADD $8, R2, R2; CMP R2, R1; BLE l35
+	ADD R2<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); ADD $8, R2, R2; CMP R2, R1; BLE l32
 #line 18 "kernels.go"
-	SUB $798, R3, R3; TBZ $63, R3, l36; JMP l44
-l35:
-l34:
+	SUB $1403, R3, R3; TBZ $63, R3, l33; JMP l38
+l32:
+l31:
 #line 18 "kernels.go"
-	CMP R8, R2; BLT l45
-l46:
+	CMP R8, R2; BLT l39
+l40:
 #line 18 "kernels.go"
 	MOVD R7, R4; CMP R7, R8; BLT l6
 l5:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $1996, R3, R3; TBZ $63, R3, l4; JMP l62
+	ADD $1, R14, R14; CMP R14, R15; BLE l3; SUB $3237, R3, R3; TBZ $63, R3, l4; JMP l53
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -3136,18 +3172,18 @@ l18:
 #line 18 "kernels.go"
 	WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */; WORD $0x4eaa9c80 /* mul v0.4s, v4.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x4e291ca0 /* and v0.16b, v5.16b, v9.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x4e291ca1 /* and v1.16b, v5.16b, v9.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
+	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l22
 l21:
 #line 18 "kernels.go"
-	CMP R2, R10; BLS l27
-l28:
+	CMP R2, R10; BLS l24
+l25:
 #line 18 "kernels.go"
-	CBNZ R3, l31; ADD R2<<2, R9, R0; FMOVQ F2, 0(R0); JMP l32
-l31:
+	CBNZ R3, l28; ADD R2<<2, R9, R0; FMOVQ F2, 0(R0); JMP l29
+l28:
 #line 18 "kernels.go"
 	ADD R2<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -3156,9 +3192,9 @@ l31:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l32:
+l29:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $545, R5, R5; TBZ $63, R5, l11; JMP l33
+	ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $863, R5, R5; TBZ $63, R5, l11; JMP l30
 l10:
 l9:
 #line 18 "kernels.go"
@@ -3176,164 +3212,261 @@ l16:
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
 l22:
 #line 18 "kernels.go"
-	WORD $0x4ea5d4a0 /* fsub v0.4s, v5.4s, v5.4s */; WORD $0x0e61781e /* fcvtl v30.2d, v0.2s */; WORD $0x4e61781d /* fcvtl2 v29.2d, v0.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d4a1 /* fadd v1.4s, v5.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1168(RSP)
+	FMOVQ F0, 1552(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1136(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1520(RSP)
+	FMOVQ 304(R25), F27; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ F0, 1456(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1472(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1328(RSP)
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1872(RSP); FMOVQ 1872(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ F0, 1344(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1392(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1408(RSP)
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ F0, 1296(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1264(RSP); FMOVQ 1520(RSP), F0; FMOVQ F0, 1232(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1840(RSP); FMOVQ 1840(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1520(RSP), F0; FMOVQ F0, 1200(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16; MOVD $24, R24
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1904(RSP); FMOVQ 1904(RSP), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */
 #line 18 "kernels.go"
-	MOVD args+8(FP), R0
+	FMOVQ F0, 1744(RSP); FMOVQ 1744(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	MOVD 48(R0), R23
-l24:
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1136(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 1456(RSP), F0; FMOVQ 1296(RSP), F1
+	WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */; WORD $0x4ea11f19 /* orr v25.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1456(RSP); FMOVQ 1472(RSP), F0; FMOVQ 1264(RSP), F1
+	WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 352(R25), F30
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1472(RSP); FMOVQ 1328(RSP), F0
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */; FMOVQ F0, 1328(RSP); FMOVQ 1344(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1808(RSP); FMOVQ 1808(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ea51fa0 /* bit v0.16b, v29.16b, v5.16b */; FMOVQ F0, 1344(RSP); FMOVQ 1392(RSP), F0; FMOVQ 1232(RSP), F1
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1776(RSP); FMOVQ 1776(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1408(RSP), F0; FMOVQ 1200(RSP), F1
+	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1648(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1408(RSP); WORD $0x4e971b00 /* uzp1 v0.4s, v24.4s, v23.4s */
+	FMOVQ 1648(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4e201fff /* and v31.16b, v31.16b, v0.16b */; WORD $0x6ebfa7e0 /* umaxp v0.4s, v31.4s, v31.4s */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23; FMOVQ 1168(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1168(RSP); FMOVQ 1136(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1136(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	CMP $24, R1; CSEL LO, R1, R24, R0; ADD R0<<3, R23, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1168(RSP), F0
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
+	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f9f /* orr v31.16b, v28.16b, v0.16b */; FMOVQ 384(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 1168(RSP), F0
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 400(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1136(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
+	FMOVQ F0, 1712(RSP); FMOVQ 1712(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1680(RSP); FMOVQ 1680(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc97 /* fmla v23.2d, v4.2d, v0.2d */
+	FMOVQ 416(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1584(RSP); FMOVQ 1584(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e78d7d9 /* fadd v25.2d, v30.2d, v24.2d */; WORD $0x4e77d7ba /* fadd v26.2d, v29.2d, v23.2d */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4efed720 /* fsub v0.2d, v25.2d, v30.2d */; WORD $0x4efdd741 /* fsub v1.2d, v26.2d, v29.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d724 /* fsub v4.2d, v25.2d, v0.2d */; WORD $0x4ee1d745 /* fsub v5.2d, v26.2d, v1.2d */
+	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ee4d7c4 /* fsub v4.2d, v30.2d, v4.2d */; WORD $0x4ee5d7a5 /* fsub v5.2d, v29.2d, v5.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d700 /* fsub v0.2d, v24.2d, v0.2d */; WORD $0x4ee1d6e1 /* fsub v1.2d, v23.2d, v1.2d */
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 1232(RSP), F0
+	WORD $0x4ea11f3c /* orr v28.16b, v25.16b, v1.16b */; WORD $0x4ea01fff /* orr v31.16b, v31.16b, v0.16b */; FMOVQ 432(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1200(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 448(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e60cc3b /* fmla v27.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 464(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e7bd724 /* fadd v4.2d, v25.2d, v27.2d */; WORD $0x4e7cd745 /* fadd v5.2d, v26.2d, v28.2d */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4ef9d480 /* fsub v0.2d, v4.2d, v25.2d */; WORD $0x4efad4a1 /* fsub v1.2d, v5.2d, v26.2d */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee0d497 /* fsub v23.2d, v4.2d, v0.2d */; WORD $0x4ee1d4b8 /* fsub v24.2d, v5.2d, v1.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef7d737 /* fsub v23.2d, v25.2d, v23.2d */; WORD $0x4ef8d758 /* fsub v24.2d, v26.2d, v24.2d */
+	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ee0d760 /* fsub v0.2d, v27.2d, v0.2d */; WORD $0x4ee1d781 /* fsub v1.2d, v28.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; WORD $0x4e61d701 /* fadd v1.2d, v24.2d, v1.2d */
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee4 /* orr v4.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e60d7d9 /* fadd v25.2d, v30.2d, v0.2d */; WORD $0x4e61d7ba /* fadd v26.2d, v29.2d, v1.2d */
+	WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 1936(RSP); WORD $0x4ea41fe0 /* orr v0.16b, v31.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x4e61889b /* frintn v27.2d, v4.2d */; WORD $0x4e6188bc /* frintn v28.2d, v5.2d */; WORD $0x4efbd480 /* fsub v0.2d, v4.2d, v27.2d */
+	FMOVQ F0, 1616(RSP); FMOVQ 480(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4efcd4a1 /* fsub v1.2d, v5.2d, v28.2d */; WORD $0x4e60d73e /* fadd v30.2d, v25.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e61d75d /* fadd v29.2d, v26.2d, v1.2d */; WORD $0x4ee0d7c4 /* fsub v4.2d, v30.2d, v0.2d */
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ee1d7a5 /* fsub v5.2d, v29.2d, v1.2d */; WORD $0x4ee4d7d7 /* fsub v23.2d, v30.2d, v4.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 496(R25), F26; FMOVQ 1744(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee5d7b8 /* fsub v24.2d, v29.2d, v5.2d */; WORD $0x4ef7d417 /* fsub v23.2d, v0.2d, v23.2d */
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ef8d438 /* fsub v24.2d, v1.2d, v24.2d */; WORD $0x4ee4d720 /* fsub v0.2d, v25.2d, v4.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee5d741 /* fsub v1.2d, v26.2d, v5.2d */; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 1232(RSP)
+	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e61d700 /* fadd v0.2d, v24.2d, v1.2d */; FMOVQ F0, 1200(RSP); FMOVQ 1296(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1296(RSP); FMOVQ 1264(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 1264(RSP); ADD $1, R1, R1
+	WORD $0x4ea11f1b /* orr v27.16b, v24.16b, v1.16b */; WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 1872(RSP), F0
 #line 18 "kernels.go"
-	SUB $216, R5, R5; TBZ $63, R5, l24; JMP l25
-l23:
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1840(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1648(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1392(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1408(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F1; FMOVQ 1328(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1344(RSP), F0
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1808(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1456(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1472(RSP), F0
+	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1776(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1584(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1520(RSP), F0
+	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 352(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 368(R25), F5; FMOVQ 384(R25), F1; VMOV V4.B16, V0.B16
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 400(R25), F23; FMOVQ 416(R25), F5; VMOV V4.B16, V1.B16
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1712(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 432(R25), F23; FMOVQ 448(R25), F5
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1680(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
-	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 464(R25), F5
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 480(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1520(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1552(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1552(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1552(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; FMOVQ 1936(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1936(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1552(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1616(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1616(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1552(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1552(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ee18724 /* add v4.2d, v25.2d, v1.2d */; WORD $0x4ee086f7 /* add v23.2d, v23.2d, v0.2d */; FMOVQ 512(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; WORD $0x4ee086e0 /* add v0.2d, v23.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */
+#line 18 "kernels.go"
+	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d81c /* scvtf v28.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4f425499 /* shl v25.2d, v4.2d, #2 */; WORD $0x4f4256fa /* shl v26.2d, v23.2d, #2 */; WORD $0x4f580721 /* sshr v1.2d, v25.2d, #40 */
+#line 18 "kernels.go"
+	WORD $0x4f580740 /* sshr v0.2d, v26.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea5d4b8 /* fsub v24.4s, v5.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4f700721 /* sshr v1.2d, v25.2d, #16 */; WORD $0x4f700744 /* sshr v4.2d, v26.2d, #16 */; FMOVQ 544(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 560(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; WORD $0x4e24d701 /* fadd v1.4s, v24.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb8d420 /* fsub v0.4s, v1.4s, v24.4s */; WORD $0x4ea0d437 /* fsub v23.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb7d717 /* fsub v23.4s, v24.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20d6fb /* fadd v27.4s, v23.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e201f24 /* and v4.16b, v25.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201f40 /* and v0.16b, v26.16b, v0.16b */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 592(R25), F0; WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x4e24d438 /* fadd v24.4s, v1.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d700 /* fsub v0.4s, v24.4s, v1.4s */; WORD $0x4ea0d717 /* fsub v23.4s, v24.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb7d421 /* fsub v1.4s, v1.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
+#line 18 "kernels.go"
+	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 608(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
+#line 18 "kernels.go"
+	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0d6f7 /* fsub v23.4s, v23.4s, v0.4s */; FMOVQ 624(R25), F1; WORD $0x6e21dc85 /* fmul v5.4s, v4.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0f8a0 /* fneg v0.4s, v5.4s */; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e21cee0 /* fmla v0.4s, v23.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 640(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1904(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
+#line 18 "kernels.go"
+	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 656(R25), F5; FMOVQ 672(R25), F1; VMOV V4.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 688(R25), F23; FMOVQ 704(R25), F5; VMOV V4.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 720(R25), F23; FMOVQ 736(R25), F5
+#line 18 "kernels.go"
+	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 752(R25), F5
+#line 18 "kernels.go"
+	FMOVQ 768(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1904(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1904(RSP); FMOVQ 1904(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
 	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l21
-l25:
+l24:
+#line 18 "kernels.go"
+	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l26:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l27; MOVD R0, R1; MOVD R20, R21; JMP l1
+l27:
+#line 18 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+l30:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R11
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R23
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3346,400 +3479,545 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R23
+	MOVD 24(R17), R17; ADD R17, R9; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l37:
+#line 18 "kernels.go"
+	FMOVQ 256(R25), F0; WORD $0x4e201d68 /* and v8.16b, v11.16b, v0.16b */; WORD $0x4e201d89 /* and v9.16b, v12.16b, v0.16b */; FMOVQ 272(R25), F7
+#line 18 "kernels.go"
+	WORD $0x4ea78500 /* add v0.4s, v8.4s, v7.4s */; FMOVQ F0, 1152(RSP); WORD $0x4ea78520 /* add v0.4s, v9.4s, v7.4s */; FMOVQ F0, 1168(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 720(RSP); WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 736(RSP)
+#line 18 "kernels.go"
+	FMOVQ 288(R25), F1; FMOVQ 720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1504(RSP); FMOVQ 304(R25), F0; FMOVQ 1504(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1488(RSP); FMOVQ 304(R25), F0; FMOVQ 1488(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ee1441e /* ushl v30.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1472(RSP); FMOVQ 304(R25), F0; FMOVQ 1472(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ee1441d /* ushl v29.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1456(RSP); FMOVQ 304(R25), F0; FMOVQ 1456(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ee1441c /* ushl v28.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1280(RSP); FMOVQ 1280(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 720(RSP), F1; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1328(RSP); FMOVQ 1280(RSP), F0; FMOVQ 736(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1344(RSP); FMOVQ 1328(RSP), F0; FMOVQ 320(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1344(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x6ee14408 /* ushl v8.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 752(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 864(RSP); WORD $0x4ea81fc0 /* orr v0.16b, v30.16b, v8.16b */; FMOVQ F0, 880(RSP)
+#line 18 "kernels.go"
+	WORD $0x4ea21fa0 /* orr v0.16b, v29.16b, v2.16b */; FMOVQ F0, 896(RSP); WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 912(RSP)
+#line 18 "kernels.go"
+	FMOVQ 336(R25), F1; FMOVQ 720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F31; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1440(RSP); FMOVQ 1440(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1424(RSP); FMOVQ 1424(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 2000(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1408(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1408(RSP), F0; WORD $0x6ee047fe /* ushl v30.2d, v31.2d, v0.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1392(RSP); FMOVQ 1392(RSP), F0; WORD $0x6ee047fd /* ushl v29.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 368(R25), F1; FMOVQ 720(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1248(RSP); FMOVQ 736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1264(RSP); FMOVQ 1248(RSP), F0; FMOVQ 320(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047fc /* ushl v28.2d, v31.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e9 /* ushl v9.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 672(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 2000(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */; WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 864(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 928(RSP); FMOVQ 880(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 944(RSP); FMOVQ 896(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 960(RSP); FMOVQ 912(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 976(RSP); FMOVQ 384(R25), F1; FMOVQ 720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 400(R25), F30
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	FMOVQ F0, 1376(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 688(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1360(RSP); FMOVQ 1360(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 432(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 1984(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1296(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1296(RSP), F0; WORD $0x6ee047dd /* ushl v29.2d, v30.2d, v0.2d */; FMOVQ 416(R25), F1; FMOVQ 720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1184(RSP); FMOVQ 736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ F0, 1200(RSP); FMOVQ 1184(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1200(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047dc /* ushl v28.2d, v30.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c9 /* ushl v9.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047c8 /* ushl v8.2d, v30.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 688(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 432(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	FMOVQ 1984(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 928(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 992(RSP); FMOVQ 944(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 1008(RSP); FMOVQ 960(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1024(RSP); FMOVQ 976(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1040(RSP); FMOVQ 432(R25), F1; FMOVQ 720(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F29
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 704(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 448(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 400(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 1968(RSP); FMOVQ 464(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 720(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1088(RSP); FMOVQ 736(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1088(RSP), F0; FMOVQ 320(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1104(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a441 /* uxtl v1.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047bc /* ushl v28.2d, v29.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a9 /* ushl v9.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047a8 /* ushl v8.2d, v29.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 704(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
+#line 18 "kernels.go"
+	FMOVQ 400(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 1968(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 992(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 1120(RSP); FMOVQ 1008(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1136(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 1216(RSP); FMOVQ 1040(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1232(RSP); FMOVQ 480(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 464(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 416(RSP)
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 384(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 368(RSP)
+#line 18 "kernels.go"
+	FMOVQ 496(R25), F28; FMOVQ 1328(RSP), F0; WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1344(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a427 /* sxtl2 v7.2d, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a408 /* sxtl v8.2d, v0.2s */; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 304(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 464(RSP), F0; WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 480(RSP); FMOVQ 416(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 496(RSP); FMOVQ 384(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 512(RSP); FMOVQ 368(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 528(RSP); FMOVQ 1504(RSP), F0; WORD $0x6ee047ea /* ushl v10.2d, v31.2d, v0.2d */; FMOVQ 1488(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 240(RSP); FMOVQ 1472(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 256(RSP); FMOVQ 1456(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 272(RSP); FMOVQ 1248(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1264(RSP), F0; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e2 /* ushl v2.2d, v31.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047e7 /* ushl v7.2d, v31.2d, v0.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ea21d42 /* orr v2.16b, v10.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 256(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 480(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 544(RSP); FMOVQ 496(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 560(RSP); FMOVQ 512(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 576(RSP); FMOVQ 528(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 592(RSP); FMOVQ 1440(RSP), F0; WORD $0x6ee047df /* ushl v31.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1424(RSP), F0; WORD $0x6ee047ca /* ushl v10.2d, v30.2d, v0.2d */; FMOVQ 1408(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 288(RSP); FMOVQ 1392(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 304(RSP); FMOVQ 1184(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1200(RSP), F0; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c2 /* ushl v2.2d, v30.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c8 /* ushl v8.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047c7 /* ushl v7.2d, v30.2d, v0.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81d48 /* orr v8.16b, v10.16b, v8.16b */; FMOVQ 288(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 304(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 608(RSP); FMOVQ 560(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 624(RSP); FMOVQ 576(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 656(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047bf /* ushl v31.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1360(RSP), F0; WORD $0x6ee047be /* ushl v30.2d, v29.2d, v0.2d */; FMOVQ 1312(RSP), F0; WORD $0x6ee047aa /* ushl v10.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 1296(RSP), F0; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 320(RSP); FMOVQ 1088(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1104(RSP), F0; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a2 /* ushl v2.2d, v29.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a8 /* ushl v8.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047a7 /* ushl v7.2d, v29.2d, v0.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea71d47 /* orr v7.16b, v10.16b, v7.16b */; FMOVQ 320(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 608(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea21c1f /* orr v31.16b, v0.16b, v2.16b */; FMOVQ 624(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 768(RSP)
+#line 18 "kernels.go"
+	FMOVQ 640(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 784(RSP); FMOVQ 656(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 800(RSP); FMOVQ 1152(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+#line 18 "kernels.go"
+	FMOVQ 1152(RSP), F0; WORD $0x6e004008 /* ext v8.16b, v0.16b, v0.16b, #8 */; FMOVQ 1152(RSP), F0; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1168(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */; FMOVQ 1168(RSP), F0; WORD $0x6e00401d /* ext v29.16b, v0.16b, v0.16b, #8 */
+#line 18 "kernels.go"
+	FMOVQ 1168(RSP), F0; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 1120(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 1120(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1152(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 1136(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ce0 /* mul v0.4s, v7.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1136(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c101 /* umull v1.2d, v8.2s, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 1216(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1216(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1168(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 1232(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d40 /* mul v0.4s, v10.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1232(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c3a1 /* umull v1.2d, v29.2s, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x6f6007e7 /* ushr v7.2d, v31.2d, #32 */
+#line 18 "kernels.go"
+	FMOVQ 768(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 784(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */
+#line 18 "kernels.go"
+	FMOVQ 800(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e801847 /* uzp1 v7.4s, v2.4s, v0.4s */; FMOVQ 1152(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 1152(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 1168(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */; FMOVQ 1168(RSP), F0; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */; WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 816(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ee28409 /* add v9.2d, v0.2d, v2.2d */; WORD $0x4ee187ca /* add v10.2d, v30.2d, v1.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee7879c /* add v28.2d, v28.2d, v7.2d */; WORD $0x4ee887bd /* add v29.2d, v29.2d, v8.2d */; FMOVQ 512(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ee08521 /* add v1.2d, v9.2d, v0.2d */; WORD $0x4ee08542 /* add v2.2d, v10.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x4ee08787 /* add v7.2d, v28.2d, v0.2d */; WORD $0x4ee087a0 /* add v0.2d, v29.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f420428 /* ushr v8.2d, v1.2d, #62 */; WORD $0x6f420441 /* ushr v1.2d, v2.2d, #62 */; WORD $0x6f4204e2 /* ushr v2.2d, v7.2d, #62 */
+#line 18 "kernels.go"
+	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e811901 /* uzp1 v1.4s, v8.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 1056(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 1072(RSP); WORD $0x4f42553f /* shl v31.2d, v9.2d, #2 */
+#line 18 "kernels.go"
+	WORD $0x4f425540 /* shl v0.2d, v10.2d, #2 */; FMOVQ F0, 192(RSP); WORD $0x4f425780 /* shl v0.2d, v28.2d, #2 */; FMOVQ F0, 208(RSP)
+#line 18 "kernels.go"
+	WORD $0x4f4257a0 /* shl v0.2d, v29.2d, #2 */; FMOVQ F0, 224(RSP); WORD $0x4f5807e7 /* sshr v7.2d, v31.2d, #40 */; FMOVQ 192(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 208(RSP), F0; WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 224(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eabd57d /* fsub v29.4s, v11.4s, v11.4s */; WORD $0x4eacd59e /* fsub v30.4s, v12.4s, v12.4s */; FMOVQ 528(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cc3d /* fmla v29.4s, v1.4s, v0.4s */; WORD $0x4e20cc5e /* fmla v30.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4f7007e7 /* sshr v7.2d, v31.2d, #16 */; FMOVQ 192(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 208(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 224(RSP), F0; WORD $0x4f700408 /* sshr v8.2d, v0.2d, #16 */; FMOVQ 544(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 560(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */; WORD $0x4e28d7aa /* fadd v10.4s, v29.4s, v8.4s */
+#line 18 "kernels.go"
+	WORD $0x4e29d7dc /* fadd v28.4s, v30.4s, v9.4s */; WORD $0x4ebdd540 /* fsub v0.4s, v10.4s, v29.4s */
+#line 18 "kernels.go"
+	WORD $0x4ebed781 /* fsub v1.4s, v28.4s, v30.4s */; WORD $0x4ea0d542 /* fsub v2.4s, v10.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea2d7a2 /* fsub v2.4s, v29.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea7d7c7 /* fsub v7.4s, v30.4s, v7.4s */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */; WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; FMOVQ F0, 336(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 352(RSP); FMOVQ 576(R25), F1; WORD $0x4e211fe8 /* and v8.16b, v31.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 192(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ 224(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e871901 /* uzp1 v1.4s, v8.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 592(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */; WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e28d55d /* fadd v29.4s, v10.4s, v8.4s */; WORD $0x4e29d79e /* fadd v30.4s, v28.4s, v9.4s */
+#line 18 "kernels.go"
+	WORD $0x4eaad7a0 /* fsub v0.4s, v29.4s, v10.4s */; WORD $0x4ebcd7c1 /* fsub v1.4s, v30.4s, v28.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0d7a2 /* fsub v2.4s, v29.4s, v0.4s */; WORD $0x4ea1d7c7 /* fsub v7.4s, v30.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea2d542 /* fsub v2.4s, v10.4s, v2.4s */; WORD $0x4ea7d787 /* fsub v7.4s, v28.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */; FMOVQ 336(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e22d40a /* fadd v10.4s, v0.4s, v2.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21d409 /* fadd v9.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
+#line 18 "kernels.go"
+	FMOVQ 608(R25), F28; WORD $0x6e3c1c3f /* eor v31.16b, v1.16b, v28.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 176(RSP); FMOVQ 1056(RSP), F0; WORD $0x6e3fdc07 /* fmul v7.4s, v0.4s, v31.4s */; FMOVQ 1072(RSP), F0; FMOVQ 176(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 16(R25), F1; WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 832(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 848(RSP); WORD $0x4e2ad7a7 /* fadd v7.4s, v29.4s, v10.4s */
+#line 18 "kernels.go"
+	WORD $0x4e29d7c8 /* fadd v8.4s, v30.4s, v9.4s */; WORD $0x4ebdd4e0 /* fsub v0.4s, v7.4s, v29.4s */
+#line 18 "kernels.go"
+	WORD $0x4ebed501 /* fsub v1.4s, v8.4s, v30.4s */; WORD $0x4ea0d54b /* fsub v11.4s, v10.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d52c /* fsub v12.4s, v9.4s, v1.4s */; FMOVQ 624(R25), F0; WORD $0x6e20dce9 /* fmul v9.4s, v7.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20dd0a /* fmul v10.4s, v8.4s, v0.4s */; WORD $0x6ea0f921 /* fneg v1.4s, v9.4s */; WORD $0x6ea0f942 /* fneg v2.4s, v10.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; WORD $0x4e20cd82 /* fmla v2.4s, v12.4s, v0.4s */; FMOVQ 640(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e21d520 /* fadd v0.4s, v9.4s, v1.4s */; WORD $0x4e22d541 /* fadd v1.4s, v10.4s, v2.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20dfe7 /* fmul v7.4s, v31.4s, v0.4s */; FMOVQ 176(RSP), F0; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0
+#line 18 "kernels.go"
+	FMOVQ 176(R25), F1; WORD $0x4ea19c08 /* mul v8.4s, v0.4s, v1.4s */; FMOVQ 848(RSP), F0; FMOVQ 176(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 1280(RSP), F0; WORD $0x4ea8340a /* cmgt v10.4s, v0.4s, v8.4s */; FMOVQ 1280(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea1340b /* cmgt v11.4s, v0.4s, v1.4s */; VMOV V7.B16, V30.B16; WORD $0x6eaa1f9e /* bit v30.16b, v28.16b, v10.16b */
+#line 18 "kernels.go"
+	VMOV V2.B16, V29.B16; WORD $0x6eab1f9d /* bit v29.16b, v28.16b, v11.16b */; WORD $0x6e27dcec /* fmul v12.4s, v7.4s, v7.4s */
+#line 18 "kernels.go"
+	WORD $0x6e22dc5c /* fmul v28.4s, v2.4s, v2.4s */; FMOVQ 656(R25), F1; FMOVQ 672(R25), F0; VMOV V10.B16, V7.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; FMOVQ 688(R25), F1
+#line 18 "kernels.go"
+	FMOVQ 704(R25), F0; VMOV V10.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */
+#line 18 "kernels.go"
+	WORD $0x4e3ccc48 /* fmla v8.4s, v2.4s, v28.4s */; FMOVQ 720(R25), F1; FMOVQ 736(R25), F0; VMOV V10.B16, V7.B16
+#line 18 "kernels.go"
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */; WORD $0x4e3ccd02 /* fmla v2.4s, v8.4s, v28.4s */; FMOVQ 752(R25), F1; FMOVQ 768(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */; WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */; WORD $0x4e3ccc4b /* fmla v11.4s, v2.4s, v28.4s */; FMOVQ 1280(RSP), F1
+#line 18 "kernels.go"
+	WORD $0x4e3ecd81 /* fmla v1.4s, v12.4s, v30.4s */; FMOVQ 1280(RSP), F0; WORD $0x4e3dcf80 /* fmla v0.4s, v28.4s, v29.4s */; FMOVQ F0, 1280(RSP)
+#line 18 "kernels.go"
+	WORD $0x4e21cd5e /* fmla v30.4s, v10.4s, v1.4s */; FMOVQ 1280(RSP), F0; WORD $0x4e20cd7d /* fmla v29.4s, v11.4s, v0.4s */; FMOVQ 832(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 848(RSP), F0; WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 176(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4ea09c40 /* mul v0.4s, v2.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e211fc1 /* eor v1.16b, v30.16b, v1.16b */; WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x6ea31c25 /* bit v5.16b, v1.16b, v3.16b */; WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l36
+l38:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l24
-l27:
-#line 18 "kernels.go"
-	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l29:
-#line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R21; JMP l1
-l30:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l33:
+	MOVD 0(R17), R17; SUB R17, R5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R11
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R11
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R9; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
-l40:
-#line 18 "kernels.go"
-	WORD $0x4eabd561 /* fsub v1.4s, v11.4s, v11.4s */; WORD $0x4eacd586 /* fsub v6.4s, v12.4s, v12.4s */
-#line 18 "kernels.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 592(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 576(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e6178c0 /* fcvtl v0.2d, v6.2s */; FMOVQ F0, 560(RSP); WORD $0x4e6178c0 /* fcvtl2 v0.2d, v6.4s */; FMOVQ F0, 544(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e21d561 /* fadd v1.4s, v11.4s, v1.4s */; WORD $0x4e26d586 /* fadd v6.4s, v12.4s, v6.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
-#line 18 "kernels.go"
-	FMOVQ F0, 816(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 800(RSP); WORD $0x0e6178c0 /* fcvtl v0.2d, v6.2s */
-#line 18 "kernels.go"
-	FMOVQ F0, 784(RSP); WORD $0x4e6178c0 /* fcvtl2 v0.2d, v6.4s */; FMOVQ F0, 768(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 960(RSP)
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; FMOVQ F0, 1040(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 1056(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 1072(RSP); FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 1088(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 896(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 912(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 928(RSP)
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; FMOVQ F0, 944(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 976(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 992(RSP); FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 1008(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 1024(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 880(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 864(RSP)
-#line 18 "kernels.go"
-	FMOVQ 960(RSP), F0; FMOVQ F0, 848(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 832(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 752(RSP); FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ F0, 736(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 720(RSP); FMOVQ 960(RSP), F0; FMOVQ F0, 704(RSP); MOVD $0, R6; FMOVQ F2, 688(RSP)
-#line 18 "kernels.go"
-	FMOVQ F3, 672(RSP); MOVD $24, R10
-#line 18 "kernels.go"
-	MOVD args+8(FP), R0
-#line 18 "kernels.go"
-	MOVD 48(R0), R9
-l42:
-#line 18 "kernels.go"
-	FMOVQ 816(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 800(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */; FMOVQ 784(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee0f807 /* fabs v7.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee0f808 /* fabs v8.2d, v0.2d */; FMOVQ 256(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6ee0e43c /* fcmgt v28.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e4cc /* fcmgt v12.2d, v6.2d, v0.2d */; FMOVQ 256(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6ee0e4eb /* fcmgt v11.2d, v7.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e50a /* fcmgt v10.2d, v8.2d, v0.2d */; FMOVQ 688(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; FMOVQ 688(RSP), F0; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; FMOVQ 672(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0f20a408 /* sxtl v8.2d, v0.2s */; FMOVQ 672(RSP), F0; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; FMOVQ 1040(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 880(RSP), F1; WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1040(RSP); FMOVQ 1056(RSP), F0; FMOVQ 864(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1056(RSP); FMOVQ 1072(RSP), F0; FMOVQ 848(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 1072(RSP); FMOVQ 1088(RSP), F0; FMOVQ 832(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 1088(RSP); FMOVQ 896(RSP), F0; FMOVQ 592(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0; FMOVQ 576(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 560(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 544(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 944(RSP); FMOVQ 976(RSP), F0; FMOVQ 752(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 976(RSP); FMOVQ 992(RSP), F0; FMOVQ 736(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; FMOVQ 720(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 1008(RSP); FMOVQ 1024(RSP), F0; FMOVQ 704(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 1024(RSP); WORD $0x4e8c1b81 /* uzp1 v1.4s, v28.4s, v12.4s */
-#line 18 "kernels.go"
-	WORD $0x4e8a1966 /* uzp1 v6.4s, v11.4s, v10.4s */; FMOVQ 688(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 688(RSP)
-#line 18 "kernels.go"
-	FMOVQ 672(RSP), F0; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0; FMOVQ 672(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 18 "kernels.go"
-	CBZ R0, l41; FMOVQ 816(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 816(RSP); FMOVQ 800(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 800(RSP); FMOVQ 784(RSP), F0; FMOVQ 272(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 784(RSP); FMOVQ 768(RSP), F0; FMOVQ 272(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP); CMP $24, R6; CSEL LO, R6, R10, R0; ADD R0<<3, R9, R0
-#line 18 "kernels.go"
-	WORD $0x4d40cc06 /* ld1r {v6.2d}, [x0] */; FMOVQ 816(RSP), F0; WORD $0x6e66dc00 /* fmul v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1568(RSP)
-#line 18 "kernels.go"
-	FMOVQ 800(RSP), F0; WORD $0x6e66dc1f /* fmul v31.2d, v0.2d, v6.2d */; FMOVQ 784(RSP), F0; WORD $0x6e66dc1e /* fmul v30.2d, v0.2d, v6.2d */
-#line 18 "kernels.go"
-	FMOVQ 768(RSP), F0; WORD $0x6e66dc1d /* fmul v29.2d, v0.2d, v6.2d */; FMOVQ 1568(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 480(RSP); WORD $0x6ee0fbe0 /* fneg v0.2d, v31.2d */; FMOVQ F0, 496(RSP); WORD $0x6ee0fbc0 /* fneg v0.2d, v30.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 512(RSP); WORD $0x6ee0fba0 /* fneg v0.2d, v29.2d */; FMOVQ F0, 528(RSP); FMOVQ 480(RSP), F0; FMOVQ 816(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 480(RSP); FMOVQ 496(RSP), F0; FMOVQ 800(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 496(RSP); FMOVQ 512(RSP), F0; FMOVQ 784(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; FMOVQ 768(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e66cc20 /* fmla v0.2d, v1.2d, v6.2d */; FMOVQ F0, 528(RSP); FMOVQ 288(R25), F0; FMOVQ 1568(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x6e60dc27 /* fmul v7.2d, v1.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dfe6 /* fmul v6.2d, v31.2d, v0.2d */; FMOVQ 288(R25), F0
-#line 18 "kernels.go"
-	WORD $0x6e60dfc1 /* fmul v1.2d, v30.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dfa0 /* fmul v0.2d, v29.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */; WORD $0x4e618828 /* frintn v8.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 304(R25), F0; FMOVQ 1568(RSP), F1; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F1, 1568(RSP); FMOVQ 304(R25), F0; WORD $0x4e60ccdf /* fmla v31.2d, v6.2d, v0.2d */; FMOVQ 304(R25), F0
-#line 18 "kernels.go"
-	WORD $0x4e60cd1e /* fmla v30.2d, v8.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cd3d /* fmla v29.2d, v9.2d, v0.2d */; FMOVQ 592(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 1568(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 304(RSP); FMOVQ 576(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */; FMOVQ F0, 320(RSP); FMOVQ 560(RSP), F0; WORD $0x4e7ed400 /* fadd v0.2d, v0.2d, v30.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 336(RSP); FMOVQ 544(RSP), F0; WORD $0x4e7dd400 /* fadd v0.2d, v0.2d, v29.2d */; FMOVQ F0, 352(RSP); FMOVQ 304(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 592(RSP), F1; WORD $0x4ee1d41c /* fsub v28.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; FMOVQ 576(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x4ee1d40a /* fsub v10.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 352(RSP), F0; FMOVQ 544(RSP), F1; WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4efcd401 /* fsub v1.2d, v0.2d, v28.2d */; FMOVQ 320(RSP), F0; WORD $0x4eecd406 /* fsub v6.2d, v0.2d, v12.2d */; FMOVQ 336(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eead407 /* fsub v7.2d, v0.2d, v10.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee9d408 /* fsub v8.2d, v0.2d, v9.2d */; FMOVQ 592(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */; FMOVQ F0, 208(RSP)
-#line 18 "kernels.go"
-	FMOVQ 560(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 224(RSP); FMOVQ 544(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */; FMOVQ F0, 240(RSP); FMOVQ 1568(RSP), F0; WORD $0x4efcd400 /* fsub v0.2d, v0.2d, v28.2d */
-#line 18 "kernels.go"
-	WORD $0x4eecd7e1 /* fsub v1.2d, v31.2d, v12.2d */; WORD $0x4eead7c6 /* fsub v6.2d, v30.2d, v10.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee9d7a7 /* fsub v7.2d, v29.2d, v9.2d */; WORD $0x4e60d568 /* fadd v8.2d, v11.2d, v0.2d */; FMOVQ 208(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 224(RSP), F0; WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 240(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 752(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 608(RSP)
-#line 18 "kernels.go"
-	FMOVQ 736(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 720(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 640(RSP); FMOVQ 704(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 656(RSP); FMOVQ 480(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc07 /* fmul v7.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 288(R25), F1; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 288(R25), F1
-#line 18 "kernels.go"
-	WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 288(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e618908 /* frintn v8.2d, v8.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
-#line 18 "kernels.go"
-	WORD $0x4e618809 /* frintn v9.2d, v0.2d */; FMOVQ 480(RSP), F0; FMOVQ 304(R25), F1; WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 480(RSP); FMOVQ 496(RSP), F0; FMOVQ 304(R25), F1; WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 496(RSP)
-#line 18 "kernels.go"
-	FMOVQ 512(RSP), F0; FMOVQ 304(R25), F1; WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F1; WORD $0x4e61cd20 /* fmla v0.2d, v9.2d, v1.2d */; FMOVQ F0, 528(RSP); FMOVQ 304(RSP), F0; FMOVQ 480(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1552(RSP); FMOVQ 320(RSP), F0; FMOVQ 496(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d41e /* fadd v30.2d, v0.2d, v1.2d */; FMOVQ 336(RSP), F0; FMOVQ 512(RSP), F1; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 352(RSP), F0; FMOVQ 528(RSP), F1; WORD $0x4e61d41f /* fadd v31.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; FMOVQ 1552(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee0d429 /* fsub v9.2d, v1.2d, v0.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee0d7ca /* fsub v10.2d, v30.2d, v0.2d */; FMOVQ 336(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee0d7ab /* fsub v11.2d, v29.2d, v0.2d */; FMOVQ 352(RSP), F0; WORD $0x4ee0d7ec /* fsub v12.2d, v31.2d, v0.2d */; FMOVQ 1552(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee9d401 /* fsub v1.2d, v0.2d, v9.2d */; WORD $0x4eead7c6 /* fsub v6.2d, v30.2d, v10.2d */
-#line 18 "kernels.go"
-	WORD $0x4eebd7a7 /* fsub v7.2d, v29.2d, v11.2d */; WORD $0x4eecd7e8 /* fsub v8.2d, v31.2d, v12.2d */; FMOVQ 304(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee1d41c /* fsub v28.2d, v0.2d, v1.2d */; FMOVQ 320(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */; FMOVQ F0, 256(RSP)
-#line 18 "kernels.go"
-	FMOVQ 336(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 272(RSP); FMOVQ 352(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */; FMOVQ F0, 288(RSP); FMOVQ 480(RSP), F0; WORD $0x4ee9d401 /* fsub v1.2d, v0.2d, v9.2d */
-#line 18 "kernels.go"
-	FMOVQ 496(RSP), F0; WORD $0x4eead406 /* fsub v6.2d, v0.2d, v10.2d */; FMOVQ 512(RSP), F0; WORD $0x4eebd407 /* fsub v7.2d, v0.2d, v11.2d */
-#line 18 "kernels.go"
-	FMOVQ 528(RSP), F0; WORD $0x4eecd408 /* fsub v8.2d, v0.2d, v12.2d */; WORD $0x4e61d781 /* fadd v1.2d, v28.2d, v1.2d */; FMOVQ 256(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 272(RSP), F0; WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 288(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e68d408 /* fadd v8.2d, v0.2d, v8.2d */; FMOVQ 608(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1584(RSP)
-#line 18 "kernels.go"
-	FMOVQ 624(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 368(RSP); FMOVQ 640(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 384(RSP); FMOVQ 656(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 400(RSP); FMOVQ 1552(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 416(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e618bc0 /* frintn v0.2d, v30.2d */; FMOVQ F0, 432(RSP); WORD $0x4e618ba0 /* frintn v0.2d, v29.2d */; FMOVQ F0, 448(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e618be0 /* frintn v0.2d, v31.2d */; FMOVQ F0, 464(RSP); FMOVQ 416(RSP), F0; FMOVQ 1552(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4ee0d43c /* fsub v28.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee0d7de /* fsub v30.2d, v30.2d, v0.2d */; FMOVQ 448(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee0d7bd /* fsub v29.2d, v29.2d, v0.2d */; FMOVQ 464(RSP), F0; WORD $0x4ee0d7ec /* fsub v12.2d, v31.2d, v0.2d */; FMOVQ 1584(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 592(RSP); FMOVQ 368(RSP), F0; WORD $0x4e7ed400 /* fadd v0.2d, v0.2d, v30.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ 384(RSP), F0; WORD $0x4e7dd400 /* fadd v0.2d, v0.2d, v29.2d */; FMOVQ F0, 560(RSP); FMOVQ 400(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; WORD $0x4efcd408 /* fsub v8.2d, v0.2d, v28.2d */
-#line 18 "kernels.go"
-	FMOVQ 576(RSP), F0; WORD $0x4efed409 /* fsub v9.2d, v0.2d, v30.2d */; FMOVQ 560(RSP), F0; WORD $0x4efdd40a /* fsub v10.2d, v0.2d, v29.2d */
-#line 18 "kernels.go"
-	FMOVQ 544(RSP), F0; WORD $0x4eecd40b /* fsub v11.2d, v0.2d, v12.2d */; FMOVQ 592(RSP), F0; WORD $0x4ee8d407 /* fsub v7.2d, v0.2d, v8.2d */
-#line 18 "kernels.go"
-	FMOVQ 576(RSP), F0; WORD $0x4ee9d406 /* fsub v6.2d, v0.2d, v9.2d */; FMOVQ 560(RSP), F0; WORD $0x4eead401 /* fsub v1.2d, v0.2d, v10.2d */
-#line 18 "kernels.go"
-	FMOVQ 544(RSP), F0; WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; WORD $0x4ee7d79c /* fsub v28.2d, v28.2d, v7.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee6d7de /* fsub v30.2d, v30.2d, v6.2d */; WORD $0x4ee1d7bd /* fsub v29.2d, v29.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4ee0d58c /* fsub v12.2d, v12.2d, v0.2d */; FMOVQ 1584(RSP), F0; WORD $0x4ee8d401 /* fsub v1.2d, v0.2d, v8.2d */; FMOVQ 368(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ee9d406 /* fsub v6.2d, v0.2d, v9.2d */; FMOVQ 384(RSP), F0; WORD $0x4eead407 /* fsub v7.2d, v0.2d, v10.2d */; FMOVQ 400(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eebd408 /* fsub v8.2d, v0.2d, v11.2d */; WORD $0x4e61d780 /* fadd v0.2d, v28.2d, v1.2d */; FMOVQ F0, 752(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e66d7c0 /* fadd v0.2d, v30.2d, v6.2d */; FMOVQ F0, 736(RSP); WORD $0x4e67d7a0 /* fadd v0.2d, v29.2d, v7.2d */; FMOVQ F0, 720(RSP)
-#line 18 "kernels.go"
-	WORD $0x4e68d580 /* fadd v0.2d, v12.2d, v8.2d */; FMOVQ F0, 704(RSP); FMOVQ 880(RSP), F0; FMOVQ 416(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 880(RSP); FMOVQ 864(RSP), F0; FMOVQ 432(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 864(RSP); FMOVQ 848(RSP), F0; FMOVQ 448(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 848(RSP); FMOVQ 832(RSP), F0; FMOVQ 464(RSP), F1
-#line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 832(RSP); ADD $1, R6, R6; SUB $414, R3, R3; TBZ $63, R3, l42; JMP l43
-l41:
-#line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 896(RSP), F0; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 928(RSP), F0; WORD $0x6e61dc1c /* fmul v28.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */; WORD $0x6ee0f946 /* fneg v6.2d, v10.2d */; WORD $0x6ee0f967 /* fneg v7.2d, v11.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee0fb88 /* fneg v8.2d, v28.2d */; WORD $0x6ee0f989 /* fneg v9.2d, v12.2d */; FMOVQ 896(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 928(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 976(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 992(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1008(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */; FMOVQ 336(R25), F1
-#line 18 "kernels.go"
-	FMOVQ 896(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	FMOVQ 928(RSP), F0; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; WORD $0x4e61cc09 /* fmla v9.2d, v0.2d, v1.2d */
-#line 18 "kernels.go"
-	WORD $0x4e66d54a /* fadd v10.2d, v10.2d, v6.2d */; WORD $0x4e67d56b /* fadd v11.2d, v11.2d, v7.2d */
-#line 18 "kernels.go"
-	WORD $0x4e68d788 /* fadd v8.2d, v28.2d, v8.2d */; WORD $0x4e69d589 /* fadd v9.2d, v12.2d, v9.2d */; FMOVQ 1040(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0e616807 /* fcvtn v7.2s, v0.2d */; FMOVQ 1056(RSP), F0; WORD $0x0e616806 /* fcvtn v6.2s, v0.2d */; FMOVQ 1072(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1088(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ec638e6 /* zip1 v6.2d, v7.2d, v6.2d */; WORD $0x4ec03827 /* zip1 v7.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4e21d4c0 /* fadd v0.4s, v6.4s, v1.4s */; FMOVQ F0, 1104(RSP); WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 1120(RSP)
-#line 18 "kernels.go"
-	WORD $0x0e616947 /* fcvtn v7.2s, v10.2d */; WORD $0x0e616961 /* fcvtn v1.2s, v11.2d */; WORD $0x0e616906 /* fcvtn v6.2s, v8.2d */
-#line 18 "kernels.go"
-	WORD $0x0e616920 /* fcvtn v0.2s, v9.2d */; WORD $0x4ec138e1 /* zip1 v1.2d, v7.2d, v1.2d */; WORD $0x4ec038c6 /* zip1 v6.2d, v6.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 176(R25), F31; FMOVQ 1104(RSP), F0; WORD $0x4ebf9c07 /* mul v7.4s, v0.4s, v31.4s */; FMOVQ 1120(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ebf9c08 /* mul v8.4s, v0.4s, v31.4s */; FMOVQ 960(RSP), F0; WORD $0x4ea7340a /* cmgt v10.4s, v0.4s, v7.4s */; FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea8340b /* cmgt v11.4s, v0.4s, v8.4s */; FMOVQ 352(R25), F0; VMOV V1.B16, V30.B16
-#line 18 "kernels.go"
-	WORD $0x6eaa1c1e /* bit v30.16b, v0.16b, v10.16b */; VMOV V6.B16, V29.B16; WORD $0x6eab1c1d /* bit v29.16b, v0.16b, v11.16b */
-#line 18 "kernels.go"
-	WORD $0x6e21dc2c /* fmul v12.4s, v1.4s, v1.4s */; WORD $0x6e26dcdc /* fmul v28.4s, v6.4s, v6.4s */; FMOVQ 368(R25), F1; FMOVQ 384(R25), F0
-#line 18 "kernels.go"
-	VMOV V10.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V6.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; FMOVQ 400(R25), F1; FMOVQ 416(R25), F0; VMOV V10.B16, V9.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16; WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */; WORD $0x4e3cccc8 /* fmla v8.4s, v6.4s, v28.4s */; FMOVQ 432(R25), F1; FMOVQ 448(R25), F0
-#line 18 "kernels.go"
-	VMOV V10.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V6.B16
-#line 18 "kernels.go"
-	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */
-#line 18 "kernels.go"
-	WORD $0x4e3ccd06 /* fmla v6.4s, v8.4s, v28.4s */; FMOVQ 464(R25), F1; FMOVQ 480(R25), F0; WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */; WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */
-#line 18 "kernels.go"
-	WORD $0x4e3ccccb /* fmla v11.4s, v6.4s, v28.4s */; FMOVQ 960(RSP), F1; WORD $0x4e3ecd81 /* fmla v1.4s, v12.4s, v30.4s */; FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e3dcf80 /* fmla v0.4s, v28.4s, v29.4s */; FMOVQ F0, 960(RSP); WORD $0x4e21cd5e /* fmla v30.4s, v10.4s, v1.4s */; FMOVQ 960(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4e20cd7d /* fmla v29.4s, v11.4s, v0.4s */; FMOVQ 1104(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 1120(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6f3f0400 /* ushr v0.4s, v0.4s, #1 */; WORD $0x4ebf9c21 /* mul v1.4s, v1.4s, v31.4s */; WORD $0x4ebf9c00 /* mul v0.4s, v0.4s, v31.4s */
-#line 18 "kernels.go"
-	WORD $0x6e211fc1 /* eor v1.16b, v30.16b, v1.16b */; WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */
-#line 18 "kernels.go"
-	WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l39
-l43:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R5
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R9
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R9
+	MOVD 24(R17), R17; ADD R17, R4; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
+l39:
 #line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l42
-l44:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R5
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R5
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
-l45:
-#line 18 "kernels.go"
-	MOVD R3, R4; MOVD R8, R5; CMP R5, R2; BGE l47; MOVD $4, R10; FMOVQ 224(R25), F22; WORD $0x4f00e415 /* movi v21.16b, #0 */
+	MOVD R3, R4; MOVD R8, R5; CMP R5, R2; BGE l41; MOVD $4, R10; FMOVQ 224(R25), F22; WORD $0x4f00e415 /* movi v21.16b, #0 */
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -3748,14 +4026,14 @@ l45:
 	FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11; FMOVQ 176(R25), F10
 #line 18 "kernels.go"
 	FMOVQ 192(R25), F9; FMOVQ 208(R25), F8; MOVD 24(R0), R6
-l49:
+l43:
 #line 18 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R3, l50; ADD R2<<2, R9, R0; FMOVQ 0(R0), F5; JMP l51
-l50:
+	CBNZ R3, l44; ADD R2<<2, R9, R0; FMOVQ 0(R0), F5; JMP l45
+l44:
 #line 18 "kernels.go"
 	ADD R2<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
@@ -3764,7 +4042,7 @@ l50:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l51:
+l45:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -3780,15 +4058,15 @@ l51:
 #line 18 "kernels.go"
 	WORD $0x4ea0cc23 /* fmls v3.4s, v1.4s, v0.4s */; WORD $0x4eaa9c80 /* mul v0.4s, v4.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x4e291ca0 /* and v0.16b, v5.16b, v9.16b */
+	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x4e291ca1 /* and v1.16b, v5.16b, v9.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea83400 /* cmgt v0.4s, v0.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
+	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
-l54:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49
+l48:
 #line 18 "kernels.go"
-	CBNZ R3, l59; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l60
-l59:
+	CBNZ R3, l50; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l51
+l50:
 #line 18 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -3797,165 +4075,255 @@ l59:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l60:
+l51:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R2, R5; BLE l48; SUB $521, R4, R4; TBZ $63, R4, l49; JMP l61
-l48:
-l47:
+	ADD $4, R2, R2; CMP R2, R5; BLE l42; SUB $839, R4, R4; TBZ $63, R4, l43; JMP l52
+l42:
+l41:
 #line 18 "kernels.go"
-	MOVD R4, R3; MOVD R8, R2; JMP l46
-l55:
+	MOVD R4, R3; MOVD R8, R2; JMP l40
+l49:
 #line 18 "kernels.go"
-	WORD $0x4ea5d4a0 /* fsub v0.4s, v5.4s, v5.4s */; WORD $0x0e61781e /* fcvtl v30.2d, v0.2s */; WORD $0x4e61781d /* fcvtl2 v29.2d, v0.4s */
+	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d4a1 /* fadd v1.4s, v5.4s, v0.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1184(RSP)
+	FMOVQ F0, 1568(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1152(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1536(RSP)
+	FMOVQ 304(R25), F27; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; FMOVQ F0, 1488(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1504(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1360(RSP)
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1888(RSP); FMOVQ 1888(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; FMOVQ F0, 1376(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1424(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1440(RSP)
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; FMOVQ F0, 1312(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1280(RSP); FMOVQ 1536(RSP), F0; FMOVQ F0, 1248(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1536(RSP), F0; FMOVQ F0, 1216(RSP); MOVD $0, R1; VMOV V3.B16, V31.B16; MOVD $24, R12
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1920(RSP); FMOVQ 1920(RSP), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */
 #line 18 "kernels.go"
-	MOVD args+8(FP), R0
+	FMOVQ F0, 1760(RSP); FMOVQ 1760(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	MOVD 48(R0), R11
-l57:
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1152(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 256(R25), F0; WORD $0x6ee0e438 /* fcmgt v24.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x6ee0e497 /* fcmgt v23.2d, v4.2d, v0.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x0f20a7e4 /* sxtl v4.2d, v31.2s */; WORD $0x4f20a7e5 /* sxtl2 v5.2d, v31.4s */; FMOVQ 1488(RSP), F0; FMOVQ 1312(RSP), F1
+	WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */; WORD $0x4ea11f19 /* orr v25.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1488(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1280(RSP), F1
+	WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 352(R25), F30
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1504(RSP); FMOVQ 1360(RSP), F0
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ea41fc0 /* bit v0.16b, v30.16b, v4.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1376(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1824(RSP); FMOVQ 1824(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ea51fa0 /* bit v0.16b, v29.16b, v5.16b */; FMOVQ F0, 1376(RSP); FMOVQ 1424(RSP), F0; FMOVQ 1248(RSP), F1
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1792(RSP); FMOVQ 1792(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1424(RSP); FMOVQ 1440(RSP), F0; FMOVQ 1216(RSP), F1
+	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1664(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1440(RSP); WORD $0x4e971b00 /* uzp1 v0.4s, v24.4s, v23.4s */
+	FMOVQ 1664(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4e201fff /* and v31.16b, v31.16b, v0.16b */; WORD $0x6ebfa7e0 /* umaxp v0.4s, v31.4s, v31.4s */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l56; FMOVQ 1184(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1184(RSP); FMOVQ 1152(RSP), F0; FMOVQ 272(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1152(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	CMP $24, R1; CSEL LO, R1, R12, R0; ADD R0<<3, R11, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; FMOVQ 1184(RSP), F0
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */
+	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f9f /* orr v31.16b, v28.16b, v0.16b */; FMOVQ 384(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0fb1b /* fneg v27.2d, v24.2d */; WORD $0x6ee0fafc /* fneg v28.2d, v23.2d */; FMOVQ 1184(RSP), F0
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 400(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4e61cc1b /* fmla v27.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; WORD $0x4e61cc1c /* fmla v28.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6e60df01 /* fmul v1.2d, v24.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60dee0 /* fmul v0.2d, v23.2d, v0.2d */
+	FMOVQ F0, 1728(RSP); FMOVQ 1728(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1696(RSP); FMOVQ 1696(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60cc38 /* fmla v24.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc97 /* fmla v23.2d, v4.2d, v0.2d */
+	FMOVQ 416(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1600(RSP); FMOVQ 1600(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4e78d7d9 /* fadd v25.2d, v30.2d, v24.2d */; WORD $0x4e77d7ba /* fadd v26.2d, v29.2d, v23.2d */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4efed720 /* fsub v0.2d, v25.2d, v30.2d */; WORD $0x4efdd741 /* fsub v1.2d, v26.2d, v29.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d724 /* fsub v4.2d, v25.2d, v0.2d */; WORD $0x4ee1d745 /* fsub v5.2d, v26.2d, v1.2d */
+	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ee4d7c4 /* fsub v4.2d, v30.2d, v4.2d */; WORD $0x4ee5d7a5 /* fsub v5.2d, v29.2d, v5.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee0d700 /* fsub v0.2d, v24.2d, v0.2d */; WORD $0x4ee1d6e1 /* fsub v1.2d, v23.2d, v1.2d */
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e60d484 /* fadd v4.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; FMOVQ 1248(RSP), F0
+	WORD $0x4ea11f3c /* orr v28.16b, v25.16b, v1.16b */; WORD $0x4ea01fff /* orr v31.16b, v31.16b, v0.16b */; FMOVQ 432(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e64d41e /* fadd v30.2d, v0.2d, v4.2d */; FMOVQ 1216(RSP), F0; WORD $0x4e61d41d /* fadd v29.2d, v0.2d, v1.2d */; FMOVQ 288(R25), F0
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 448(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6e60df61 /* fmul v1.2d, v27.2d, v0.2d */; FMOVQ 288(R25), F0; WORD $0x6e60df80 /* fmul v0.2d, v28.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e618821 /* frintn v1.2d, v1.2d */; WORD $0x4e618804 /* frintn v4.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e60cc3b /* fmla v27.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4e60cc9c /* fmla v28.2d, v4.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 464(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4e7bd724 /* fadd v4.2d, v25.2d, v27.2d */; WORD $0x4e7cd745 /* fadd v5.2d, v26.2d, v28.2d */
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4ef9d480 /* fsub v0.2d, v4.2d, v25.2d */; WORD $0x4efad4a1 /* fsub v1.2d, v5.2d, v26.2d */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee0d497 /* fsub v23.2d, v4.2d, v0.2d */; WORD $0x4ee1d4b8 /* fsub v24.2d, v5.2d, v1.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ef7d737 /* fsub v23.2d, v25.2d, v23.2d */; WORD $0x4ef8d758 /* fsub v24.2d, v26.2d, v24.2d */
+	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ee0d760 /* fsub v0.2d, v27.2d, v0.2d */; WORD $0x4ee1d781 /* fsub v1.2d, v28.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; WORD $0x4e61d701 /* fadd v1.2d, v24.2d, v1.2d */
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee4 /* orr v4.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e60d7d9 /* fadd v25.2d, v30.2d, v0.2d */; WORD $0x4e61d7ba /* fadd v26.2d, v29.2d, v1.2d */
+	WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 1952(RSP); WORD $0x4ea41fe0 /* orr v0.16b, v31.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x4e61889b /* frintn v27.2d, v4.2d */; WORD $0x4e6188bc /* frintn v28.2d, v5.2d */; WORD $0x4efbd480 /* fsub v0.2d, v4.2d, v27.2d */
+	FMOVQ F0, 1632(RSP); FMOVQ 480(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4efcd4a1 /* fsub v1.2d, v5.2d, v28.2d */; WORD $0x4e60d73e /* fadd v30.2d, v25.2d, v0.2d */
+	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e61d75d /* fadd v29.2d, v26.2d, v1.2d */; WORD $0x4ee0d7c4 /* fsub v4.2d, v30.2d, v0.2d */
+	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ee1d7a5 /* fsub v5.2d, v29.2d, v1.2d */; WORD $0x4ee4d7d7 /* fsub v23.2d, v30.2d, v4.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 496(R25), F26; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ee5d7b8 /* fsub v24.2d, v29.2d, v5.2d */; WORD $0x4ef7d417 /* fsub v23.2d, v0.2d, v23.2d */
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ef8d438 /* fsub v24.2d, v1.2d, v24.2d */; WORD $0x4ee4d720 /* fsub v0.2d, v25.2d, v4.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee5d741 /* fsub v1.2d, v26.2d, v5.2d */; WORD $0x4e60d6e0 /* fadd v0.2d, v23.2d, v0.2d */; FMOVQ F0, 1248(RSP)
+	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4e61d700 /* fadd v0.2d, v24.2d, v1.2d */; FMOVQ F0, 1216(RSP); FMOVQ 1312(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1312(RSP); FMOVQ 1280(RSP), F0; WORD $0x4e7cd400 /* fadd v0.2d, v0.2d, v28.2d */; FMOVQ F0, 1280(RSP); ADD $1, R1, R1
+	WORD $0x4ea11f1b /* orr v27.16b, v24.16b, v1.16b */; WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 1888(RSP), F0
 #line 18 "kernels.go"
-	SUB $216, R4, R4; TBZ $63, R4, l57; JMP l58
-l56:
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1856(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1664(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x6e61dc18 /* fmul v24.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e61dc17 /* fmul v23.2d, v0.2d, v1.2d */; WORD $0x6ee0fb04 /* fneg v4.2d, v24.2d */; WORD $0x6ee0fae5 /* fneg v5.2d, v23.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 1424(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 336(R25), F1; FMOVQ 1360(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e64d704 /* fadd v4.2d, v24.2d, v4.2d */
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1824(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e65d6e5 /* fadd v5.2d, v23.2d, v5.2d */; FMOVQ 1488(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 1504(RSP), F0
+	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1792(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1600(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d43b /* fadd v27.4s, v1.4s, v0.4s */; WORD $0x0e616881 /* fcvtn v1.2s, v4.2d */; WORD $0x0e6168a0 /* fcvtn v0.2s, v5.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F26; WORD $0x4eba9f64 /* mul v4.4s, v27.4s, v26.4s */; FMOVQ 1536(RSP), F0
+	WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; FMOVQ 352(R25), F0; VMOV V1.B16, V25.B16; WORD $0x6ea41c19 /* bit v25.16b, v0.16b, v4.16b */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 368(R25), F5; FMOVQ 384(R25), F1; VMOV V4.B16, V0.B16
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 400(R25), F23; FMOVQ 416(R25), F5; VMOV V4.B16, V1.B16
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1728(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 432(R25), F23; FMOVQ 448(R25), F5
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1696(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1536(RSP), F0
 #line 18 "kernels.go"
-	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 464(R25), F5
+	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 480(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1536(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f3f0760 /* ushr v0.4s, v27.4s, #1 */; WORD $0x4eba9c00 /* mul v0.4s, v0.4s, v26.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l54
-l58:
+	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1568(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1568(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1568(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; FMOVQ 1952(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1952(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1568(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1632(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 1632(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
+#line 18 "kernels.go"
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1568(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1568(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ee18724 /* add v4.2d, v25.2d, v1.2d */; WORD $0x4ee086f7 /* add v23.2d, v23.2d, v0.2d */; FMOVQ 512(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; WORD $0x4ee086e0 /* add v0.2d, v23.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */
+#line 18 "kernels.go"
+	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d81c /* scvtf v28.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4f425499 /* shl v25.2d, v4.2d, #2 */; WORD $0x4f4256fa /* shl v26.2d, v23.2d, #2 */; WORD $0x4f580721 /* sshr v1.2d, v25.2d, #40 */
+#line 18 "kernels.go"
+	WORD $0x4f580740 /* sshr v0.2d, v26.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea5d4b8 /* fsub v24.4s, v5.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4f700721 /* sshr v1.2d, v25.2d, #16 */; WORD $0x4f700744 /* sshr v4.2d, v26.2d, #16 */; FMOVQ 544(R25), F0
+#line 18 "kernels.go"
+	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 560(R25), F0
+#line 18 "kernels.go"
+	WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; WORD $0x4e24d701 /* fadd v1.4s, v24.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb8d420 /* fsub v0.4s, v1.4s, v24.4s */; WORD $0x4ea0d437 /* fsub v23.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb7d717 /* fsub v23.4s, v24.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20d6fb /* fadd v27.4s, v23.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e201f24 /* and v4.16b, v25.16b, v0.16b */
+#line 18 "kernels.go"
+	WORD $0x4e201f40 /* and v0.16b, v26.16b, v0.16b */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+#line 18 "kernels.go"
+	FMOVQ 592(R25), F0; WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x4e24d438 /* fadd v24.4s, v1.4s, v4.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea1d700 /* fsub v0.4s, v24.4s, v1.4s */; WORD $0x4ea0d717 /* fsub v23.4s, v24.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4eb7d421 /* fsub v1.4s, v1.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
+#line 18 "kernels.go"
+	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 608(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
+#line 18 "kernels.go"
+	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
+#line 18 "kernels.go"
+	WORD $0x4ea0d6f7 /* fsub v23.4s, v23.4s, v0.4s */; FMOVQ 624(R25), F1; WORD $0x6e21dc85 /* fmul v5.4s, v4.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0f8a0 /* fneg v0.4s, v5.4s */; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e21cee0 /* fmla v0.4s, v23.4s, v1.4s */
+#line 18 "kernels.go"
+	FMOVQ 640(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1920(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
+#line 18 "kernels.go"
+	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 656(R25), F5; FMOVQ 672(R25), F1; VMOV V4.B16, V0.B16
+#line 18 "kernels.go"
+	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 688(R25), F23; FMOVQ 704(R25), F5; VMOV V4.B16, V1.B16
+#line 18 "kernels.go"
+	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 720(R25), F23; FMOVQ 736(R25), F5
+#line 18 "kernels.go"
+	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 752(R25), F5
+#line 18 "kernels.go"
+	FMOVQ 768(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1920(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1920(RSP); FMOVQ 1920(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
+#line 18 "kernels.go"
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l48
+l52:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3963,12 +4331,8 @@ l58:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; SUB R17, R11
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 24(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
@@ -3976,78 +4340,48 @@ resume4:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R17
 #line 18 "kernels.go"
-	MOVD 48(R17), R17; ADD R17, R11
+	MOVD 24(R17), R17; ADD R17, R6; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l43
+l53:
 #line 18 "kernels.go"
-	MOVD args+8(FP), R17
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l57
-l61:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R9
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9
-#line 18 "kernels.go"
-	MOVD args+8(FP), R17
-#line 18 "kernels.go"
-	MOVD 24(R17), R17; ADD R17, R6; ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
-l62:
-#line 18 "kernels.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 18 "kernels.go"
-	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2064, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
+	ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
 #line 18 "kernels.go"
 	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R7, 80(RSP); MOVD R8, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R6, 112(RSP); FMOVQ F22, 1600(RSP); FMOVQ F6, 1616(RSP); MOVD R12, 120(RSP); FMOVQ F21, 1632(RSP); MOVD R3, 128(RSP); MOVD R11, 136(RSP)
+	MOVD R6, 112(RSP); FMOVQ F22, 2016(RSP); MOVD R12, 120(RSP); FMOVQ F21, 2032(RSP); MOVD R11, 128(RSP); FMOVQ F20, 2048(RSP)
 #line 18 "kernels.go"
-	FMOVQ F20, 1648(RSP); FMOVQ F7, 1664(RSP); FMOVQ F19, 1680(RSP); FMOVQ F18, 1696(RSP); FMOVQ F17, 1712(RSP); FMOVQ F16, 1728(RSP)
+	FMOVQ F7, 2064(RSP); FMOVQ F19, 2080(RSP); FMOVQ F18, 2096(RSP); FMOVQ F17, 2112(RSP); FMOVQ F16, 2128(RSP); FMOVQ F15, 2144(RSP)
 #line 18 "kernels.go"
-	FMOVQ F15, 1744(RSP); FMOVQ F14, 1760(RSP); FMOVQ F13, 1776(RSP); FMOVQ F12, 1792(RSP); FMOVQ F11, 1808(RSP); FMOVQ F10, 1824(RSP)
+	FMOVQ F14, 2160(RSP); FMOVQ F13, 2176(RSP); FMOVQ F12, 2192(RSP); FMOVQ F11, 2208(RSP); FMOVQ F10, 2224(RSP); FMOVQ F9, 2240(RSP)
 #line 18 "kernels.go"
-	FMOVQ F9, 1840(RSP); FMOVQ F8, 1856(RSP); FMOVQ F3, 1872(RSP); FMOVQ F30, 1888(RSP); FMOVQ F29, 1904(RSP); MOVD R1, 144(RSP)
+	FMOVQ F8, 2256(RSP); MOVD R20, 136(RSP); MOVD R10, 144(RSP); MOVD R9, 152(RSP); MOVD R1, 160(RSP); MOVD R5, 168(RSP); FMOVQ F27, 2272(RSP)
 #line 18 "kernels.go"
-	FMOVQ F31, 1920(RSP); MOVD R24, 152(RSP); MOVD R23, 160(RSP); FMOVQ F2, 1936(RSP); MOVD R20, 168(RSP); MOVD R10, 176(RSP); MOVD R9, 184(RSP)
-#line 18 "kernels.go"
-	MOVD R5, 192(RSP); FMOVQ F27, 1952(RSP); FMOVQ F26, 1968(RSP); FMOVQ F25, 1984(RSP); FMOVQ F24, 2000(RSP); FMOVQ F23, 2016(RSP)
-#line 18 "kernels.go"
-	FMOVQ F4, 2032(RSP); FMOVQ F5, 2048(RSP)
+	FMOVQ F26, 2288(RSP); FMOVQ F25, 2304(RSP); FMOVQ F24, 2320(RSP); FMOVQ F23, 2336(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2064, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2352, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
 #line 18 "kernels.go"
 	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R7; MOVD 88(RSP), R8; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	FMOVQ 1600(RSP), F22; FMOVQ 1616(RSP), F6; MOVD 120(RSP), R12; FMOVQ 1632(RSP), F21; MOVD 128(RSP), R3; MOVD 136(RSP), R11
+	FMOVQ 2016(RSP), F22; MOVD 120(RSP), R12; FMOVQ 2032(RSP), F21; MOVD 128(RSP), R11; FMOVQ 2048(RSP), F20; FMOVQ 2064(RSP), F7
 #line 18 "kernels.go"
-	FMOVQ 1648(RSP), F20; FMOVQ 1664(RSP), F7; FMOVQ 1680(RSP), F19; FMOVQ 1696(RSP), F18; FMOVQ 1712(RSP), F17; FMOVQ 1728(RSP), F16
+	FMOVQ 2080(RSP), F19; FMOVQ 2096(RSP), F18; FMOVQ 2112(RSP), F17; FMOVQ 2128(RSP), F16; FMOVQ 2144(RSP), F15; FMOVQ 2160(RSP), F14
 #line 18 "kernels.go"
-	FMOVQ 1744(RSP), F15; FMOVQ 1760(RSP), F14; FMOVQ 1776(RSP), F13; FMOVQ 1792(RSP), F12; FMOVQ 1808(RSP), F11; FMOVQ 1824(RSP), F10
+	FMOVQ 2176(RSP), F13; FMOVQ 2192(RSP), F12; FMOVQ 2208(RSP), F11; FMOVQ 2224(RSP), F10; FMOVQ 2240(RSP), F9; FMOVQ 2256(RSP), F8
 #line 18 "kernels.go"
-	FMOVQ 1840(RSP), F9; FMOVQ 1856(RSP), F8; FMOVQ 1872(RSP), F3; FMOVQ 1888(RSP), F30; FMOVQ 1904(RSP), F29; MOVD 144(RSP), R1
+	MOVD 136(RSP), R20; MOVD 144(RSP), R10; MOVD 152(RSP), R9; MOVD 160(RSP), R1; MOVD 168(RSP), R5; FMOVQ 2272(RSP), F27; FMOVQ 2288(RSP), F26
 #line 18 "kernels.go"
-	FMOVQ 1920(RSP), F31; MOVD 152(RSP), R24; MOVD 160(RSP), R23; FMOVQ 1936(RSP), F2; MOVD 168(RSP), R20; MOVD 176(RSP), R10; MOVD 184(RSP), R9
+	FMOVQ 2304(RSP), F25; FMOVQ 2320(RSP), F24; FMOVQ 2336(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 18 "kernels.go"
-	MOVD 192(RSP), R5; FMOVQ 1952(RSP), F27; FMOVQ 1968(RSP), F26; FMOVQ 1984(RSP), F25; FMOVQ 2000(RSP), F24; FMOVQ 2016(RSP), F23
-#line 18 "kernels.go"
-	FMOVQ 2032(RSP), F4; FMOVQ 2048(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 18 "kernels.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $3, R16; BEQ resume3
 stop:
 #line 18 "kernels.go"
 	MOVD $1, R16

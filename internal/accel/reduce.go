@@ -1,6 +1,7 @@
 package accel
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
@@ -166,9 +167,15 @@ func (j *job) passes(t tile) (passes []pass) {
 	return passes
 }
 
+// mostPartialBytes bounds the totals of a tile that its work-groups keep from being halved.
+const mostPartialBytes = 1 << 30
+
 func (j *job) reduceAtOnce(t tile, passes []pass, to spot) error {
 	from, spare := to, spot{}
 	if len(passes) > 0 {
+		if t.rows() > mostPartialBytes/j.text.TotalSize/j.unitsAcross(t) {
+			return fmt.Errorf("the range is too large to reduce in work-groups: the limit is %d MiB of partial totals; launch it in parts", mostPartialBytes>>20)
+		}
 		size := t.rows() * j.unitsAcross(t) * j.text.TotalSize
 		partial, err := j.scratch(forPartial, 2*size)
 		if err != nil {
@@ -176,7 +183,8 @@ func (j *job) reduceAtOnce(t tile, passes []pass, to spot) error {
 		}
 		from, spare = spot{partial, 0}, spot{partial, size}
 	}
-	for _, box := range j.boxes(t) {
+	for _, box := range j.Part.Band(t.row0, t.row1) {
+		box.Min[0], box.Max[0] = box.Min[0]+t.x0, box.Min[0]+t.x1
 		if err := j.eachChunk(box, func(chunk driver.Box) error { return j.reduceChunk(chunk, t, from) }); err != nil {
 			return err
 		}
@@ -191,22 +199,6 @@ func (j *job) reduceAtOnce(t tile, passes []pass, to spot) error {
 		from, spare = spare, from
 	}
 	return nil
-}
-
-// boxes cuts a tile into the end of a plane, whole planes, and the start of a plane.
-func (j *job) boxes(t tile) (boxes []driver.Box) {
-	corner, height := j.Part.Min, j.Part.Size(1)
-	for row := t.row0; row < t.row1; {
-		y, left := row%height, t.row1-row
-		rows, planes := min(height-y, left), 1
-		if y == 0 && left >= height {
-			planes = left / height
-		}
-		box := driver.Box{Min: [3]int{corner[0] + t.x0, corner[1] + y, corner[2] + row/height}}
-		box.Max = [3]int{corner[0] + t.x1, box.Min[1] + rows, box.Min[2] + planes}
-		boxes, row = append(boxes, box), row+rows*planes
-	}
-	return boxes
 }
 
 // reduceChunk stores the totals of a chunk's units among those of its tile.

@@ -93,7 +93,7 @@ func higher(a, b int32) int32 {
 //volley:kernel reduce=higher
 func highest(it volley.Item, in []int32) int32 { return in[it.X] }
 
-// relay passes values round a group a few times. An item
+// relay passes values round a group for as long as a shared counter says. An item
 // can fault in each stretch between barriers, and where the items have parted.
 //
 //volley:kernel group=8
@@ -104,8 +104,7 @@ func relay(it volley.Item, index []int, table, out []int32, ring volley.Local[[8
 		left.Store(3)
 	}
 	it.Barrier()
-	for range table[0]&1 + 2 {
-		v += left.Load()
+	for left.Load() > 0 {
 		ring[i] = relayed{float64(v), int16(i)}
 		it.Barrier()
 		if from := ring[(i+1)%8]; from.small%2 == 0 {

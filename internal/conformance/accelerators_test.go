@@ -65,7 +65,7 @@ func TestManyScalars(t *testing.T) {
 
 func TestLargeTotalsKeepToTheTree(t *testing.T) {
 	cpu := reference(t)
-	for _, size := range [][]int{{700, 3}, {1, 131, 400}, {scaled(23_000_001, 30_001)}} {
+	for _, size := range [][]int{{700, 3}, {1, 131, 1100}, {scaled(23_000_001, 30_001)}} {
 		want, err := spectrumKernel.Run(t.Context(), cpu.over(size...))
 		cpu.must(err)
 		onCompiledDevices(t, func(t target) {

@@ -80,7 +80,7 @@ func TestNoFloat64Device(t *testing.T) {
 		info.Selector, info.Float64 = "narrow:0", false
 		driver.Register(accel.NewDriver(withoutFloat64{pocl, &info}))
 		narrow := target{t, devtest.Must(volley.Open("narrow"))}
-		checkAllPairs(narrow, floatOpsFloat32Kernel.Run, floatOps[float32], floatResults, floatEdges[float32]())
+		checkSame(t, elementaryOn(narrow), elementaryOn(reference(t)), "float32 functions")
 
 		ones := slices.Repeat([]float64{1}, 1<<22)
 		_, err := sumFloat64Kernel.Run(t.Context(), narrow.over(len(ones)), ones)

@@ -277,8 +277,7 @@ func (elementaryLauncher) Call(n int, in []float32, out []float32) {
 	args.out = out
 	args.text = "\x80\xc8\xc9m0_\xe4B\x00\xd1W'\xfc)\xb5B@l\x1b\xb8\x9b\xa6\xeeB \br\x88'\xb3\xe2B`\xd7{u,\xca\xefB@Ǎ\xe46\xac\xe8B@\x92\x01\xb8t\x93\xd0B\x00\x0e\xc9\xe8\x04u\xc7B %\x96c\xbd\xc3\xefB\xa0\xbeF\x10\xdd\xe7\xe4B\x00\xcetB\xa2]\xc7B@\x90\xdf\x17\xad\t\xdcB\x80\xa9\xc1\x1c\xeb\xc8\xccB\x80\xc5/BN\xfa\xccB\x00\xffc\a%\xbf\xe7B\xe0\x01\xb3\xc0\xfb\xff\xe2B@Ak1\xe2\xe5\xedB\xc0\xb3\x9fM\xdbG\xdbB\x00\xa3\xa7ۄ\xe5\xc3B\x80\x16\xf5/O\xb3\xcfB@\xf9\xfa\xb1\xeeI\xddB\xe0>\xe7\xa0g/\xeeB`\x7fM]RJ\xe1B\x00BW\xe3G\xec\xd7B\xc0\x1e\xbf\x11̀\xd5B"
 	if isa := kernel.Direct(n); isa != launch.Go &&
-		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 4)) &&
-		launch.Capacity(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 1)) {
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Capacity(unsafe.Pointer(&args), 24, 4)) {
 		var task launch.Task
 		launch.Row(&task, n)
 		var status launch.Status
@@ -329,17 +328,17 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_elementaryKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4654},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4635},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_elementaryKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1886},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1862},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_elementaryKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6911},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6878},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -363,7 +362,7 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 			{
 				Name:  "elementary.twoOverPi",
 				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".text string"},
-				Use:   launch.Read | launch.Indirect,
+				Use:   launch.ByX | launch.Indirect,
 			},
 		},
 		Sites: []launch.Site{
@@ -383,16 +382,13 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.And, A: 3, B: 5},
 				3: {Op: footprint.LtU, A: 1, B: 4}, 4: {Op: footprint.Len}, 5: {Op: footprint.LeU, A: 6, B: 8},
 				6: {Op: footprint.Mul, A: 1, B: 7}, 7: {Op: footprint.Const, Imm: 6}, 8: {Op: footprint.Len, Imm: 1},
-				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Choice, Imm: 5}, 11: {Op: footprint.Either, A: 12, B: 16},
-				12: {Op: footprint.When, A: 13, B: 14}, 13: {Op: footprint.LeU, A: 14, B: 15}, 14: {Op: footprint.Trips},
-				15: {Op: footprint.Const, Imm: 24}, 16: {Op: footprint.When, A: 17, B: 15}, 17: {Op: footprint.LtU, A: 15, B: 14},
+				9: {Op: footprint.Add, A: 6, B: 10}, 10: {Op: footprint.Choice, Imm: 5},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 9, Guard: 2, Stride: 4, Size: 4, ToCap: true, Certain: true},
-				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 8, Size: 8, ToCap: true},
 			},
-			Lines:     []string{"accelerators.go:56", "accelerators.go:57", "accelerators.go:57"},
+			Lines:     []string{"accelerators.go:56", "accelerators.go:57"},
 			ElemSizes: []int{4, 4, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -408,25 +404,22 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 			{Name: "elementaryResults", File: "accelerators.go", Length: 28, Hash: 0x837b2e259e53450b},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v57,v66;u32 v9,v10,v17,v56,v60,v62,v67,v68;u64 v2,v3,v32,v53;f32 v1,v4,v5,v6,v7,v8,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v55,v58,v59,v61,v63,v64,v65,v69,v70,v71,v72;f64 v28,v29,v30,v31,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v54;START(end)
+			Source: `ITEM(general){BEGIN bool v54,v63;u32 v9,v10,v17,v53,v57,v59,v64,v65;u64 v2,v3,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39;f32 v1,v4,v5,v6,v7,v8,v11,v12,v13,v14,v15,v16,v18,v19,v20,v21,v22,v23,v24,v25,v26,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v55,v56,v58,v60,v61,v62,v66,v67,v68,v69;
 #line 56 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];v2=x*6;CHECK(v2<=a->len[1],1,v2,a->len[1],end)v3=a->cap[1]-v2;CHECK((u64)6<=v3,2,6,v3,end)
-v4=fma_f32(v1,1.442695f,1.2582912e+07f);v5=v4-1.2582912e+07f;v6=fma_f32(v5,1.9046542e-09f,fma_f32(v5,(-0.6931472f),v1));v7=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v6,0.008366556f),v6,0.041667506f),v6,0.16666543f),v6,0.49999997f),v6,1.0f),v6,1.0f);v8=to_f32((bits_f32(v7))+((bits_f32(v4))*8388608));v9=bits_f32(v1);v10=v9&2147483647;if(RARELY(1118568448<(i32)v10)){v11=min_f32(max_f32(v1,(-105.0f)),105.0f);v12=fma_f32(v11,1.442695f,1.2582912e+07f);v13=v12-1.2582912e+07f;v14=fma_f32(v13,1.9046542e-09f,fma_f32(v13,(-0.6931472f),v11));v15=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v14,0.008366556f),v14,0.041667506f),v14,0.16666543f),v14,0.49999997f),v14,1.0f),v14,1.0f);v16=fma_f32(v13,0.5f,1.2582912e+07f);v17=((bits_f32(v12+(-(v16-1.2582912e+07f))))*8388608)+1065353216;v18=(to_f32(v17))*(v15*(to_f32(((bits_f32(v16))*8388608)+1065353216)));v19=v18;}else{v19=v8;}v20=fma_f32(v1,0.31830987f,1.2582912e+07f);v21=v20-1.2582912e+07f;v22=fma_f32(v21,(-1.5099579e-07f),fma_f32(v21,(-3.1415925f),v1));v23=fma_f32(v21,(-1.0780606e-14f),v22);v24=v22*v22;v25=fma_f32(-v24,fma_f32(v23,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v24,(-2.7551546e-06f)),v24,0.00019841461f),v24,(-0.008333337f)),v24,0.041666668f),fma_f32(v23,0.125f,0.0f)),v23);v26=to_f32((bits_f32(v25))^((bits_f32(v20))*(u32)0x80000000u));if(RARELY(1199570944<(i32)v10)){v27=v1-v1;v28=0.0;v29=(f64)v27;v30=0.0;v31=(f64)(v1+v27);v32=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v31)))){v33=v28;v34=v29;v35=v30;break;}v36=v31*3.552713678800501e-15;v37=G(f64,2)[minu_u64(v32,24)];v38=v36*v37;v39=fma_f64(v36,v37,-v38);v40=fma_f64(roundtoeven_f64(v38*0.25),(-4.0),v38);v41=v29+v40;v42=v41-v29;v43=fma_f64(roundtoeven_f64(v39*0.25),(-4.0),v39);v44=v41+v43;v45=v44-v41;v46=(v30+((v29-(v41-v42))+(v40-v42)))+((v41-(v44-v45))+(v43-v45));v47=roundtoeven_f64(v44);v48=v44-v47;v49=v46+v48;v50=v49-v48;v51=(v48-(v49-v50))+(v46-v50);v52=v28+v47;v53=v32+1;POLL(41,end)v28=v52;v29=v49;v30=v51;v31=v36;v32=v53;}v54=v34*1.5707963267948966;v55=(f32)(v54+(fma_f64(v34,6.123233995736766e-17,fma_f64(v35,1.5707963267948966,fma_f64(v34,1.5707963267948966,-v54)))));v56=bits_f32(((f32)v33)+1.2582912e+07f);v57=(i32)(v56*(u32)0x80000000u)<0;v58=v57?1.0f:v55;v59=v55*v55;v60=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v57?2.4431178e-05f:2.7995097e-06f,v59,v57?(-0.0013887304f):(-0.00019849859f)),v59,v57?0.041666646f:0.008333372f),v59,v57?(-0.5f):(-0.16666667f)),fma_f32(v59,v58,0.0f),v58));v61=to_f32(v60^((v56>>1)*(u32)0x80000000u));}else{v61=v26;}v62=v9-1060439283;v63=(to_f32(v9-(v62&(u32)-8388608)))-1.0f;v64=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v63,(-0.1431215f)),v63,0.14917637f),v63,(-0.16569787f)),v63,0.19962049f),v63,(-0.2500179f)),v63,0.3333395f);v65=fma_f32((f32)(i32)((u32)((i32)v62>>23)),0.6931472f,fma_f32(v63*v63,fma_f32(v64,v63,(-0.4999999f)),v63));if(RARELY((i32)(v9+8388608)<16777216)){v66=v1<1.1754944e-38f;v67=bits_f32(v66?(v1*1.1529215e+18f):v1);v68=v67-1060439283;v69=(to_f32(v67-(v68&(u32)-8388608)))-1.0f;v70=(f32)(i32)((u32)((i32)v68>>23));v71=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v69,(-0.1431215f)),v69,0.14917637f),v69,(-0.16569787f)),v69,0.19962049f),v69,(-0.2500179f)),v69,0.3333395f);v72=(0.0f<v1)?((v1==to_f32(0x7f800000u))?v1:(fma_f32(v66?(v70-60.0f):v70,0.6931472f,fma_f32(v69*v69,fma_f32(v71,v69,(-0.4999999f)),v69)))):((v1==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v72=v65;}G(f32,1)[v2]=v19;G(f32,1)[v2+1]=v61;G(f32,1)[v2+2]=v72;
+v4=fma_f32(v1,1.442695f,1.2582912e+07f);v5=v4-1.2582912e+07f;v6=fma_f32(v5,1.9046542e-09f,fma_f32(v5,(-0.6931472f),v1));v7=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v6,0.008366556f),v6,0.041667506f),v6,0.16666543f),v6,0.49999997f),v6,1.0f),v6,1.0f);v8=to_f32((bits_f32(v7))+((bits_f32(v4))*8388608));v9=bits_f32(v1);v10=v9&2147483647;if(RARELY(1118568448<(i32)v10)){v11=min_f32(max_f32(v1,(-105.0f)),105.0f);v12=fma_f32(v11,1.442695f,1.2582912e+07f);v13=v12-1.2582912e+07f;v14=fma_f32(v13,1.9046542e-09f,fma_f32(v13,(-0.6931472f),v11));v15=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v14,0.008366556f),v14,0.041667506f),v14,0.16666543f),v14,0.49999997f),v14,1.0f),v14,1.0f);v16=fma_f32(v13,0.5f,1.2582912e+07f);v17=((bits_f32(v12+(-(v16-1.2582912e+07f))))*8388608)+1065353216;v18=(to_f32(v17))*(v15*(to_f32(((bits_f32(v16))*8388608)+1065353216)));v19=v18;}else{v19=v8;}v20=fma_f32(v1,0.31830987f,1.2582912e+07f);v21=v20-1.2582912e+07f;v22=fma_f32(v21,(-1.5099579e-07f),fma_f32(v21,(-3.1415925f),v1));v23=fma_f32(v21,(-1.0780606e-14f),v22);v24=v22*v22;v25=fma_f32(-v24,fma_f32(v23,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v24,(-2.7551546e-06f)),v24,0.00019841461f),v24,(-0.008333337f)),v24,0.041666668f),fma_f32(v23,0.125f,0.0f)),v23);v26=to_f32((bits_f32(v25))^((bits_f32(v20))*(u32)0x80000000u));if(RARELY(1199570944<(i32)v10)){v27=(u64)((v9%8388608)+8388608);v28=(u64)(v10/8388608);v29=v28-120;v30=(u64)0-v28;v31=v28-184;v32=(u64)64-v28;v33=v28-248;v34=(u64)128-v28;v35=(u64)192-v28;v36=((((shl_u64((u64)0xa2f9836eu,v29))|(shru_u64((u64)0xa2f9836eu,v30+120)))|((shl_u64((u64)0x4e441529fc2757d1u,v31))|(shru_u64((u64)0x4e441529fc2757d1u,v32+120))))|((shl_u64((u64)0xf534ddc0db629599u,v33))|(shru_u64((u64)0xf534ddc0db629599u,v34+120))))|((shl_u64((u64)0x3c439041fe5163abu,v28-312))|(shru_u64((u64)0x3c439041fe5163abu,v35+120)));v37=((((shl_u64((u64)0xa2f9836eu,v28-56))|(shru_u64((u64)0xa2f9836eu,v30+56)))|((shl_u64((u64)0x4e441529fc2757d1u,v29))|(shru_u64((u64)0x4e441529fc2757d1u,v32+56))))|((shl_u64((u64)0xf534ddc0db629599u,v31))|(shru_u64((u64)0xf534ddc0db629599u,v34+56))))|((shl_u64((u64)0x3c439041fe5163abu,v33))|(shru_u64((u64)0x3c439041fe5163abu,v35+56)));v38=(v27*v36)+((v27*(v37>>32))>>32);v39=v38*4;v40=fma_f32((f32)(i32)((u32)((u64)((i64)v39>>40))),5.9604645e-08f,v1-v1);v41=((f32)(i32)((u32)(((u64)((i64)v39>>16))&16777215)))*3.5527137e-15f;v42=v40+v41;v43=v42-v40;v44=((f32)(i32)((u32)(v39&65535)))*5.421011e-20f;v45=v42+v44;v46=v45-v42;v47=((v40-(v42-v43))+(v41-v43))+((v42-(v45-v46))+(v44-v46));v48=to_f32((v9&(u32)0x80000000u)^1065353216);v49=(((f32)(i32)((u32)((v38+(u64)0x2000000000000000u)>>62)))*v48)+1.2582912e+07f;v50=v45+v47;v51=v50*1.5707964f;v52=v48*(v51+(fma_f32(v50,(-4.371139e-08f),fma_f32(v47-(v50-v45),1.5707964f,fma_f32(v50,1.5707964f,-v51)))));v53=bits_f32(v49);v54=(i32)(v53*(u32)0x80000000u)<0;v55=v54?1.0f:v52;v56=v52*v52;v57=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v54?2.4431178e-05f:2.7995097e-06f,v56,v54?(-0.0013887304f):(-0.00019849859f)),v56,v54?0.041666646f:0.008333372f),v56,v54?(-0.5f):(-0.16666667f)),fma_f32(v56,v55,0.0f),v55));v58=to_f32(v57^((v53>>1)*(u32)0x80000000u));}else{v58=v26;}v59=v9-1060439283;v60=(to_f32(v9-(v59&(u32)-8388608)))-1.0f;v61=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v60,(-0.1431215f)),v60,0.14917637f),v60,(-0.16569787f)),v60,0.19962049f),v60,(-0.2500179f)),v60,0.3333395f);v62=fma_f32((f32)(i32)((u32)((i32)v59>>23)),0.6931472f,fma_f32(v60*v60,fma_f32(v61,v60,(-0.4999999f)),v60));if(RARELY((i32)(v9+8388608)<16777216)){v63=v1<1.1754944e-38f;v64=bits_f32(v63?(v1*1.1529215e+18f):v1);v65=v64-1060439283;v66=(to_f32(v64-(v65&(u32)-8388608)))-1.0f;v67=(f32)(i32)((u32)((i32)v65>>23));v68=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v66,(-0.1431215f)),v66,0.14917637f),v66,(-0.16569787f)),v66,0.19962049f),v66,(-0.2500179f)),v66,0.3333395f);v69=(0.0f<v1)?((v1==to_f32(0x7f800000u))?v1:(fma_f32(v63?(v67-60.0f):v67,0.6931472f,fma_f32(v66*v66,fma_f32(v68,v66,(-0.4999999f)),v66)))):((v1==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v69=v62;}G(f32,1)[v2]=v19;G(f32,1)[v2+1]=v58;G(f32,1)[v2+2]=v69;
 G(f32,1)[v2+3]=sqrt_f32(v1);G(f32,1)[v2+4]=3.0f/v1;G(f32,1)[v2+5]=v1*7.523164e-37f;END}
-ITEM(fast){BEGIN bool v56,v65;u32 v8,v9,v16,v55,v59,v61,v66,v67;u64 v2,v31,v52;f32 v1,v3,v4,v5,v6,v7,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v54,v57,v58,v60,v62,v63,v64,v68,v69,v70,v71;f64 v27,v28,v29,v30,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v53;START(end)
+ITEM(fast){BEGIN bool v53,v62;u32 v8,v9,v16,v52,v56,v58,v63,v64;u64 v2,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38;f32 v1,v3,v4,v5,v6,v7,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23,v24,v25,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v54,v55,v57,v59,v60,v61,v65,v66,v67,v68;
 #line 56 "go_file_0"
 v1=G(f32,0)[x];v2=x*6;
-v3=fma_f32(v1,1.442695f,1.2582912e+07f);v4=v3-1.2582912e+07f;v5=fma_f32(v4,1.9046542e-09f,fma_f32(v4,(-0.6931472f),v1));v6=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v5,0.008366556f),v5,0.041667506f),v5,0.16666543f),v5,0.49999997f),v5,1.0f),v5,1.0f);v7=to_f32((bits_f32(v6))+((bits_f32(v3))*8388608));v8=bits_f32(v1);v9=v8&2147483647;if(RARELY(1118568448<(i32)v9)){v10=min_f32(max_f32(v1,(-105.0f)),105.0f);v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=fma_f32(v12,0.5f,1.2582912e+07f);v16=((bits_f32(v11+(-(v15-1.2582912e+07f))))*8388608)+1065353216;v17=(to_f32(v16))*(v14*(to_f32(((bits_f32(v15))*8388608)+1065353216)));v18=v17;}else{v18=v7;}v19=fma_f32(v1,0.31830987f,1.2582912e+07f);v20=v19-1.2582912e+07f;v21=fma_f32(v20,(-1.5099579e-07f),fma_f32(v20,(-3.1415925f),v1));v22=fma_f32(v20,(-1.0780606e-14f),v21);v23=v21*v21;v24=fma_f32(-v23,fma_f32(v22,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v23,(-2.7551546e-06f)),v23,0.00019841461f),v23,(-0.008333337f)),v23,0.041666668f),fma_f32(v22,0.125f,0.0f)),v22);v25=to_f32((bits_f32(v24))^((bits_f32(v19))*(u32)0x80000000u));if(RARELY(1199570944<(i32)v9)){v26=v1-v1;v27=0.0;v28=(f64)v26;v29=0.0;v30=(f64)(v1+v26);v31=0;for(;;){if(!(7.346839692639297e-40<(abs_f64(v30)))){v32=v27;v33=v28;v34=v29;break;}v35=v30*3.552713678800501e-15;v36=G(f64,2)[minu_u64(v31,24)];v37=v35*v36;v38=fma_f64(v35,v36,-v37);v39=fma_f64(roundtoeven_f64(v37*0.25),(-4.0),v37);v40=v28+v39;v41=v40-v28;v42=fma_f64(roundtoeven_f64(v38*0.25),(-4.0),v38);v43=v40+v42;v44=v43-v40;v45=(v29+((v28-(v40-v41))+(v39-v41)))+((v40-(v43-v44))+(v42-v44));v46=roundtoeven_f64(v43);v47=v43-v46;v48=v45+v47;v49=v48-v47;v50=(v47-(v48-v49))+(v45-v49);v51=v27+v46;v52=v31+1;POLL(41,end)v27=v51;v28=v48;v29=v50;v30=v35;v31=v52;}v53=v33*1.5707963267948966;v54=(f32)(v53+(fma_f64(v33,6.123233995736766e-17,fma_f64(v34,1.5707963267948966,fma_f64(v33,1.5707963267948966,-v53)))));v55=bits_f32(((f32)v32)+1.2582912e+07f);v56=(i32)(v55*(u32)0x80000000u)<0;v57=v56?1.0f:v54;v58=v54*v54;v59=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v56?2.4431178e-05f:2.7995097e-06f,v58,v56?(-0.0013887304f):(-0.00019849859f)),v58,v56?0.041666646f:0.008333372f),v58,v56?(-0.5f):(-0.16666667f)),fma_f32(v58,v57,0.0f),v57));v60=to_f32(v59^((v55>>1)*(u32)0x80000000u));}else{v60=v25;}v61=v8-1060439283;v62=(to_f32(v8-(v61&(u32)-8388608)))-1.0f;v63=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v62,(-0.1431215f)),v62,0.14917637f),v62,(-0.16569787f)),v62,0.19962049f),v62,(-0.2500179f)),v62,0.3333395f);v64=fma_f32((f32)(i32)((u32)((i32)v61>>23)),0.6931472f,fma_f32(v62*v62,fma_f32(v63,v62,(-0.4999999f)),v62));if(RARELY((i32)(v8+8388608)<16777216)){v65=v1<1.1754944e-38f;v66=bits_f32(v65?(v1*1.1529215e+18f):v1);v67=v66-1060439283;v68=(to_f32(v66-(v67&(u32)-8388608)))-1.0f;v69=(f32)(i32)((u32)((i32)v67>>23));v70=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v68,(-0.1431215f)),v68,0.14917637f),v68,(-0.16569787f)),v68,0.19962049f),v68,(-0.2500179f)),v68,0.3333395f);v71=(0.0f<v1)?((v1==to_f32(0x7f800000u))?v1:(fma_f32(v65?(v69-60.0f):v69,0.6931472f,fma_f32(v68*v68,fma_f32(v70,v68,(-0.4999999f)),v68)))):((v1==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v71=v64;}G(f32,1)[v2]=v18;G(f32,1)[v2+1]=v60;G(f32,1)[v2+2]=v71;
+v3=fma_f32(v1,1.442695f,1.2582912e+07f);v4=v3-1.2582912e+07f;v5=fma_f32(v4,1.9046542e-09f,fma_f32(v4,(-0.6931472f),v1));v6=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v5,0.008366556f),v5,0.041667506f),v5,0.16666543f),v5,0.49999997f),v5,1.0f),v5,1.0f);v7=to_f32((bits_f32(v6))+((bits_f32(v3))*8388608));v8=bits_f32(v1);v9=v8&2147483647;if(RARELY(1118568448<(i32)v9)){v10=min_f32(max_f32(v1,(-105.0f)),105.0f);v11=fma_f32(v10,1.442695f,1.2582912e+07f);v12=v11-1.2582912e+07f;v13=fma_f32(v12,1.9046542e-09f,fma_f32(v12,(-0.6931472f),v10));v14=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v13,0.008366556f),v13,0.041667506f),v13,0.16666543f),v13,0.49999997f),v13,1.0f),v13,1.0f);v15=fma_f32(v12,0.5f,1.2582912e+07f);v16=((bits_f32(v11+(-(v15-1.2582912e+07f))))*8388608)+1065353216;v17=(to_f32(v16))*(v14*(to_f32(((bits_f32(v15))*8388608)+1065353216)));v18=v17;}else{v18=v7;}v19=fma_f32(v1,0.31830987f,1.2582912e+07f);v20=v19-1.2582912e+07f;v21=fma_f32(v20,(-1.5099579e-07f),fma_f32(v20,(-3.1415925f),v1));v22=fma_f32(v20,(-1.0780606e-14f),v21);v23=v21*v21;v24=fma_f32(-v23,fma_f32(v22,fma_f32(fma_f32(fma_f32(fma_f32(2.429483e-08f,v23,(-2.7551546e-06f)),v23,0.00019841461f),v23,(-0.008333337f)),v23,0.041666668f),fma_f32(v22,0.125f,0.0f)),v22);v25=to_f32((bits_f32(v24))^((bits_f32(v19))*(u32)0x80000000u));if(RARELY(1199570944<(i32)v9)){v26=(u64)((v8%8388608)+8388608);v27=(u64)(v9/8388608);v28=v27-120;v29=(u64)0-v27;v30=v27-184;v31=(u64)64-v27;v32=v27-248;v33=(u64)128-v27;v34=(u64)192-v27;v35=((((shl_u64((u64)0xa2f9836eu,v28))|(shru_u64((u64)0xa2f9836eu,v29+120)))|((shl_u64((u64)0x4e441529fc2757d1u,v30))|(shru_u64((u64)0x4e441529fc2757d1u,v31+120))))|((shl_u64((u64)0xf534ddc0db629599u,v32))|(shru_u64((u64)0xf534ddc0db629599u,v33+120))))|((shl_u64((u64)0x3c439041fe5163abu,v27-312))|(shru_u64((u64)0x3c439041fe5163abu,v34+120)));v36=((((shl_u64((u64)0xa2f9836eu,v27-56))|(shru_u64((u64)0xa2f9836eu,v29+56)))|((shl_u64((u64)0x4e441529fc2757d1u,v28))|(shru_u64((u64)0x4e441529fc2757d1u,v31+56))))|((shl_u64((u64)0xf534ddc0db629599u,v30))|(shru_u64((u64)0xf534ddc0db629599u,v33+56))))|((shl_u64((u64)0x3c439041fe5163abu,v32))|(shru_u64((u64)0x3c439041fe5163abu,v34+56)));v37=(v26*v35)+((v26*(v36>>32))>>32);v38=v37*4;v39=fma_f32((f32)(i32)((u32)((u64)((i64)v38>>40))),5.9604645e-08f,v1-v1);v40=((f32)(i32)((u32)(((u64)((i64)v38>>16))&16777215)))*3.5527137e-15f;v41=v39+v40;v42=v41-v39;v43=((f32)(i32)((u32)(v38&65535)))*5.421011e-20f;v44=v41+v43;v45=v44-v41;v46=((v39-(v41-v42))+(v40-v42))+((v41-(v44-v45))+(v43-v45));v47=to_f32((v8&(u32)0x80000000u)^1065353216);v48=(((f32)(i32)((u32)((v37+(u64)0x2000000000000000u)>>62)))*v47)+1.2582912e+07f;v49=v44+v46;v50=v49*1.5707964f;v51=v47*(v50+(fma_f32(v49,(-4.371139e-08f),fma_f32(v46-(v49-v44),1.5707964f,fma_f32(v49,1.5707964f,-v50)))));v52=bits_f32(v48);v53=(i32)(v52*(u32)0x80000000u)<0;v54=v53?1.0f:v51;v55=v51*v51;v56=bits_f32(fma_f32(fma_f32(fma_f32(fma_f32(v53?2.4431178e-05f:2.7995097e-06f,v55,v53?(-0.0013887304f):(-0.00019849859f)),v55,v53?0.041666646f:0.008333372f),v55,v53?(-0.5f):(-0.16666667f)),fma_f32(v55,v54,0.0f),v54));v57=to_f32(v56^((v52>>1)*(u32)0x80000000u));}else{v57=v25;}v58=v8-1060439283;v59=(to_f32(v8-(v58&(u32)-8388608)))-1.0f;v60=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v59,(-0.1431215f)),v59,0.14917637f),v59,(-0.16569787f)),v59,0.19962049f),v59,(-0.2500179f)),v59,0.3333395f);v61=fma_f32((f32)(i32)((u32)((i32)v58>>23)),0.6931472f,fma_f32(v59*v59,fma_f32(v60,v59,(-0.4999999f)),v59));if(RARELY((i32)(v8+8388608)<16777216)){v62=v1<1.1754944e-38f;v63=bits_f32(v62?(v1*1.1529215e+18f):v1);v64=v63-1060439283;v65=(to_f32(v63-(v64&(u32)-8388608)))-1.0f;v66=(f32)(i32)((u32)((i32)v64>>23));v67=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.08741065f,v65,(-0.1431215f)),v65,0.14917637f),v65,(-0.16569787f)),v65,0.19962049f),v65,(-0.2500179f)),v65,0.3333395f);v68=(0.0f<v1)?((v1==to_f32(0x7f800000u))?v1:(fma_f32(v62?(v66-60.0f):v66,0.6931472f,fma_f32(v65*v65,fma_f32(v67,v65,(-0.4999999f)),v65)))):((v1==0.0f)?to_f32(0xff800000u):to_f32(0x7fc00000u));}else{v68=v61;}G(f32,1)[v2]=v18;G(f32,1)[v2+1]=v57;G(f32,1)[v2+2]=v68;
 G(f32,1)[v2+3]=sqrt_f32(v1);G(f32,1)[v2+4]=3.0f/v1;G(f32,1)[v2+5]=v1*7.523164e-37f;END}
 `,
-			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
-			Buffers:   3,
-			Float64:   true,
-			Fast:      true,
-			Interior:  "first:0 const:0 max:0,1 end:0 len:1 const:63 shru:4,5 sub:4,6 const:6 divu:7,8 const:1 add:9,10 len:0 min:11,12 cap:1 const:-6 add:14,15 shr:16,5 const:5 and:17,18 sub:14,19 add:20,15 div:21,8 add:22,10 min:13,23 min:3,24 const:80 results:2,25,26",
-			Cost:      87,
-			Polls:     true,
-			FastPolls: true,
+			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:  3,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:1 const:63 shru:4,5 sub:4,6 const:6 divu:7,8 const:1 add:9,10 len:0 min:11,12 cap:1 const:-6 add:14,15 shr:16,5 const:5 and:17,18 sub:14,19 add:20,15 div:21,8 add:22,10 min:13,23 min:3,24 const:258 results:2,25,26",
+			Cost:     87,
 		},
 	},
 }
@@ -1075,17 +1068,17 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 713166, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 693067, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 526501, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 506608, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relayKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 628726, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 602465, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1118,14 +1111,13 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 102, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 107, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 109, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 110, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 111, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 111, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 121, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1134,19 +1126,18 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 				6: {Op: footprint.Add, A: 2, B: 7}, 7: {Op: footprint.Choice, Imm: 1}, 8: {Op: footprint.And, A: 9, B: 1},
 				9: {Op: footprint.Ne, A: 10, B: 11}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Rem, A: 12, B: 14},
 				12: {Op: footprint.Sub, A: 3, B: 13}, 13: {Op: footprint.Origin}, 14: {Op: footprint.Const, Imm: 8},
-				15: {Op: footprint.Add, A: 2, B: 10}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Const},
-				18: {Op: footprint.Unknown}, 19: {Op: footprint.Unknown},
+				15: {Op: footprint.Add, A: 2, B: 10}, 16: {Op: footprint.Unknown}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Unknown},
 			},
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 6, Guard: 1, Stride: 8, Size: 8},
 				{Buffer: 0, Kind: footprint.Read, Index: 15, Guard: 8, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Read, Index: 17, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 18, Stride: 4, Size: 4},
-				{Buffer: 1, Kind: footprint.Read, Index: 19, Guard: 9, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 18, Guard: 9, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 3, Guard: 9, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"accelerators.go:102", "accelerators.go:122", "accelerators.go:102", "accelerators.go:107", "accelerators.go:112", "accelerators.go:122", "accelerators.go:122"},
+			Lines:     []string{"accelerators.go:102", "accelerators.go:121", "accelerators.go:102", "accelerators.go:111", "accelerators.go:121", "accelerators.go:121"},
 			ElemSizes: []int{8, 4, 4},
 		},
 		Accumulations: 16,
@@ -1155,14 +1146,14 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
 			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "relay", File: "accelerators.go", Length: 816, Hash: 0xadc26b6ace5cf59c},
+			{Name: "relay", File: "accelerators.go", Length: 787, Hash: 0xac9be81b078b791e},
 			{Name: "relayed", File: "accelerators.go", Length: 52, Hash: 0x7e9b917e073b8237},
 		},
 		Text: &launch.Text{
 			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 UPDATE(load_u32,u32,u32,e,NATIVE_none)
 UPDATE(store_u32,u32,u32,v,NATIVE_none)
-ITEM(general){BEGIN bool v15,v16,v28;u16 v8,v11,v23;u32 v5,v9,v10,v17,v18,v19,v20,v21,v25,v26,v27,v30;u64 v1,v2,v3,v4,v6,v7,v12,v13,v14,v24,v29;f64 v22;
+ITEM(general){BEGIN bool v13,v14,v23;u16 v8,v9,v19;u32 v5,v15,v16,v17,v21,v22,v25;u64 v1,v2,v3,v4,v6,v7,v10,v11,v12,v20,v24;f64 v18;START(L1)
 #line 101 "go_file_0"
 v1=((x*8)+a->origin[0])+IN_GROUP(0);v2=v1*3;CHECK(v2<=a->len[0],0,v2,a->len[0],L1)v3=a->len[0]-v2;
 CHECK((u64)0<v3,1,0,v3,L1)v4=*(volatile GLOBAL u64*)&G(u64,0)[v2];CHECK(v4<a->len[1],2,v4,a->len[1],L1)v5=*(volatile GLOBAL u32*)&G(u32,1)[v4];v6=IN_GROUP(0)*2;v7=(IN_GROUP(0)*8)+4;v8=L(u16,16)[v7];
@@ -1171,43 +1162,40 @@ if(IN_GROUP(0)==0){
 FENCE;atomic_local_store_u32(L(u32,144),0,3,0);FENCE;}
 #line 106 "go_file_0"
 L1:;AGREE;
-CHECK((u64)0<a->len[1],4,0,a->len[1],L2)v9=*(volatile GLOBAL u32*)&G(u32,1)[0];v10=(v9&1)+2;
-#line 109
-v11=(u16)IN_GROUP(0);
-#line 111
-v12=(IN_GROUP(0)+1)%8;v13=v12*2;v14=(v12*8)+4;
-v15=(u64)1<v3;
-#line 114
-v16=IN_GROUP(0)==5;L2:;AGREE;
+#line 108
+v9=(u16)IN_GROUP(0);
+#line 110
+v10=(IN_GROUP(0)+1)%8;v11=v10*2;v12=(v10*8)+4;
+v13=(u64)1<v3;
+#line 113
+v14=IN_GROUP(0)==5;
 #line 107
-v17=v5+((u32)(i16)v8);v18=0;for(;;){if(!((i32)v18<(i32)v10)){v19=v17;break;}
+v15=v5+((u32)(i16)v8);for(;;){
 #line 80 "go_file_1"
-if(LEADER){FENCE;v20=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u32,v20)
-#line 108 "go_file_0"
-v21=v17+v20;
-L(f64,16)[v6]=(f64)(i32)v21;L(u16,16)[v7]=v11;
-BARRIER;
-v22=L(f64,16)[v13];v23=L(u16,16)[v14];if(((u16)((i16)v23%2))==0){
-CHECK(v15,7,1,v3,L3)v24=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v24<a->len[1],8,v24,a->len[1],L3)v25=*(volatile GLOBAL u32*)&G(u32,1)[v24];
-#line 111
-v26=v21+((floattoint_u32_f64(v22))+v25);}else{v26=v21;}
-#line 114
-if(v16){
+if(LEADER){FENCE;v16=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u32,v16)
+#line 107 "go_file_0"
+if(!(0<(i32)v16)){v17=v15;break;}
+L(f64,16)[v6]=(f64)(i32)v15;L(u16,16)[v7]=v9;
+POLL(27,L2)L2:;AGREE;
+v18=L(f64,16)[v11];v19=L(u16,16)[v12];if(((u16)((i16)v19%2))==0){
+CHECK(v13,6,1,v3,L3)v20=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v20<a->len[1],7,v20,a->len[1],L3)v21=*(volatile GLOBAL u32*)&G(u32,1)[v20];
+#line 110
+v22=v15+((floattoint_u32_f64(v18))+v21);}else{v22=v15;}
+#line 113
+if(v14){
 #line 94 "go_file_1"
 atomic_local_add_u32(L(u32,144),0,-1,0);}
-#line 117 "go_file_0"
-L3:;AGREE;
-#line 107
-v27=v18+1;v17=v26;v18=v27;}
-#line 119
-v28=IN_GROUP(0)==2;
+#line 116 "go_file_0"
+L3:;AGREE;v15=v22;}
+#line 118
+v23=IN_GROUP(0)==2;
 #line 100
 
-#line 119
-if(v28){goto L4;}
-#line 122
-CHECK((u64)2<v3,9,2,v3,end)v29=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v29<a->len[1],10,v29,a->len[1],end)v30=*(volatile GLOBAL u32*)&G(u32,1)[v29];CHECK(v1<a->len[2],11,v1,a->len[2],end)*(volatile GLOBAL u32*)&G(u32,2)[v1]=v19+v30;L4:;END}
-ITEM(fast){BEGIN bool v15,v27;u16 v8,v11,v22;u32 v5,v9,v10,v16,v17,v18,v19,v20,v24,v25,v26,v29;u64 v1,v2,v3,v4,v6,v7,v12,v13,v14,v23,v28;f64 v21;
+#line 118
+if(v23){goto L4;}
+#line 121
+CHECK((u64)2<v3,8,2,v3,end)v24=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v24<a->len[1],9,v24,a->len[1],end)v25=*(volatile GLOBAL u32*)&G(u32,1)[v24];CHECK(v1<a->len[2],10,v1,a->len[2],end)*(volatile GLOBAL u32*)&G(u32,2)[v1]=v17+v25;L4:;END}
+ITEM(fast){BEGIN bool v13,v22;u16 v8,v9,v18;u32 v5,v14,v15,v16,v20,v21,v24;u64 v1,v2,v3,v4,v6,v7,v10,v11,v12,v19,v23;f64 v17;START(L1)
 #line 101 "go_file_0"
 v1=((x*8)+a->origin[0])+IN_GROUP(0);v2=v1*3;v3=a->len[0]-v2;
 v4=*(volatile GLOBAL u64*)&G(u64,0)[v2];CHECK(v4<a->len[1],2,v4,a->len[1],L1)v5=*(volatile GLOBAL u32*)&G(u32,1)[v4];v6=IN_GROUP(0)*2;v7=(IN_GROUP(0)*8)+4;v8=L(u16,16)[v7];
@@ -1216,41 +1204,38 @@ if(IN_GROUP(0)==0){
 FENCE;atomic_local_store_u32(L(u32,144),0,3,0);FENCE;}
 #line 106 "go_file_0"
 L1:;AGREE;
-v9=*(volatile GLOBAL u32*)&G(u32,1)[0];v10=(v9&1)+2;
-#line 109
-v11=(u16)IN_GROUP(0);
-#line 111
-v12=(IN_GROUP(0)+1)%8;v13=v12*2;v14=(v12*8)+4;
-#line 114
-v15=IN_GROUP(0)==5;
+#line 108
+v9=(u16)IN_GROUP(0);
+#line 110
+v10=(IN_GROUP(0)+1)%8;v11=v10*2;v12=(v10*8)+4;
+#line 113
+v13=IN_GROUP(0)==5;
 #line 107
-v16=v5+((u32)(i16)v8);v17=0;for(;;){if(!((i32)v17<(i32)v10)){v18=v16;break;}
+v14=v5+((u32)(i16)v8);for(;;){
 #line 80 "go_file_1"
-if(LEADER){FENCE;v19=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u32,v19)
-#line 108 "go_file_0"
-v20=v16+v19;
-L(f64,16)[v6]=(f64)(i32)v20;L(u16,16)[v7]=v11;
-BARRIER;
-v21=L(f64,16)[v13];v22=L(u16,16)[v14];if(((u16)((i16)v22%2))==0){
-v23=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v23<a->len[1],8,v23,a->len[1],L2)v24=*(volatile GLOBAL u32*)&G(u32,1)[v23];
-#line 111
-v25=v20+((floattoint_u32_f64(v21))+v24);}else{v25=v20;}
-#line 114
-if(v15){
+if(LEADER){FENCE;v15=atomic_local_load_u32(L(u32,144),0,0,0);FENCE;}BROADCAST(u32,v15)
+#line 107 "go_file_0"
+if(!(0<(i32)v15)){v16=v14;break;}
+L(f64,16)[v6]=(f64)(i32)v14;L(u16,16)[v7]=v9;
+POLL(26,L2)L2:;AGREE;
+v17=L(f64,16)[v11];v18=L(u16,16)[v12];if(((u16)((i16)v18%2))==0){
+v19=*(volatile GLOBAL u64*)&G(u64,0)[v2+1];CHECK(v19<a->len[1],7,v19,a->len[1],L3)v20=*(volatile GLOBAL u32*)&G(u32,1)[v19];
+#line 110
+v21=v14+((floattoint_u32_f64(v17))+v20);}else{v21=v14;}
+#line 113
+if(v13){
 #line 94 "go_file_1"
 atomic_local_add_u32(L(u32,144),0,-1,0);}
-#line 117 "go_file_0"
-L2:;AGREE;
-#line 107
-v26=v17+1;v16=v25;v17=v26;}
-#line 119
-v27=IN_GROUP(0)==2;
+#line 116 "go_file_0"
+L3:;AGREE;v14=v21;}
+#line 118
+v22=IN_GROUP(0)==2;
 #line 100
 
-#line 119
-if(v27){goto L3;}
-#line 122
-CHECK((u64)2<v3,9,2,v3,end)v28=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v28<a->len[1],10,v28,a->len[1],end)v29=*(volatile GLOBAL u32*)&G(u32,1)[v28];CHECK(v1<a->len[2],11,v1,a->len[2],end)*(volatile GLOBAL u32*)&G(u32,2)[v1]=v18+v29;L3:;END}
+#line 118
+if(v22){goto L4;}
+#line 121
+CHECK((u64)2<v3,8,2,v3,end)v23=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v23<a->len[1],9,v23,a->len[1],end)v24=*(volatile GLOBAL u32*)&G(u32,1)[v23];CHECK(v1<a->len[2],10,v1,a->len[2],end)*(volatile GLOBAL u32*)&G(u32,2)[v1]=v16+v24;L4:;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go", "sync/atomic/type.go"},
 			Buffers:     3,
@@ -1258,15 +1243,17 @@ CHECK((u64)2<v3,9,2,v3,end)v28=*(volatile GLOBAL u64*)&G(u64,0)[v2+2];CHECK(v28<
 			Float64:     true,
 			LocalMemory: 160,
 			Fast:        true,
-			Interior:    "first:0 const:0 origin:0 const:3 mul:2,3 const:63 shr:4,5 const:23 and:6,7 sub:4,8 const:24 div:9,10 sub:1,11 const:-72057594037927936 max:12,13 max:0,14 len:1 ltu:1,16 const:1 const:144115188075855872 const:72057594037927936 add:2,20 ltu:19,21 sub:18,22 and:17,23 end:0 const:-3 mul:2,26 len:0 add:27,28 const:-23 add:29,30 shr:31,5 and:32,7 sub:29,33 add:34,30 div:35,10 add:36,18 min:37,20 min:25,38 select:24,39,15 const:189 results:15,40,41",
+			Interior:    "first:0 const:0 origin:0 const:3 mul:2,3 const:63 shr:4,5 const:23 and:6,7 sub:4,8 const:24 div:9,10 sub:1,11 const:-72057594037927936 max:12,13 max:0,14 const:1 const:144115188075855872 const:72057594037927936 add:2,18 ltu:17,19 sub:16,20 end:0 const:-3 mul:2,23 len:0 add:24,25 const:-23 add:26,27 shr:28,5 and:29,7 sub:26,30 add:31,27 div:32,10 add:33,16 min:34,18 min:22,35 select:21,36,15 const:462 results:15,37,38",
 			Speculative: []int{0},
-			Cost:        520,
+			Cost:        483,
 			FastFaults:  true,
+			Polls:       true,
+			FastPolls:   true,
 			Serial: &launch.Text{
 				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 UPDATE(load_u32,u32,u32,e,NATIVE_none)
 UPDATE(store_u32,u32,u32,v,NATIVE_none)
-ITEM(general){BEGIN bool v34,v43;u16 v12,v31;u32 v11,v13,v17,v18,v19,v20,v24,v25,v35,v37,v38,v39,v47,v49;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v16,v21,v22,v23,v26,v27,v28,v29,v32,v33,v36,v40,v41,v42,v44,v45,v46,v48;f64 v30;
+ITEM(general){BEGIN bool v26,v34;u16 v12,v23;u32 v11,v13,v17,v27,v29,v30,v38,v40;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v16,v18,v19,v20,v21,v24,v25,v28,v31,v32,v33,v35,v36,v37,v39;f64 v22;START(end)
 #line 100 "go_file_0"
 v1=0;v2=0;EACH(v3,8){L(any_u64,16)[v3]=0;L(any_u64,16)[v3+8]=0;if((i64)v3<1){L(any_u32,144)[v3]=0;}}
 v4=(x*8)+a->origin[0];v5=0;v6=0;EACH(v7,8){v8=(v4+v7)*3;CHECK(v8<=a->len[0],0,v8,a->len[0],L1)v9=a->len[0]-v8;
@@ -1275,50 +1262,46 @@ if(v7==0){
 #line 83 "go_file_1"
 plain_local_store_u32(L(u32,144),0,3,0);}
 #line 107 "go_file_0"
-L(u32,160)[v7]=v11+((u32)(i16)v12);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}CHECK((u64)0<a->len[1],4,0,a->len[1],end)v13=G(u32,1)[0];v14=0;v15=0;EACH(v16,8){v17=L(u32,160)[v16];L(u32,192)[v16]=v17;}v18=(v13&1)+2;v19=0;for(;;){if(!((i32)v19<(i32)v18)){break;}
+L(u32,160)[v7]=v11+((u32)(i16)v12);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}for(;;){
 #line 80 "go_file_1"
-v20=plain_local_load_u32(L(u32,144),0,0,0);
-#line 109 "go_file_0"
-v21=0;v22=0;EACH(v23,8){
-#line 108
-v24=L(u32,192)[v23];v25=v20+v24;
-L(u64,16)[v23*2]=bits_f64((f64)(i32)v25);L(u16,16)[(v23*8)+4]=(u16)v23;
-#line 112
-L(u32,224)[v23]=v25;}
-#line 111
-v26=0;v27=0;EACH(v28,8){v29=(v28+1)%8;v30=to_f64(L(u64,16)[v29*2]);v31=L(u16,16)[(v29*8)+4];
+v13=plain_local_load_u32(L(u32,144),0,0,0);
+#line 107 "go_file_0"
+if(!(0<(i32)v13)){break;}
+v14=0;v15=0;EACH(v16,8){v17=L(u32,160)[v16];L(u64,16)[v16*2]=bits_f64((f64)(i32)v17);L(u16,16)[(v16*8)+4]=(u16)v16;}
+#line 110
+v18=0;v19=0;EACH(v20,8){v21=(v20+1)%8;v22=to_f64(L(u64,16)[v21*2]);v23=L(u16,16)[(v21*8)+4];
 #line 101
-v32=(v4+v28)*3;v33=a->len[0]-v32;
-#line 112
-v34=(u64)1<v33;v35=L(u32,224)[v28];
+v24=(v4+v20)*3;v25=a->len[0]-v24;
 #line 111
-if(((u16)((i16)v31%2))==0){
-CHECK(v34,7,1,v33,L2)v36=G(u64,0)[v32+1];CHECK(v36<a->len[1],8,v36,a->len[1],L2)v37=G(u32,1)[v36];
-#line 111
-v38=v35+((floattoint_u32_f64(v30))+v37);}else{v38=v35;}
-#line 114
-if(v28==5){
+v26=(u64)1<v25;v27=L(u32,160)[v20];
+#line 110
+if(((u16)((i16)v23%2))==0){
+CHECK(v26,6,1,v25,L2)v28=G(u64,0)[v24+1];CHECK(v28<a->len[1],7,v28,a->len[1],L2)v29=G(u32,1)[v28];
+#line 110
+v30=v27+((floattoint_u32_f64(v22))+v29);}else{v30=v27;}
+#line 113
+if(v20==5){
 #line 94 "go_file_1"
 plain_local_add_u32(L(u32,144),0,-1,0);}
 #line 107 "go_file_0"
-L(u32,192)[v28]=v38;if(0){L2:rank=MEMBER(v28,v27,v26);goto end;}}v39=v19+1;v19=v39;}
+L(u32,160)[v20]=v30;if(0){L2:rank=MEMBER(v20,v19,v18);goto end;}}POLL(327,end)}
 #line 100
-v40=0;v41=0;EACH(v42,8){
-#line 119
-v43=v42==2;
-#line 122
-v44=v4+v42;
+v31=0;v32=0;EACH(v33,8){
+#line 118
+v34=v33==2;
+#line 121
+v35=v4+v33;
 #line 101
-v45=v44*3;v46=a->len[0]-v45;
-#line 122
-v47=L(u32,192)[v42];
+v36=v35*3;v37=a->len[0]-v36;
+#line 121
+v38=L(u32,160)[v33];
 #line 100
 
-#line 119
-if(v43){goto L3;}
-#line 122
-CHECK((u64)2<v46,9,2,v46,L4)v48=G(u64,0)[v45+2];CHECK(v48<a->len[1],10,v48,a->len[1],L4)v49=G(u32,1)[v48];CHECK(v44<a->len[2],11,v44,a->len[2],L4)G(u32,2)[v44]=v47+v49;L3:;if(0){L4:rank=MEMBER(v42,v41,v40);goto end;}}END}
-ITEM(fast){BEGIN bool v39;u16 v10,v29;u32 v9,v11,v15,v16,v17,v18,v22,v23,v31,v33,v34,v35,v43,v45;u64 v1,v2,v3,v4,v5,v6,v7,v8,v12,v13,v14,v19,v20,v21,v24,v25,v26,v27,v30,v32,v36,v37,v38,v40,v41,v42,v44;f64 v28;
+#line 118
+if(v34){goto L3;}
+#line 121
+CHECK((u64)2<v37,8,2,v37,L4)v39=G(u64,0)[v36+2];CHECK(v39<a->len[1],9,v39,a->len[1],L4)v40=G(u32,1)[v39];CHECK(v35<a->len[2],10,v35,a->len[2],L4)G(u32,2)[v35]=v38+v40;L3:;if(0){L4:rank=MEMBER(v33,v32,v31);goto end;}}END}
+ITEM(fast){BEGIN bool v30;u16 v10,v21;u32 v9,v11,v15,v23,v25,v26,v34,v36;u64 v1,v2,v3,v4,v5,v6,v7,v8,v12,v13,v14,v16,v17,v18,v19,v22,v24,v27,v28,v29,v31,v32,v33,v35;f64 v20;START(end)
 #line 100 "go_file_0"
 v1=0;v2=0;EACH(v3,8){L(any_u64,16)[v3]=0;L(any_u64,16)[v3+8]=0;if((i64)v3<1){L(any_u32,144)[v3]=0;}}
 v4=(x*8)+a->origin[0];v5=0;v6=0;EACH(v7,8){
@@ -1327,57 +1310,55 @@ if(v7==0){
 #line 83 "go_file_1"
 plain_local_store_u32(L(u32,144),0,3,0);}
 #line 107 "go_file_0"
-L(u32,160)[v7]=v9+((u32)(i16)v10);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}v11=G(u32,1)[0];v12=0;v13=0;EACH(v14,8){v15=L(u32,160)[v14];L(u32,192)[v14]=v15;}v16=(v11&1)+2;v17=0;for(;;){if(!((i32)v17<(i32)v16)){break;}
+L(u32,160)[v7]=v9+((u32)(i16)v10);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}for(;;){
 #line 80 "go_file_1"
-v18=plain_local_load_u32(L(u32,144),0,0,0);
-#line 109 "go_file_0"
-v19=0;v20=0;EACH(v21,8){
-#line 108
-v22=L(u32,192)[v21];v23=v18+v22;
-L(u64,16)[v21*2]=bits_f64((f64)(i32)v23);L(u16,16)[(v21*8)+4]=(u16)v21;
-#line 112
-L(u32,224)[v21]=v23;}
-#line 111
-v24=0;v25=0;EACH(v26,8){v27=(v26+1)%8;v28=to_f64(L(u64,16)[v27*2]);v29=L(u16,16)[(v27*8)+4];
-v30=((v4+v26)*3)+1;v31=L(u32,224)[v26];
-#line 111
-if(((u16)((i16)v29%2))==0){
-v32=G(u64,0)[v30];CHECK(v32<a->len[1],8,v32,a->len[1],L2)v33=G(u32,1)[v32];
-#line 111
-v34=v31+((floattoint_u32_f64(v28))+v33);}else{v34=v31;}
-#line 114
-if(v26==5){
+v11=plain_local_load_u32(L(u32,144),0,0,0);
+#line 107 "go_file_0"
+if(!(0<(i32)v11)){break;}
+v12=0;v13=0;EACH(v14,8){v15=L(u32,160)[v14];L(u64,16)[v14*2]=bits_f64((f64)(i32)v15);L(u16,16)[(v14*8)+4]=(u16)v14;}
+#line 110
+v16=0;v17=0;EACH(v18,8){v19=(v18+1)%8;v20=to_f64(L(u64,16)[v19*2]);v21=L(u16,16)[(v19*8)+4];
+v22=((v4+v18)*3)+1;v23=L(u32,160)[v18];
+#line 110
+if(((u16)((i16)v21%2))==0){
+v24=G(u64,0)[v22];CHECK(v24<a->len[1],7,v24,a->len[1],L2)v25=G(u32,1)[v24];
+#line 110
+v26=v23+((floattoint_u32_f64(v20))+v25);}else{v26=v23;}
+#line 113
+if(v18==5){
 #line 94 "go_file_1"
 plain_local_add_u32(L(u32,144),0,-1,0);}
 #line 107 "go_file_0"
-L(u32,192)[v26]=v34;if(0){L2:rank=MEMBER(v26,v25,v24);goto end;}}v35=v17+1;v17=v35;}
+L(u32,160)[v18]=v26;if(0){L2:rank=MEMBER(v18,v17,v16);goto end;}}POLL(303,end)}
 #line 100
-v36=0;v37=0;EACH(v38,8){
-#line 119
-v39=v38==2;
-#line 122
-v40=v4+v38;
+v27=0;v28=0;EACH(v29,8){
+#line 118
+v30=v29==2;
+#line 121
+v31=v4+v29;
 #line 101
-v41=v40*3;v42=a->len[0]-v41;
-#line 122
-v43=L(u32,192)[v38];
+v32=v31*3;v33=a->len[0]-v32;
+#line 121
+v34=L(u32,160)[v29];
 #line 100
 
-#line 119
-if(v39){goto L3;}
-#line 122
-CHECK((u64)2<v42,9,2,v42,L4)v44=G(u64,0)[v41+2];CHECK(v44<a->len[1],10,v44,a->len[1],L4)v45=G(u32,1)[v44];CHECK(v40<a->len[2],11,v40,a->len[2],L4)G(u32,2)[v40]=v43+v45;L3:;if(0){L4:rank=MEMBER(v38,v37,v36);goto end;}}END}
+#line 118
+if(v30){goto L3;}
+#line 121
+CHECK((u64)2<v33,8,2,v33,L4)v35=G(u64,0)[v32+2];CHECK(v35<a->len[1],9,v35,a->len[1],L4)v36=G(u32,1)[v35];CHECK(v31<a->len[2],10,v31,a->len[2],L4)G(u32,2)[v31]=v34+v36;L3:;if(0){L4:rank=MEMBER(v29,v28,v27);goto end;}}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go", "sync/atomic/type.go"},
 				Buffers:     3,
 				Group:       [3]int{8, 1, 1},
 				Float64:     true,
-				LocalMemory: 256,
+				LocalMemory: 192,
 				Fast:        true,
-				Interior:    "first:0 const:0 origin:0 const:3 mul:2,3 const:63 shr:4,5 const:23 and:6,7 sub:4,8 const:24 div:9,10 sub:1,11 const:-72057594037927936 max:12,13 max:0,14 len:1 ltu:1,16 const:1 const:144115188075855872 const:72057594037927936 add:2,20 ltu:19,21 sub:18,22 and:17,23 end:0 const:-3 mul:2,26 len:0 add:27,28 const:-23 add:29,30 shr:31,5 and:32,7 sub:29,33 add:34,30 div:35,10 add:36,18 min:37,20 min:25,38 select:24,39,15 const:2003 const:8 div:41,42 results:15,40,43",
+				Interior:    "first:0 const:0 origin:0 const:3 mul:2,3 const:63 shr:4,5 const:23 and:6,7 sub:4,8 const:24 div:9,10 sub:1,11 const:-72057594037927936 max:12,13 max:0,14 const:1 const:144115188075855872 const:72057594037927936 add:2,18 ltu:17,19 sub:16,20 end:0 const:-3 mul:2,23 len:0 add:24,25 const:-23 add:26,27 shr:28,5 and:29,7 sub:26,30 add:31,27 div:32,10 add:33,16 min:34,18 min:22,35 select:21,36,15 const:5223 const:8 div:38,39 results:15,37,40",
 				Speculative: []int{0},
-				Cost:        743,
+				Cost:        705,
 				FastFaults:  true,
+				Polls:       true,
+				FastPolls:   true,
 			},
 		},
 	},
@@ -1476,7 +1457,7 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "dawdle",
 		Params:   []string{"rounds", "divisors", "out"},
-		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:134: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:133: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".rounds int"},
 		},
@@ -1493,10 +1474,10 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 135, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 140, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 140, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 140, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 134, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 139, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 139, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1506,7 +1487,7 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"accelerators.go:135", "accelerators.go:140"},
+			Lines:     []string{"accelerators.go:134", "accelerators.go:139"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -1517,28 +1498,28 @@ var volley_dawdleKernel = launch.Kernel[volley_dawdleKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v1,v2,v3,v5,v6,v8;u64 v4,v7;START(end)
-#line 134 "go_file_0"
+#line 133 "go_file_0"
 v1=(u32)x;
 CHECK(x<a->len[0],0,x,a->len[0],end)v2=G(u32,0)[x];if((i32)v2<0){
 v3=v1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
 v6=(v3*v3)+1;
-#line 136
-v7=v4+1;POLL(7,end)v3=v6;v4=v7;}
 #line 135
+v7=v4+1;POLL(7,end)v3=v6;v4=v7;}
+#line 134
 v8=v5;}else{v8=v1;}
-#line 140
+#line 139
 CHECK(v2!=0,2,0,0,end)CHECK(x<a->len[1],3,x,a->len[1],end)G(u32,1)[x]=divu_u32(v8,v2);END}
 ITEM(fast){BEGIN u32 v1,v2,v3,v5,v6,v8;u64 v4,v7;
-#line 134 "go_file_0"
+#line 133 "go_file_0"
 v1=(u32)x;
 v2=G(u32,0)[x];if((i32)v2<0){
 v3=v1;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
 v6=(v3*v3)+1;
-#line 136
-v7=v4+1;v3=v6;v4=v7;}
 #line 135
+v7=v4+1;v3=v6;v4=v7;}
+#line 134
 v8=v5;}else{v8=v1;}
-#line 140
+#line 139
 CHECK(v2!=0,2,0,0,end)G(u32,1)[x]=divu_u32(v8,v2);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},

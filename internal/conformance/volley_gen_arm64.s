@@ -444,50 +444,84 @@ DATA volley_elementaryKernel_NEONData<>+912(SB)/8, $0x42d2000042d20000
 DATA volley_elementaryKernel_NEONData<>+920(SB)/8, $0x42d2000042d20000
 DATA volley_elementaryKernel_NEONData<>+928(SB)/8, $0x3f0000003f000000
 DATA volley_elementaryKernel_NEONData<>+936(SB)/8, $0x3f0000003f000000
-DATA volley_elementaryKernel_NEONData<>+944(SB)/8, $0x37d0000000000000
-DATA volley_elementaryKernel_NEONData<>+952(SB)/8, $0x37d0000000000000
-DATA volley_elementaryKernel_NEONData<>+960(SB)/8, $0x3cf0000000000000
-DATA volley_elementaryKernel_NEONData<>+968(SB)/8, $0x3cf0000000000000
-DATA volley_elementaryKernel_NEONData<>+976(SB)/8, $0x3fd0000000000000
-DATA volley_elementaryKernel_NEONData<>+984(SB)/8, $0x3fd0000000000000
-DATA volley_elementaryKernel_NEONData<>+992(SB)/8, $0xc010000000000000
-DATA volley_elementaryKernel_NEONData<>+1000(SB)/8, $0xc010000000000000
-DATA volley_elementaryKernel_NEONData<>+1008(SB)/8, $0x3ff921fb54442d18
-DATA volley_elementaryKernel_NEONData<>+1016(SB)/8, $0x3ff921fb54442d18
-DATA volley_elementaryKernel_NEONData<>+1024(SB)/8, $0x3c91a62633145c07
-DATA volley_elementaryKernel_NEONData<>+1032(SB)/8, $0x3c91a62633145c07
-DATA volley_elementaryKernel_NEONData<>+1040(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_elementaryKernel_NEONData<>+1048(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_elementaryKernel_NEONData<>+1056(SB)/8, $0x363bdf36363bdf36
-DATA volley_elementaryKernel_NEONData<>+1064(SB)/8, $0x363bdf36363bdf36
-DATA volley_elementaryKernel_NEONData<>+1072(SB)/8, $0xbab6060fbab6060f
-DATA volley_elementaryKernel_NEONData<>+1080(SB)/8, $0xbab6060fbab6060f
-DATA volley_elementaryKernel_NEONData<>+1088(SB)/8, $0xb950240fb950240f
-DATA volley_elementaryKernel_NEONData<>+1096(SB)/8, $0xb950240fb950240f
-DATA volley_elementaryKernel_NEONData<>+1104(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_elementaryKernel_NEONData<>+1112(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_elementaryKernel_NEONData<>+1120(SB)/8, $0x3c0888b23c0888b2
-DATA volley_elementaryKernel_NEONData<>+1128(SB)/8, $0x3c0888b23c0888b2
-DATA volley_elementaryKernel_NEONData<>+1136(SB)/8, $0xbf000000bf000000
-DATA volley_elementaryKernel_NEONData<>+1144(SB)/8, $0xbf000000bf000000
-DATA volley_elementaryKernel_NEONData<>+1152(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_elementaryKernel_NEONData<>+1160(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_elementaryKernel_NEONData<>+1168(SB)/8, $0x5d8000005d800000
-DATA volley_elementaryKernel_NEONData<>+1176(SB)/8, $0x5d8000005d800000
-DATA volley_elementaryKernel_NEONData<>+1184(SB)/8, $0x4270000042700000
-DATA volley_elementaryKernel_NEONData<>+1192(SB)/8, $0x4270000042700000
-DATA volley_elementaryKernel_NEONData<>+1200(SB)/8, $0x7f8000007f800000
-DATA volley_elementaryKernel_NEONData<>+1208(SB)/8, $0x7f8000007f800000
-DATA volley_elementaryKernel_NEONData<>+1216(SB)/8, $0x7fc000007fc00000
-DATA volley_elementaryKernel_NEONData<>+1224(SB)/8, $0x7fc000007fc00000
-DATA volley_elementaryKernel_NEONData<>+1232(SB)/8, $0x100000000
-DATA volley_elementaryKernel_NEONData<>+1240(SB)/8, $0x300000002
-GLOBL volley_elementaryKernel_NEONData<>(SB), RODATA|NOPTR, $1248
+DATA volley_elementaryKernel_NEONData<>+944(SB)/8, $0x3380000033800000
+DATA volley_elementaryKernel_NEONData<>+952(SB)/8, $0x3380000033800000
+DATA volley_elementaryKernel_NEONData<>+960(SB)/8, $0x2780000027800000
+DATA volley_elementaryKernel_NEONData<>+968(SB)/8, $0x2780000027800000
+DATA volley_elementaryKernel_NEONData<>+976(SB)/8, $0x1f8000001f800000
+DATA volley_elementaryKernel_NEONData<>+984(SB)/8, $0x1f8000001f800000
+DATA volley_elementaryKernel_NEONData<>+992(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_elementaryKernel_NEONData<>+1000(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_elementaryKernel_NEONData<>+1008(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_elementaryKernel_NEONData<>+1016(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_elementaryKernel_NEONData<>+1024(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_elementaryKernel_NEONData<>+1032(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_elementaryKernel_NEONData<>+1040(SB)/8, $0x363bdf36363bdf36
+DATA volley_elementaryKernel_NEONData<>+1048(SB)/8, $0x363bdf36363bdf36
+DATA volley_elementaryKernel_NEONData<>+1056(SB)/8, $0xbab6060fbab6060f
+DATA volley_elementaryKernel_NEONData<>+1064(SB)/8, $0xbab6060fbab6060f
+DATA volley_elementaryKernel_NEONData<>+1072(SB)/8, $0xb950240fb950240f
+DATA volley_elementaryKernel_NEONData<>+1080(SB)/8, $0xb950240fb950240f
+DATA volley_elementaryKernel_NEONData<>+1088(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_elementaryKernel_NEONData<>+1096(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_elementaryKernel_NEONData<>+1104(SB)/8, $0x3c0888b23c0888b2
+DATA volley_elementaryKernel_NEONData<>+1112(SB)/8, $0x3c0888b23c0888b2
+DATA volley_elementaryKernel_NEONData<>+1120(SB)/8, $0xbf000000bf000000
+DATA volley_elementaryKernel_NEONData<>+1128(SB)/8, $0xbf000000bf000000
+DATA volley_elementaryKernel_NEONData<>+1136(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_elementaryKernel_NEONData<>+1144(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_elementaryKernel_NEONData<>+1152(SB)/8, $0x5d8000005d800000
+DATA volley_elementaryKernel_NEONData<>+1160(SB)/8, $0x5d8000005d800000
+DATA volley_elementaryKernel_NEONData<>+1168(SB)/8, $0x4270000042700000
+DATA volley_elementaryKernel_NEONData<>+1176(SB)/8, $0x4270000042700000
+DATA volley_elementaryKernel_NEONData<>+1184(SB)/8, $0x7f8000007f800000
+DATA volley_elementaryKernel_NEONData<>+1192(SB)/8, $0x7f8000007f800000
+DATA volley_elementaryKernel_NEONData<>+1200(SB)/8, $0x7fc000007fc00000
+DATA volley_elementaryKernel_NEONData<>+1208(SB)/8, $0x7fc000007fc00000
+DATA volley_elementaryKernel_NEONData<>+1216(SB)/8, $0x7fffff007fffff
+DATA volley_elementaryKernel_NEONData<>+1224(SB)/8, $0x7fffff007fffff
+DATA volley_elementaryKernel_NEONData<>+1232(SB)/8, $0xffffff88ffffff88
+DATA volley_elementaryKernel_NEONData<>+1240(SB)/8, $0xffffff88ffffff88
+DATA volley_elementaryKernel_NEONData<>+1248(SB)/8, $0xa2f9836e
+DATA volley_elementaryKernel_NEONData<>+1256(SB)/8, $0xa2f9836e
+DATA volley_elementaryKernel_NEONData<>+1264(SB)/8, $0x7800000078
+DATA volley_elementaryKernel_NEONData<>+1272(SB)/8, $0x7800000078
+DATA volley_elementaryKernel_NEONData<>+1280(SB)/8, $0xffffff48ffffff48
+DATA volley_elementaryKernel_NEONData<>+1288(SB)/8, $0xffffff48ffffff48
+DATA volley_elementaryKernel_NEONData<>+1296(SB)/8, $0x4e441529fc2757d1
+DATA volley_elementaryKernel_NEONData<>+1304(SB)/8, $0x4e441529fc2757d1
+DATA volley_elementaryKernel_NEONData<>+1312(SB)/8, $0x4000000040
+DATA volley_elementaryKernel_NEONData<>+1320(SB)/8, $0x4000000040
+DATA volley_elementaryKernel_NEONData<>+1328(SB)/8, $0xffffff08ffffff08
+DATA volley_elementaryKernel_NEONData<>+1336(SB)/8, $0xffffff08ffffff08
+DATA volley_elementaryKernel_NEONData<>+1344(SB)/8, $0xf534ddc0db629599
+DATA volley_elementaryKernel_NEONData<>+1352(SB)/8, $0xf534ddc0db629599
+DATA volley_elementaryKernel_NEONData<>+1360(SB)/8, $0x8000000080
+DATA volley_elementaryKernel_NEONData<>+1368(SB)/8, $0x8000000080
+DATA volley_elementaryKernel_NEONData<>+1376(SB)/8, $0xfffffec8fffffec8
+DATA volley_elementaryKernel_NEONData<>+1384(SB)/8, $0xfffffec8fffffec8
+DATA volley_elementaryKernel_NEONData<>+1392(SB)/8, $0x3c439041fe5163ab
+DATA volley_elementaryKernel_NEONData<>+1400(SB)/8, $0x3c439041fe5163ab
+DATA volley_elementaryKernel_NEONData<>+1408(SB)/8, $0xc0000000c0
+DATA volley_elementaryKernel_NEONData<>+1416(SB)/8, $0xc0000000c0
+DATA volley_elementaryKernel_NEONData<>+1424(SB)/8, $0xffffffc8ffffffc8
+DATA volley_elementaryKernel_NEONData<>+1432(SB)/8, $0xffffffc8ffffffc8
+DATA volley_elementaryKernel_NEONData<>+1440(SB)/8, $0x3800000038
+DATA volley_elementaryKernel_NEONData<>+1448(SB)/8, $0x3800000038
+DATA volley_elementaryKernel_NEONData<>+1456(SB)/8, $0x2000000000000000
+DATA volley_elementaryKernel_NEONData<>+1464(SB)/8, $0x2000000000000000
+DATA volley_elementaryKernel_NEONData<>+1472(SB)/8, $0xffffff
+DATA volley_elementaryKernel_NEONData<>+1480(SB)/8, $0xffffff
+DATA volley_elementaryKernel_NEONData<>+1488(SB)/8, $0xffff
+DATA volley_elementaryKernel_NEONData<>+1496(SB)/8, $0xffff
+DATA volley_elementaryKernel_NEONData<>+1504(SB)/8, $0x100000000
+DATA volley_elementaryKernel_NEONData<>+1512(SB)/8, $0x300000002
+GLOBL volley_elementaryKernel_NEONData<>(SB), RODATA|NOPTR, $1520
 
 #line 56 "accelerators.go"
-TEXT ·volley_elementaryKernel_NEON(SB), 0, $5208-24
+TEXT ·volley_elementaryKernel_NEON(SB), 0, $5752-24
 #line 56 "accelerators.go"
-	NO_LOCAL_POINTERS; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $3696, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 56 "accelerators.go"
 	MOVD task+0(FP), R1
 #line 56 "accelerators.go"
@@ -514,46 +548,46 @@ l6:
 	CMP R7, R3; BLT l7
 l8:
 #line 56 "accelerators.go"
-	MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R1; CMP R1, R3; BGE l26
+	MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R1; CMP R1, R3; BGE l22
 #line 57 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 57 "accelerators.go"
 	MOVD 0(R0), R5
 #line 58 "accelerators.go"
-	FMOVQ 0(R25), F17; FMOVQ 16(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 432(RSP)
+	FMOVQ 0(R25), F16; FMOVQ 16(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 656(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 640(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 80(R25), F21; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP); FMOVQ 96(R25), F0
+	FMOVQ 64(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 80(R25), F21; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 608(RSP); FMOVQ 96(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 384(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 336(RSP)
+	FMOVQ F0, 592(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 128(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 544(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 160(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 304(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 288(RSP); FMOVQ 208(R25), F0
+	FMOVQ 160(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 208(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 272(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 256(R25), F0; FMOVQ F0, 224(RSP)
+	FMOVQ F0, 480(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 256(R25), F0; FMOVQ F0, 432(RSP)
 #line 59 "accelerators.go"
 	MOVD 24(R0), R4; MOVD $6, R2; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28; FMOVQ 304(R25), F13; FMOVQ 320(R25), F27; FMOVQ 336(R25), F26
 #line 59 "accelerators.go"
 	FMOVQ 352(R25), F25; FMOVQ 368(R25), F24; FMOVQ 384(R25), F23; FMOVQ 400(R25), F22; FMOVQ 416(R25), F31; FMOVQ 432(R25), F30
-l28:
+l24:
 #line 57 "accelerators.go"
 	ADD R3<<2, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F14; FMOVQ 16(R0), F15
 #line 58 "accelerators.go"
-	VMOV V17.B16, V6.B16; FMOVQ 448(R25), F0; WORD $0x4e20cdc6 /* fmla v6.4s, v14.4s, v0.4s */; VMOV V17.B16, V5.B16; FMOVQ 448(R25), F0
+	VMOV V16.B16, V6.B16; FMOVQ 448(R25), F0; WORD $0x4e20cdc6 /* fmla v6.4s, v14.4s, v0.4s */; VMOV V16.B16, V5.B16; FMOVQ 448(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20cde5 /* fmla v5.4s, v15.4s, v0.4s */; WORD $0x4eb1d4c1 /* fsub v1.4s, v6.4s, v17.4s */
+	WORD $0x4e20cde5 /* fmla v5.4s, v15.4s, v0.4s */; WORD $0x4eb0d4c1 /* fsub v1.4s, v6.4s, v16.4s */
 #line 58 "accelerators.go"
-	WORD $0x4eb1d4a2 /* fsub v2.4s, v5.4s, v17.4s */; VMOV V14.B16, V4.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
+	WORD $0x4eb0d4a2 /* fsub v2.4s, v5.4s, v16.4s */; VMOV V14.B16, V4.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
 	VMOV V15.B16, V3.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 464(RSP), F1
+	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 480(R25), F0; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; FMOVQ 672(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ 496(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 464(RSP), F2; FMOVQ 496(R25), F0
+	FMOVQ 496(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 672(RSP), F2; FMOVQ 496(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */; FMOVQ 448(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 448(RSP), F1
+	WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 656(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x4e23cc41 /* fmla v1.4s, v2.4s, v3.4s */; FMOVQ 432(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 432(RSP), F0
+	WORD $0x4e23cc41 /* fmla v1.4s, v2.4s, v3.4s */; FMOVQ 640(RSP), F2; WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 640(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 416(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 416(RSP), F2
+	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; FMOVQ 624(RSP), F1; WORD $0x4e24cc41 /* fmla v1.4s, v2.4s, v4.4s */; FMOVQ 624(RSP), F2
 #line 58 "accelerators.go"
 	WORD $0x4e23cc02 /* fmla v2.4s, v0.4s, v3.4s */; VMOV V21.B16, V0.B16; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; VMOV V21.B16, V1.B16
 #line 58 "accelerators.go"
@@ -569,14 +603,14 @@ l28:
 #line 58 "accelerators.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 58 "accelerators.go"
-	CBNZ R0, l32
-l31:
+	CBNZ R0, l28
+l27:
 #line 58 "accelerators.go"
-	VMOV V17.B16, V10.B16; FMOVQ 544(R25), F0; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V17.B16, V9.B16; FMOVQ 544(R25), F0
+	VMOV V16.B16, V10.B16; FMOVQ 544(R25), F0; WORD $0x4e20cdca /* fmla v10.4s, v14.4s, v0.4s */; VMOV V16.B16, V9.B16; FMOVQ 544(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20cde9 /* fmla v9.4s, v15.4s, v0.4s */; WORD $0x4eb1d543 /* fsub v3.4s, v10.4s, v17.4s */
+	WORD $0x4e20cde9 /* fmla v9.4s, v15.4s, v0.4s */; WORD $0x4eb0d543 /* fsub v3.4s, v10.4s, v16.4s */
 #line 58 "accelerators.go"
-	WORD $0x4eb1d524 /* fsub v4.4s, v9.4s, v17.4s */; VMOV V14.B16, V2.B16; FMOVQ 560(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */
+	WORD $0x4eb0d524 /* fsub v4.4s, v9.4s, v16.4s */; VMOV V14.B16, V2.B16; FMOVQ 560(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */
 #line 58 "accelerators.go"
 	VMOV V15.B16, V1.B16; FMOVQ 560(R25), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 576(R25), F0
 #line 58 "accelerators.go"
@@ -586,17 +620,17 @@ l31:
 #line 58 "accelerators.go"
 	WORD $0x4e20cc87 /* fmla v7.4s, v4.4s, v0.4s */; WORD $0x6e22dc44 /* fmul v4.4s, v2.4s, v2.4s */
 #line 58 "accelerators.go"
-	WORD $0x6e21dc25 /* fmul v5.4s, v1.4s, v1.4s */; FMOVQ 384(RSP), F1; FMOVQ 608(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
+	WORD $0x6e21dc25 /* fmul v5.4s, v1.4s, v1.4s */; FMOVQ 592(RSP), F1; FMOVQ 608(R25), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */
 #line 58 "accelerators.go"
-	FMOVQ 384(RSP), F2; FMOVQ 608(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; FMOVQ 368(RSP), F0
+	FMOVQ 592(RSP), F2; FMOVQ 608(R25), F0; WORD $0x4e25cc02 /* fmla v2.4s, v0.4s, v5.4s */; FMOVQ 576(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 368(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; FMOVQ 352(RSP), F2
+	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ 576(RSP), F1; WORD $0x4e25cc41 /* fmla v1.4s, v2.4s, v5.4s */; FMOVQ 560(RSP), F2
 #line 58 "accelerators.go"
-	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 352(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 336(RSP), F6
+	WORD $0x4e24cc02 /* fmla v2.4s, v0.4s, v4.4s */; FMOVQ 560(RSP), F0; WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 544(RSP), F6
 #line 58 "accelerators.go"
-	WORD $0x4e24cc46 /* fmla v6.4s, v2.4s, v4.4s */; FMOVQ 336(RSP), F3; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; FMOVQ 400(RSP), F2
+	WORD $0x4e24cc46 /* fmla v6.4s, v2.4s, v4.4s */; FMOVQ 544(RSP), F3; WORD $0x4e25cc03 /* fmla v3.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F2
 #line 58 "accelerators.go"
-	FMOVQ 624(R25), F0; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; FMOVQ 400(RSP), F1; FMOVQ 624(R25), F0
+	FMOVQ 624(R25), F0; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */; FMOVQ 608(RSP), F1; FMOVQ 624(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e26cd02 /* fmla v2.4s, v8.4s, v6.4s */
 #line 58 "accelerators.go"
@@ -604,14 +638,14 @@ l31:
 #line 58 "accelerators.go"
 	WORD $0x4ea1cca7 /* fmls v7.4s, v5.4s, v1.4s */; FMOVQ 640(R25), F0; WORD $0x4ea09d41 /* mul v1.4s, v10.4s, v0.4s */; FMOVQ 640(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6e211d10 /* eor v16.16b, v8.16b, v1.16b */
+	WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6e211d11 /* eor v17.16b, v8.16b, v1.16b */
 #line 58 "accelerators.go"
 	WORD $0x6e201cf2 /* eor v18.16b, v7.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x4ea03563 /* cmgt v3.4s, v11.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x4ea03582 /* cmgt v2.4s, v12.4s, v0.4s */; WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36
-l35:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32
+l31:
 #line 58 "accelerators.go"
 	FMOVQ 672(R25), F0; WORD $0x4ea085c3 /* add v3.4s, v14.4s, v0.4s */; FMOVQ 672(R25), F0; WORD $0x4ea085e2 /* add v2.4s, v15.4s, v0.4s */
 #line 58 "accelerators.go"
@@ -623,21 +657,21 @@ l35:
 #line 58 "accelerators.go"
 	WORD $0x4f290460 /* sshr v0.4s, v3.4s, #23 */; WORD $0x4f290441 /* sshr v1.4s, v2.4s, #23 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */; FMOVQ 320(RSP), F1; FMOVQ 704(R25), F0; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */
+	WORD $0x4e21d825 /* scvtf v5.4s, v1.4s */; FMOVQ 528(RSP), F1; FMOVQ 704(R25), F0; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */
 #line 58 "accelerators.go"
-	FMOVQ 320(RSP), F2; FMOVQ 704(R25), F0; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; FMOVQ 304(RSP), F0
+	FMOVQ 528(RSP), F2; FMOVQ 704(R25), F0; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; FMOVQ 512(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 304(RSP), F1; WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; FMOVQ 288(RSP), F2
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 512(RSP), F1; WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; FMOVQ 496(RSP), F2
 #line 58 "accelerators.go"
-	WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; FMOVQ 288(RSP), F0; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ 272(RSP), F1
+	WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; FMOVQ 496(RSP), F0; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ 480(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; FMOVQ 272(RSP), F2; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e26cc41 /* fmla v1.4s, v2.4s, v6.4s */; FMOVQ 480(RSP), F2; WORD $0x4e27cc02 /* fmla v2.4s, v0.4s, v7.4s */; FMOVQ 464(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 256(RSP), F1; WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; FMOVQ 240(RSP), F2
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ 464(RSP), F1; WORD $0x4e27cc41 /* fmla v1.4s, v2.4s, v7.4s */; FMOVQ 448(RSP), F2
 #line 58 "accelerators.go"
-	WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; FMOVQ 240(RSP), F0; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ 224(RSP), F3
+	WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; FMOVQ 448(RSP), F0; WORD $0x4e27cc20 /* fmla v0.4s, v1.4s, v7.4s */; FMOVQ 432(RSP), F3
 #line 58 "accelerators.go"
-	WORD $0x4e26cc43 /* fmla v3.4s, v2.4s, v6.4s */; FMOVQ 224(RSP), F1; WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */
+	WORD $0x4e26cc43 /* fmla v3.4s, v2.4s, v6.4s */; FMOVQ 432(RSP), F1; WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */
 #line 58 "accelerators.go"
 	WORD $0x6e26dcc0 /* fmul v0.4s, v6.4s, v6.4s */; WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */
 #line 58 "accelerators.go"
@@ -651,8 +685,8 @@ l35:
 #line 58 "accelerators.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 58 "accelerators.go"
-	CBNZ R0, l43
-l42:
+	CBNZ R0, l36
+l35:
 #line 59 "accelerators.go"
 	WORD $0x6ea1f9c5 /* fsqrt v5.4s, v14.4s */; WORD $0x6ea1f9ea /* fsqrt v10.4s, v15.4s */; FMOVQ 768(R25), F0
 #line 59 "accelerators.go"
@@ -660,19 +694,19 @@ l42:
 #line 59 "accelerators.go"
 	WORD $0x6e20ddc3 /* fmul v3.4s, v14.4s, v0.4s */; FMOVQ 784(R25), F0; WORD $0x6e20dde8 /* fmul v8.4s, v15.4s, v0.4s */; MUL R2, R3, R0
 #line 59 "accelerators.go"
-	WORD $0x4e1d0261 /* tbl v1.16b, {v19.16b}, v29.16b */; WORD $0x4e1c1201 /* tbx v1.16b, {v16.16b}, v28.16b */; FMOVQ 800(R25), F0
+	WORD $0x4e1d0261 /* tbl v1.16b, {v19.16b}, v29.16b */; WORD $0x4e1c1221 /* tbx v1.16b, {v17.16b}, v28.16b */; FMOVQ 800(R25), F0
 #line 59 "accelerators.go"
 	WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */; FMOVQ 816(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */
 #line 59 "accelerators.go"
 	WORD $0x4e0d1081 /* tbx v1.16b, {v4.16b}, v13.16b */; WORD $0x4e0d1061 /* tbx v1.16b, {v3.16b}, v13.16b */; ADD R0<<2, R4, R0; FMOVQ F1, 0(R0)
 #line 59 "accelerators.go"
-	WORD $0x4e1b0260 /* tbl v0.16b, {v19.16b}, v27.16b */; WORD $0x4e1a1200 /* tbx v0.16b, {v16.16b}, v26.16b */
+	WORD $0x4e1b0260 /* tbl v0.16b, {v19.16b}, v27.16b */; WORD $0x4e1a1220 /* tbx v0.16b, {v17.16b}, v26.16b */
 #line 59 "accelerators.go"
 	WORD $0x4e0d10c0 /* tbx v0.16b, {v6.16b}, v13.16b */; WORD $0x4e0d10a0 /* tbx v0.16b, {v5.16b}, v13.16b */
 #line 59 "accelerators.go"
 	WORD $0x4e1d1080 /* tbx v0.16b, {v4.16b}, v29.16b */; WORD $0x4e1c1060 /* tbx v0.16b, {v3.16b}, v28.16b */; FMOVQ F0, 16(R0)
 #line 59 "accelerators.go"
-	WORD $0x4e0d0262 /* tbl v2.16b, {v19.16b}, v13.16b */; WORD $0x4e0d1202 /* tbx v2.16b, {v16.16b}, v13.16b */; VMOV V2.B16, V1.B16
+	WORD $0x4e0d0262 /* tbl v2.16b, {v19.16b}, v13.16b */; WORD $0x4e0d1222 /* tbx v2.16b, {v17.16b}, v13.16b */; VMOV V2.B16, V1.B16
 #line 59 "accelerators.go"
 	FMOVQ 832(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */; FMOVQ 848(R25), F0
 #line 59 "accelerators.go"
@@ -680,13 +714,13 @@ l42:
 #line 59 "accelerators.go"
 	WORD $0x4e1a1061 /* tbx v1.16b, {v3.16b}, v26.16b */; FMOVQ F1, 32(R0); WORD $0x4e190261 /* tbl v1.16b, {v19.16b}, v25.16b */
 #line 59 "accelerators.go"
-	WORD $0x4e181201 /* tbx v1.16b, {v16.16b}, v24.16b */; FMOVQ 864(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
+	WORD $0x4e181221 /* tbx v1.16b, {v17.16b}, v24.16b */; FMOVQ 864(R25), F0; WORD $0x4e0010c1 /* tbx v1.16b, {v6.16b}, v0.16b */
 #line 59 "accelerators.go"
 	FMOVQ 880(R25), F0; WORD $0x4e0010a1 /* tbx v1.16b, {v5.16b}, v0.16b */; WORD $0x4e0d1081 /* tbx v1.16b, {v4.16b}, v13.16b */
 #line 59 "accelerators.go"
 	WORD $0x4e0d1061 /* tbx v1.16b, {v3.16b}, v13.16b */; FMOVQ F1, 48(R0); WORD $0x4e170260 /* tbl v0.16b, {v19.16b}, v23.16b */
 #line 59 "accelerators.go"
-	WORD $0x4e161200 /* tbx v0.16b, {v16.16b}, v22.16b */; WORD $0x4e0d10c0 /* tbx v0.16b, {v6.16b}, v13.16b */
+	WORD $0x4e161220 /* tbx v0.16b, {v17.16b}, v22.16b */; WORD $0x4e0d10c0 /* tbx v0.16b, {v6.16b}, v13.16b */
 #line 59 "accelerators.go"
 	WORD $0x4e0d10a0 /* tbx v0.16b, {v5.16b}, v13.16b */; WORD $0x4e191080 /* tbx v0.16b, {v4.16b}, v25.16b */
 #line 59 "accelerators.go"
@@ -730,19 +764,19 @@ l42:
 #line 59 "accelerators.go"
 	WORD $0x4e171122 /* tbx v2.16b, {v9.16b}, v23.16b */; WORD $0x4e161102 /* tbx v2.16b, {v8.16b}, v22.16b */; FMOVQ F2, 176(R0)
 #line 56 "accelerators.go"
-	ADD $8, R3, R3; CMP R3, R1; BLE l27; SUB $1451, R6, R6; TBZ $63, R6, l28; JMP l44
-l27:
-l26:
+	ADD $8, R3, R3; CMP R3, R1; BLE l23; SUB $2056, R6, R6; TBZ $63, R6, l24; JMP l37
+l23:
+l22:
 #line 56 "accelerators.go"
-	MOVD 32(RSP), R0; CMP R0, R3; BLT l45
-l46:
+	MOVD 32(RSP), R0; CMP R0, R3; BLT l38
+l39:
 #line 56 "accelerators.go"
 	MOVD R9, R7; MOVD 32(RSP), R0; CMP R9, R0; BLT l6
 l5:
 #line 56 "accelerators.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; SUB $3138, R6, R6; TBZ $63, R6, l4
+	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l3; MOVD $4149, R0; SUB R0, R6, R6
 #line 56 "accelerators.go"
-	JMP l68
+	TBZ $63, R6, l4; JMP l58
 l3:
 #line 56 "accelerators.go"
 	MOVD $0, R0
@@ -761,7 +795,7 @@ l1:
 	RET
 l7:
 #line 56 "accelerators.go"
-	MOVD R3, R4; MOVD R7, R14; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R14, R4; BGE l9
+	MOVD R3, R4; MOVD R7, R12; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R12, R4; BGE l9
 #line 57 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 57 "accelerators.go"
@@ -771,7 +805,7 @@ l7:
 #line 58 "accelerators.go"
 	FMOVQ 576(R25), F28; FMOVQ 592(R25), F27; FMOVQ 608(R25), F26; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23
 #line 58 "accelerators.go"
-	FMOVQ 144(R25), F22; FMOVQ 624(R25), F21; WORD $0x4f00e414 /* movi v20.16b, #0 */; MOVD $-2147483648, R13; MOVD $1199570944, R12
+	FMOVQ 144(R25), F22; FMOVQ 624(R25), F21; WORD $0x4f00e414 /* movi v20.16b, #0 */; MOVD $-2147483648, R14; MOVD $1199570944, R13
 #line 58 "accelerators.go"
 	MOVD $-1060439283, R11; FMOVQ 704(R25), F19; FMOVQ 160(R25), F18; FMOVQ 176(R25), F17; FMOVQ 192(R25), F16; FMOVQ 208(R25), F15
 #line 58 "accelerators.go"
@@ -790,9 +824,9 @@ l11:
 #line 58 "accelerators.go"
 	LSL $23, R0, R0; ADD R0, R1, R0; FMOVS R0, F8; FMOVS F5, R3; AND $2147483647, R3, R2; CMPW R2, R15; BGE l16; FMOVQ 896(R25), F0
 #line 58 "accelerators.go"
-	FMAXS F0, F5, F1; FMOVQ 912(R25), F0; FMINS F0, F1, F1; FMOVQ 448(R25), F0; FMOVQ 0(R25), F4; FMADDS F0, F4, F1, F0; FMOVQ F0, 2544(RSP)
+	FMAXS F0, F5, F1; FMOVQ 912(R25), F0; FMINS F0, F1, F1; FMOVQ 448(R25), F0; FMOVQ 0(R25), F4; FMADDS F0, F4, F1, F0; FMOVQ F0, 2656(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 2544(RSP), F0; FSUBS F4, F0, F3; FMOVQ 464(R25), F0; FMADDS F0, F1, F3, F1; FMOVQ 480(R25), F0; FMADDS F0, F1, F3, F0
+	FMOVQ 2656(RSP), F0; FSUBS F4, F0, F3; FMOVQ 464(R25), F0; FMADDS F0, F1, F3, F1; FMOVQ 480(R25), F0; FMADDS F0, F1, F3, F0
 #line 58 "accelerators.go"
 	FMOVQ 496(R25), F2; FMOVQ 16(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 32(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 48(R25), F1
 #line 58 "accelerators.go"
@@ -800,7 +834,7 @@ l11:
 #line 58 "accelerators.go"
 	FMOVQ 928(R25), F0; FMADDS F0, F4, F3, F0; FMOVS F0, R0; LSL $23, R0, R0; MOVD $1065353216, R1; ADD R1, R0, R0; FMOVS R0, F2; FSUBS F4, F0, F0
 #line 58 "accelerators.go"
-	FNEGS F0, F1; FMOVQ 2544(RSP), F0; FADDS F1, F0, F0; FMOVS F0, R0; LSL $23, R0, R0; ADD R1, R0, R0; FMOVS R0, F1; FMULS F2, F8, F0
+	FNEGS F0, F1; FMOVQ 2656(RSP), F0; FADDS F1, F0, F0; FMOVS F0, R0; LSL $23, R0, R0; ADD R1, R0, R0; FMOVS R0, F1; FMULS F2, F8, F0
 #line 58 "accelerators.go"
 	FMULS F0, F1, F8
 l16:
@@ -809,53 +843,87 @@ l16:
 #line 58 "accelerators.go"
 	FMADDS F0, F25, F26, F2; FMADDS F0, F24, F2, F2; FMADDS F0, F23, F2, F2; FMADDS F0, F22, F2, F3; FMADDS F21, F20, F1, F2
 #line 58 "accelerators.go"
-	FMADDS F3, F2, F1, F2; FMSUBS F2, F1, F0, F0; FMOVS F0, R1; FMOVS F4, R0; MUL R13, R0, R0; EOR R0, R1, R0; FMOVS R0, F4; CMPW R2, R12; BGE l18
+	FMADDS F3, F2, F1, F2; FMSUBS F2, F1, F0, F0; FMOVS F0, R1; FMOVS F4, R0; MUL R14, R0, R0; EOR R0, R1, R0; FMOVS R0, F4; CMPW R2, R13; BGE l18
 #line 58 "accelerators.go"
-	FSUBS F5, F5, F1; FCVTSD F1, F0; FMOVQ F0, 1728(RSP); FADDS F1, F5, F0; FCVTSD F0, F0; FMOVQ F0, 1968(RSP)
+	AND $8388607, R3, R1; MOVD $8388608, R0; ADD R0, R1, R0; MOVWU R0, R0; MOVD R0, 200(RSP); LSRW $23, R2, R0; MOVWU R0, R0; MOVD R0, 80(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2272(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2192(RSP); MOVD $0, R1
+	MOVD 80(RSP), R0; SUB $120, R0, R0; MOVD R0, 184(RSP); MOVD $2734261102, R0; MOVD 184(RSP), R1; LSL R1, R0, R2; MOVD 184(RSP), R0; MOVD $0, R1
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R0
+	CMP $63, R0; CSEL LS, R2, R1, R0; MOVD R0, 256(RSP); MOVD 80(RSP), R0; NEG R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD $120, R0, R0
 #line 58 "accelerators.go"
-	MOVD 48(R0), R2
-l20:
+	MOVD R0, 176(RSP); MOVD $2734261102, R0; MOVD 176(RSP), R1; LSR R1, R0, R2; MOVD 176(RSP), R0; MOVD $0, R1; CMP $63, R0; CSEL LS, R2, R1, R1
 #line 58 "accelerators.go"
-	FMOVQ 1968(RSP), F0; FABSD F0, F1; FMOVQ 944(R25), F0; FCMPD F1, F0; BPL l19; FMOVQ 1968(RSP), F0; FMOVQ 960(R25), F1; FMULD F1, F0, F0
+	MOVD 256(RSP), R0; ORR R1, R0, R0; MOVD R0, 120(RSP); MOVD 80(RSP), R0; SUB $184, R0, R0; MOVD R0, 168(RSP); MOVD $5639655903442982865, R0
 #line 58 "accelerators.go"
-	FMOVQ F0, 1968(RSP); MOVD $24, R0; CMP $24, R1; CSEL LO, R1, R0, R0; FMOVD (R2)(R0<<3), F1; FMOVQ 1968(RSP), F0; FMULD F1, F0, F2
+	MOVD 168(RSP), R1; LSL R1, R0, R2; MOVD 168(RSP), R0; MOVD $0, R1; CMP $63, R0; CSEL LS, R2, R1, R0; MOVD R0, 240(RSP); MOVD 112(RSP), R0
 #line 58 "accelerators.go"
-	FMOVQ 1968(RSP), F0; FNMSUBD F1, F2, F0, F0; FMOVQ F0, 2640(RSP); FMOVQ 976(R25), F0; FMULD F0, F2, F0; FRINTND F0, F1; FMOVQ 992(R25), F0
+	ADD $184, R0, R0; MOVD R0, 160(RSP); MOVD $5639655903442982865, R0; MOVD 160(RSP), R1; LSR R1, R0, R2; MOVD 160(RSP), R0; MOVD $0, R1
 #line 58 "accelerators.go"
-	FMADDD F0, F2, F1, F3; FMOVQ 1728(RSP), F0; FADDD F3, F0, F4; FMOVQ 1728(RSP), F0; FSUBD F0, F4, F1; FSUBD F1, F4, F2; FMOVQ 1728(RSP), F0
+	CMP $63, R0; CSEL LS, R2, R1, R1; MOVD 240(RSP), R0; ORR R1, R0, R1; MOVD 120(RSP), R0; ORR R1, R0, R0; MOVD R0, 128(RSP); MOVD 80(RSP), R0
 #line 58 "accelerators.go"
-	FSUBD F2, F0, F2; FSUBD F1, F3, F0; FADDD F0, F2, F1; FMOVQ 2192(RSP), F0; FADDD F1, F0, F0; FMOVQ F0, 1712(RSP); FMOVQ 976(R25), F0
+	SUB $248, R0, R0; MOVD R0, 152(RSP); MOVD $-777753015244122727, R0; MOVD 152(RSP), R1; LSL R1, R0, R2; MOVD 152(RSP), R0; MOVD $0, R1
 #line 58 "accelerators.go"
-	FMOVQ 2640(RSP), F1; FMULD F0, F1, F0; FRINTND F0, F2; FMOVQ 992(R25), F0; FMOVQ 2640(RSP), F1; FMADDD F0, F1, F2, F2; FADDD F2, F4, F1
+	CMP $63, R0; CSEL LS, R2, R1, R0; MOVD R0, 248(RSP); MOVD 112(RSP), R0; ADD $248, R0, R0; MOVD R0, 144(RSP); MOVD $-777753015244122727, R0
 #line 58 "accelerators.go"
-	FSUBD F4, F1, F0; FSUBD F0, F1, F3; FSUBD F3, F4, F3; FSUBD F0, F2, F0; FADDD F0, F3, F2; FMOVQ 1712(RSP), F0; FADDD F2, F0, F3
+	MOVD 144(RSP), R1; LSR R1, R0, R2; MOVD 144(RSP), R0; MOVD $0, R1; CMP $63, R0; CSEL LS, R2, R1, R1; MOVD 248(RSP), R0; ORR R1, R0, R1
 #line 58 "accelerators.go"
-	FRINTND F1, F4; FSUBD F4, F1, F1; FADDD F1, F3, F0; FMOVQ F0, 1728(RSP); FMOVQ 1728(RSP), F0; FSUBD F1, F0, F2; FMOVQ 1728(RSP), F0
+	MOVD 128(RSP), R0; ORR R1, R0, R0; MOVD R0, 136(RSP); MOVD 80(RSP), R0; SUB $312, R0, R1; MOVD $4342473078829310891, R0; LSL R1, R0, R2
 #line 58 "accelerators.go"
-	FSUBD F2, F0, F0; FSUBD F0, F1, F1; FSUBD F2, F3, F0; FADDD F0, F1, F0; FMOVQ F0, 2192(RSP); FMOVQ 2272(RSP), F0; FADDD F4, F0, F0
+	MOVD $0, R0; CMP $63, R1; CSEL LS, R2, R0, R0; MOVD R0, 64(RSP); MOVD 112(RSP), R0; ADD $312, R0, R1; MOVD $4342473078829310891, R0
 #line 58 "accelerators.go"
-	FMOVQ F0, 2272(RSP); ADD $1, R1, R1; SUB $92, R6, R6; TBZ $63, R6, l20; JMP l22
-l19:
+	LSR R1, R0, R2; MOVD $0, R0; CMP $63, R1; CSEL LS, R2, R0, R1; MOVD 64(RSP), R0; ORR R1, R0, R1; MOVD 136(RSP), R0; ORR R1, R0, R0
 #line 58 "accelerators.go"
-	FMOVQ 1008(R25), F1; FMOVQ 1728(RSP), F0; FMULD F1, F0, F3; FMOVQ 1728(RSP), F0; FNMSUBD F1, F3, F0, F2; FMOVQ 2192(RSP), F0
+	MOVD R0, 192(RSP); MOVD 80(RSP), R0; SUB $56, R0, R1; MOVD $2734261102, R0; LSL R1, R0, R2; MOVD $0, R0; CMP $63, R1; CSEL LS, R2, R0, R0
 #line 58 "accelerators.go"
-	FMADDD F1, F2, F0, F2; FMOVQ 1024(R25), F1; FMOVQ 1728(RSP), F0; FMADDD F1, F2, F0, F0; FADDD F0, F3, F2; FMOVQ 2272(RSP), F0; FCVTDS F0, F1
+	MOVD R0, 72(RSP); MOVD 112(RSP), R0; ADD $56, R0, R1; MOVD $2734261102, R0; LSR R1, R0, R2; MOVD $0, R0; CMP $63, R1; CSEL LS, R2, R0, R1
 #line 58 "accelerators.go"
-	FMOVQ 0(R25), F0; FADDS F0, F1, F1; FCVTDS F2, F0; FMOVS F1, R1; MOVD $-2147483648, R0; MUL R0, R1, R0; FMOVQ 80(R25), F1; CMPW $0, R0
+	MOVD 72(RSP), R0; ORR R1, R0, R0; MOVD R0, 88(RSP); MOVD $5639655903442982865, R0; MOVD 184(RSP), R1; LSL R1, R0, R2; MOVD 184(RSP), R0
 #line 58 "accelerators.go"
-	FCSELS LT, F1, F0, F4; FMULS F0, F0, F1; FMOVQ 1040(R25), F2; FMOVQ 1056(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F3; FMOVQ 1072(R25), F2
+	MOVD $0, R1; CMP $63, R0; CSEL LS, R2, R1, R0; MOVD R0, 216(RSP); MOVD $5639655903442982865, R0; MOVD 176(RSP), R1; LSR R1, R0, R2
 #line 58 "accelerators.go"
-	FMOVQ 1088(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F3; FMOVQ 1104(R25), F2; FMOVQ 1120(R25), F0; CMPW $0, R0
+	MOVD 176(RSP), R0; MOVD $0, R1; CMP $63, R0; CSEL LS, R2, R1, R1; MOVD 216(RSP), R0; ORR R1, R0, R1; MOVD 88(RSP), R0; ORR R1, R0, R0
 #line 58 "accelerators.go"
-	FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F3; FMOVQ 1136(R25), F2; FMOVQ 1152(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F0
+	MOVD R0, 96(RSP); MOVD $-777753015244122727, R0; MOVD 168(RSP), R1; LSL R1, R0, R2; MOVD 168(RSP), R0; MOVD $0, R1; CMP $63, R0
 #line 58 "accelerators.go"
-	FMADDS F1, F0, F3, F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMADDS F4, F0, F1, F0; FMADDS F0, F4, F2, F0; FMOVS F0, R2; LSRW $1, R1, R1
+	CSEL LS, R2, R1, R0; MOVD R0, 224(RSP); MOVD $-777753015244122727, R0; MOVD 160(RSP), R1; LSR R1, R0, R2; MOVD 160(RSP), R0; MOVD $0, R1
 #line 58 "accelerators.go"
-	MOVD $-2147483648, R0; MUL R0, R1, R0; EOR R0, R2, R0; FMOVS R0, F4
+	CMP $63, R0; CSEL LS, R2, R1, R1; MOVD 224(RSP), R0; ORR R1, R0, R1; MOVD 96(RSP), R0; ORR R1, R0, R0; MOVD R0, 104(RSP)
+#line 58 "accelerators.go"
+	MOVD $4342473078829310891, R0; MOVD 152(RSP), R1; LSL R1, R0, R2; MOVD 152(RSP), R0; MOVD $0, R1; CMP $63, R0; CSEL LS, R2, R1, R0
+#line 58 "accelerators.go"
+	MOVD R0, 232(RSP); MOVD $4342473078829310891, R0; MOVD 144(RSP), R1; LSR R1, R0, R2; MOVD 144(RSP), R0; MOVD $0, R1; CMP $63, R0
+#line 58 "accelerators.go"
+	CSEL LS, R2, R1, R1; MOVD 232(RSP), R0; ORR R1, R0, R1; MOVD 104(RSP), R0; ORR R1, R0, R2; MOVD 200(RSP), R0; MOVD 192(RSP), R1
+#line 58 "accelerators.go"
+	MUL R1, R0, R0; MOVD R0, 208(RSP); LSR $32, R2, R1; MOVD 200(RSP), R0; MUL R1, R0, R0; LSR $32, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R1
+#line 58 "accelerators.go"
+	MOVD $2305843009213693952, R0; ADD R0, R1, R0; LSR $62, R0, R0; SCVTFWS R0, F0; FMOVQ F0, 3024(RSP); LSL $2, R1, R1; ASR $40, R1, R0
+#line 58 "accelerators.go"
+	SCVTFWS R0, F2; FSUBS F5, F5, F1; FMOVQ 944(R25), F0; FMADDS F0, F1, F2, F2; ASR $16, R1, R0; AND $16777215, R0, R0; SCVTFWS R0, F1
+#line 58 "accelerators.go"
+	FMOVQ 960(R25), F0; FMULS F0, F1, F3; FADDS F3, F2, F1; FSUBS F2, F1, F0; FSUBS F0, F1, F4; FSUBS F4, F2, F2; FSUBS F0, F3, F0
+#line 58 "accelerators.go"
+	FADDS F0, F2, F0; FMOVQ F0, 2544(RSP); AND $65535, R1, R0; SCVTFWS R0, F2; FMOVQ 976(R25), F0; FMULS F0, F2, F2; FADDS F2, F1, F4
+#line 58 "accelerators.go"
+	FSUBS F1, F4, F0; FSUBS F0, F4, F3; FSUBS F3, F1, F1; FSUBS F0, F2, F0; FADDS F0, F1, F1; FMOVQ 2544(RSP), F0; FADDS F1, F0, F2
+#line 58 "accelerators.go"
+	AND $-2147483648, R3, R0; EOR $1065353216, R0, R0; FMOVS R0, F0; FMOVQ F0, 2432(RSP); FMOVQ 3024(RSP), F0; FMOVQ 2432(RSP), F1
+#line 58 "accelerators.go"
+	FMULS F1, F0, F1; FMOVQ 0(R25), F0; FADDS F0, F1, F0; FMOVQ F0, 2560(RSP); FADDS F2, F4, F1; FSUBS F4, F1, F0; FSUBS F0, F2, F4
+#line 58 "accelerators.go"
+	FMOVQ 992(R25), F0; FMULS F0, F1, F2; FNMSUBS F0, F2, F1, F3; FMADDS F0, F3, F4, F3; FMOVQ 1008(R25), F0; FMADDS F0, F3, F1, F0
+#line 58 "accelerators.go"
+	FADDS F0, F2, F1; FMOVQ 2432(RSP), F0; FMULS F1, F0, F1; FMOVQ 2560(RSP), F0; FMOVS F0, R1; MOVD $-2147483648, R0; MUL R0, R1, R0
+#line 58 "accelerators.go"
+	FMOVQ 80(R25), F0; CMPW $0, R0; FCSELS LT, F0, F1, F4; FMULS F1, F1, F1; FMOVQ 1024(R25), F2; FMOVQ 1040(R25), F0; CMPW $0, R0
+#line 58 "accelerators.go"
+	FCSELS LT, F2, F0, F3; FMOVQ 1056(R25), F2; FMOVQ 1072(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F3
+#line 58 "accelerators.go"
+	FMOVQ 1088(R25), F2; FMOVQ 1104(R25), F0; CMPW $0, R0; FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F3; FMOVQ 1120(R25), F2; FMOVQ 1136(R25), F0
+#line 58 "accelerators.go"
+	CMPW $0, R0; FCSELS LT, F2, F0, F0; FMADDS F1, F0, F3, F2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMADDS F4, F0, F1, F0
+#line 58 "accelerators.go"
+	FMADDS F0, F4, F2, F0; FMOVS F0, R2; LSRW $1, R1, R1; MOVD $-2147483648, R0; MUL R0, R1, R0; EOR R0, R2, R0; FMOVS R0, F4
 l18:
 #line 58 "accelerators.go"
 	ADD R11, R3, R0; AND $-8388608, R0, R1; SUB R1, R3, R1; FMOVS R1, F0; FSUBS F7, F0, F0; ASRW $23, R0, R0; SCVTFWS R0, F3
@@ -864,28 +932,28 @@ l18:
 #line 58 "accelerators.go"
 	FMADDS F0, F13, F1, F1; FMADDS F0, F12, F1, F2; FMULS F0, F0, F1; FMADDS F2, F0, F1, F0; FMADDS F11, F0, F3, F0; ADD R19, R3, R0; CMPW R10, R0
 #line 58 "accelerators.go"
-	BGE l24; FMOVQ 736(R25), F3; FMOVQ 1168(R25), F0; FMULS F0, F5, F0; FCMPS F3, F5; FCSELS MI, F0, F5, F0; FMOVS F0, R0; MOVD $-1060439283, R1
+	BGE l20; FMOVQ 736(R25), F3; FMOVQ 1152(R25), F0; FMULS F0, F5, F0; FCMPS F3, F5; FCSELS MI, F0, F5, F0; FMOVS F0, R0; MOVD $-1060439283, R1
 #line 58 "accelerators.go"
 	ADD R1, R0, R2; AND $-8388608, R2, R1; SUB R1, R0, R0; FMOVS R0, F1; FMOVQ 80(R25), F0; FSUBS F0, F1, F0; ASRW $23, R2, R0; SCVTFWS R0, F1
 #line 58 "accelerators.go"
-	FMOVQ 1184(R25), F2; FSUBS F2, F1, F2; FCMPS F3, F5; FCSELS MI, F2, F1, F3; FMOVQ 704(R25), F2; FMOVQ 160(R25), F1; FMADDS F0, F1, F2, F2
+	FMOVQ 1168(R25), F2; FSUBS F2, F1, F2; FCMPS F3, F5; FCSELS MI, F2, F1, F3; FMOVQ 704(R25), F2; FMOVQ 160(R25), F1; FMADDS F0, F1, F2, F2
 #line 58 "accelerators.go"
 	FMOVQ 176(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 192(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 208(R25), F1; FMADDS F0, F1, F2, F2
 #line 58 "accelerators.go"
 	FMOVQ 224(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 240(R25), F1; FMADDS F0, F1, F2, F2; FMOVQ 256(R25), F1; FMADDS F0, F1, F2, F2
 #line 58 "accelerators.go"
-	FMULS F0, F0, F1; FMADDS F2, F0, F1, F1; FMOVQ 720(R25), F0; FMADDS F0, F1, F3, F1; FMOVQ 1200(R25), F0; FCMPS F0, F5; FCSELS EQ, F5, F1, F3
+	FMULS F0, F0, F1; FMADDS F2, F0, F1, F1; FMOVQ 720(R25), F0; FMADDS F0, F1, F3, F1; FMOVQ 1184(R25), F0; FCMPS F0, F5; FCSELS EQ, F5, F1, F3
 #line 58 "accelerators.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ 688(R25), F2; FMOVQ 1216(R25), F1; FCMPS F0, F5; FCSELS EQ, F2, F1, F1; FCMPS F5, F0
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ 688(R25), F2; FMOVQ 1200(R25), F1; FCMPS F0, F5; FCSELS EQ, F2, F1, F1; FCMPS F5, F0
 #line 58 "accelerators.go"
 	FCSELS MI, F3, F1, F0
-l24:
+l20:
 #line 58 "accelerators.go"
 	FMOVS F8, (R8)(R5<<2); ADD R5<<2, R8, R0; FMOVS F4, 4(R0); FMOVS F0, 8(R0)
 #line 59 "accelerators.go"
 	FSQRTS F5, F0; FDIVS F5, F10, F1; FMULS F9, F5, F2; FMOVS F0, 12(R0); FMOVS F1, 16(R0); FMOVS F2, 20(R0)
 #line 56 "accelerators.go"
-	ADD $1, R4, R4; CMP R4, R14; BLE l10; SUB $569, R6, R6; TBZ $63, R6, l11; JMP l25
+	ADD $1, R4, R4; CMP R4, R12; BLE l10; SUB $657, R6, R6; TBZ $63, R6, l11; JMP l21
 l10:
 l9:
 #line 56 "accelerators.go"
@@ -899,42 +967,16 @@ l13:
 l14:
 #line 57 "accelerators.go"
 	MOVD R23, R5; MOVD R0, R24; MOVD $4, R2; JMP l1
-l22:
-#line 58 "accelerators.go"
+l21:
+#line 56 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
+#line 56 "accelerators.go"
 	MOVD 0(R17), R17; SUB R17, R22
-#line 58 "accelerators.go"
+#line 56 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 48(R17), R17; SUB R17, R2
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
+#line 56 "accelerators.go"
 	MOVD 24(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R22
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 48(R17), R17; ADD R17, R2
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R8; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l20
-l25:
-#line 56 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 56 "accelerators.go"
-	MOVD 0(R17), R17; SUB R17, R22
-#line 56 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 56 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
@@ -942,22 +984,22 @@ resume1:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R8; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l11
-l32:
+	MOVD 24(R17), R17; ADD R17, R8; ADD $3696, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l11
+l28:
 #line 58 "accelerators.go"
 	FMOVQ 896(R25), F0; WORD $0x4e20f5c3 /* fmax v3.4s, v14.4s, v0.4s */; WORD $0x4e20f5e4 /* fmax v4.4s, v15.4s, v0.4s */; FMOVQ 912(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x4ea0f466 /* fmin v6.4s, v3.4s, v0.4s */; WORD $0x4ea0f487 /* fmin v7.4s, v4.4s, v0.4s */; FMOVQ 448(R25), F3; FMOVQ 0(R25), F8
 #line 58 "accelerators.go"
-	FMOVQ F8, 2128(RSP); FMOVQ 2128(RSP), F0; WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; FMOVQ F0, 2128(RSP); FMOVQ F8, 2112(RSP)
+	FMOVQ F8, 960(RSP); FMOVQ 960(RSP), F0; WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; FMOVQ F0, 960(RSP); FMOVQ F8, 944(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 2112(RSP), F0; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ F0, 2112(RSP); FMOVQ 2128(RSP), F0
+	FMOVQ 944(RSP), F0; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ F0, 944(RSP); FMOVQ 960(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ea8d40a /* fsub v10.4s, v0.4s, v8.4s */; FMOVQ 2112(RSP), F0; WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */; FMOVQ F0, 1776(RSP)
+	WORD $0x4ea8d40a /* fsub v10.4s, v0.4s, v8.4s */; FMOVQ 944(RSP), F0; WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */; FMOVQ F0, 800(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 464(R25), F3; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
+	FMOVQ 464(R25), F3; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 800(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
 #line 58 "accelerators.go"
-	FMOVQ 480(R25), F3; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 1776(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
+	FMOVQ 480(R25), F3; WORD $0x4e23cd46 /* fmla v6.4s, v10.4s, v3.4s */; FMOVQ 800(RSP), F0; WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */
 #line 58 "accelerators.go"
 	FMOVQ 496(R25), F3; FMOVQ 16(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e26cc64 /* fmla v4.4s, v3.4s, v6.4s */
 #line 58 "accelerators.go"
@@ -969,11 +1011,11 @@ l32:
 #line 58 "accelerators.go"
 	WORD $0x4e27cc03 /* fmla v3.4s, v0.4s, v7.4s */; FMOVQ 80(R25), F4; VMOV V4.B16, V0.B16; WORD $0x4e26cca0 /* fmla v0.4s, v5.4s, v6.4s */
 #line 58 "accelerators.go"
-	VMOV V4.B16, V5.B16; WORD $0x4e27cc65 /* fmla v5.4s, v3.4s, v7.4s */; VMOV V4.B16, V16.B16; WORD $0x4e26cc10 /* fmla v16.4s, v0.4s, v6.4s */
+	VMOV V4.B16, V5.B16; WORD $0x4e27cc65 /* fmla v5.4s, v3.4s, v7.4s */; VMOV V4.B16, V17.B16; WORD $0x4e26cc11 /* fmla v17.4s, v0.4s, v6.4s */
 #line 58 "accelerators.go"
 	VMOV V4.B16, V9.B16; WORD $0x4e27cca9 /* fmla v9.4s, v5.4s, v7.4s */; FMOVQ 928(R25), F6; VMOV V8.B16, V5.B16
 #line 58 "accelerators.go"
-	WORD $0x4e26cd45 /* fmla v5.4s, v10.4s, v6.4s */; VMOV V8.B16, V3.B16; FMOVQ 1776(RSP), F0; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
+	WORD $0x4e26cd45 /* fmla v5.4s, v10.4s, v6.4s */; VMOV V8.B16, V3.B16; FMOVQ 800(RSP), F0; WORD $0x4e26cc03 /* fmla v3.4s, v0.4s, v6.4s */
 #line 58 "accelerators.go"
 	WORD $0x4f3754a0 /* shl v0.4s, v5.4s, #23 */; WORD $0x4f375466 /* shl v6.4s, v3.4s, #23 */; WORD $0x4ea48407 /* add v7.4s, v0.4s, v4.4s */
 #line 58 "accelerators.go"
@@ -981,375 +1023,547 @@ l32:
 #line 58 "accelerators.go"
 	WORD $0x4ea8d463 /* fsub v3.4s, v3.4s, v8.4s */; WORD $0x6ea0f805 /* fneg v5.4s, v0.4s */; WORD $0x6ea0f866 /* fneg v6.4s, v3.4s */
 #line 58 "accelerators.go"
-	FMOVQ 2128(RSP), F0; WORD $0x4e25d403 /* fadd v3.4s, v0.4s, v5.4s */; FMOVQ 2112(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
+	FMOVQ 960(RSP), F0; WORD $0x4e25d403 /* fadd v3.4s, v0.4s, v5.4s */; FMOVQ 944(RSP), F0; WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */
 #line 58 "accelerators.go"
 	WORD $0x4f375463 /* shl v3.4s, v3.4s, #23 */; WORD $0x4f375400 /* shl v0.4s, v0.4s, #23 */; WORD $0x4ea48465 /* add v5.4s, v3.4s, v4.4s */
 #line 58 "accelerators.go"
-	WORD $0x4ea48404 /* add v4.4s, v0.4s, v4.4s */; WORD $0x6e27de00 /* fmul v0.4s, v16.4s, v7.4s */
+	WORD $0x4ea48404 /* add v4.4s, v0.4s, v4.4s */; WORD $0x6e27de20 /* fmul v0.4s, v17.4s, v7.4s */
 #line 58 "accelerators.go"
 	WORD $0x6e2add23 /* fmul v3.4s, v9.4s, v10.4s */; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 58 "accelerators.go"
 	WORD $0x6e23dc83 /* fmul v3.4s, v4.4s, v3.4s */; WORD $0x6ea21c13 /* bit v19.16b, v0.16b, v2.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea11c74 /* bit v20.16b, v3.16b, v1.16b */; JMP l31
-l36:
+	WORD $0x6ea11c74 /* bit v20.16b, v3.16b, v1.16b */; JMP l27
+l32:
 #line 58 "accelerators.go"
-	WORD $0x4eaed5c1 /* fsub v1.4s, v14.4s, v14.4s */; WORD $0x4eafd5e4 /* fsub v4.4s, v15.4s, v15.4s */
+	FMOVQ 1216(R25), F0; WORD $0x4e201dc4 /* and v4.16b, v14.16b, v0.16b */; WORD $0x4e201de5 /* and v5.16b, v15.16b, v0.16b */
 #line 58 "accelerators.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 1008(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 992(RSP)
+	FMOVQ 736(R25), F1; WORD $0x4ea18480 /* add v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1952(RSP); WORD $0x4ea184a0 /* add v0.4s, v5.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; FMOVQ F0, 976(RSP); WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; FMOVQ F0, 960(RSP)
+	FMOVQ F0, 1968(RSP); WORD $0x6f290560 /* ushr v0.4s, v11.4s, #23 */; FMOVQ F0, 1504(RSP); WORD $0x6f290580 /* ushr v0.4s, v12.4s, #23 */
 #line 58 "accelerators.go"
-	WORD $0x4e21d5c1 /* fadd v1.4s, v14.4s, v1.4s */; WORD $0x4e24d5e4 /* fadd v4.4s, v15.4s, v4.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
+	FMOVQ F0, 1520(RSP); FMOVQ 1232(R25), F1; FMOVQ 1504(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 1312(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1296(RSP); WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1280(RSP); WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; FMOVQ F0, 1264(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
+	WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */; WORD $0x4f20a406 /* sxtl2 v6.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 2000(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 2016(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2336(RSP); FMOVQ 1248(R25), F0; FMOVQ 2336(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ F0, 2032(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 2048(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1792(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1536(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1808(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1824(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1840(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2320(RSP); FMOVQ 1248(R25), F0; FMOVQ 2320(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ F0, 1904(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1920(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1936(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1952(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1376(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1360(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2304(RSP); FMOVQ 1248(R25), F0; FMOVQ 2304(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ F0, 1344(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1328(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1248(RSP); FMOVQ 1856(RSP), F0
+	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1232(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1216(RSP); FMOVQ 1856(RSP), F0; FMOVQ F0, 1200(RSP); MOVD $0, R7; FMOVQ F3, 1184(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2288(RSP); FMOVQ 1248(R25), F0; FMOVQ 2288(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ F2, 1168(RSP); MOVD $24, R10
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2080(RSP); FMOVQ 2080(RSP), F0
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R0
+	FMOVQ 1504(RSP), F1; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2128(RSP); FMOVQ 2080(RSP), F0; FMOVQ 1520(RSP), F1
 #line 58 "accelerators.go"
-	MOVD 48(R0), R8
-l38:
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2144(RSP); FMOVQ 1264(R25), F12; FMOVQ 2128(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1312(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1296(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
+	WORD $0x4eac8401 /* add v1.4s, v0.4s, v12.4s */; FMOVQ 2144(RSP), F0; WORD $0x4eac8400 /* add v0.4s, v0.4s, v12.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1280(RSP), F0; WORD $0x4ee0f805 /* fabs v5.2d, v0.2d */; FMOVQ 1264(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */
 #line 58 "accelerators.go"
-	FMOVQ 944(R25), F0; WORD $0x6ee0e42b /* fcmgt v11.2d, v1.2d, v0.2d */; FMOVQ 944(R25), F0; WORD $0x6ee0e48a /* fcmgt v10.2d, v4.2d, v0.2d */
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 944(R25), F0; WORD $0x6ee0e4a9 /* fcmgt v9.2d, v5.2d, v0.2d */; FMOVQ 944(R25), F0; WORD $0x6ee0e4c8 /* fcmgt v8.2d, v6.2d, v0.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0; WORD $0x6ee14408 /* ushl v8.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	FMOVQ 1184(RSP), F0; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */; FMOVQ 1184(RSP), F0; WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 1168(RSP), F0; WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; FMOVQ 1168(RSP), F0; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	FMOVQ 1248(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 2000(RSP), F0; FMOVQ 1376(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 2000(RSP); FMOVQ 2016(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ 1360(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2016(RSP); FMOVQ 2032(RSP), F0; FMOVQ 1344(RSP), F1
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 2032(RSP); FMOVQ 2048(RSP), F0; FMOVQ 1328(RSP), F1
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 2048(RSP); FMOVQ 1792(RSP), F0; FMOVQ 1008(RSP), F1
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1664(RSP); FMOVQ 1248(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1792(RSP); FMOVQ 1808(RSP), F0; FMOVQ 992(RSP), F1
+	FMOVQ F0, 1680(RSP); WORD $0x4ea41d40 /* orr v0.16b, v10.16b, v4.16b */; FMOVQ F0, 1696(RSP)
 #line 58 "accelerators.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1808(RSP); FMOVQ 1824(RSP), F0; FMOVQ 976(RSP), F1
+	WORD $0x4ea11d20 /* orr v0.16b, v9.16b, v1.16b */; FMOVQ F0, 1712(RSP); FMOVQ 1280(R25), F1; FMOVQ 1504(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1824(RSP); FMOVQ 1840(RSP), F0; FMOVQ 960(RSP), F1
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1840(RSP); FMOVQ 1904(RSP), F0; FMOVQ 1248(RSP), F1
+	WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */
 #line 58 "accelerators.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 1904(RSP); FMOVQ 1920(RSP), F0; FMOVQ 1232(RSP), F1
+	WORD $0x4f20a406 /* sxtl2 v6.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 1920(RSP); FMOVQ 1936(RSP), F0; FMOVQ 1216(RSP), F1
+	FMOVQ F0, 2272(RSP); FMOVQ 1296(R25), F0; FMOVQ 2272(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP)
 #line 58 "accelerators.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 1936(RSP); FMOVQ 1952(RSP), F0; FMOVQ 1200(RSP), F1
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2256(RSP); FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 1952(RSP); WORD $0x4e8a1961 /* uzp1 v1.4s, v11.4s, v10.4s */
+	FMOVQ 2256(RSP), F1; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e881924 /* uzp1 v4.4s, v9.4s, v8.4s */; FMOVQ 1184(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1184(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2240(RSP); FMOVQ 1296(R25), F0; FMOVQ 2240(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ 1168(RSP), F0; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1168(RSP); FMOVQ 1184(RSP), F0; FMOVQ 1168(RSP), F1
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	FMOVQ F0, 2224(RSP); FMOVQ 1296(R25), F0; FMOVQ 2224(RSP), F1; WORD $0x6ee14408 /* ushl v8.2d, v0.2d, v1.2d */; FMOVQ 1312(R25), F1
 #line 58 "accelerators.go"
-	CBZ R0, l37; FMOVQ 1312(RSP), F0; FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1312(RSP)
+	FMOVQ 1504(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2048(RSP); FMOVQ 1520(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1296(RSP), F0; FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1280(RSP), F0
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2064(RSP); FMOVQ 2048(RSP), F0; WORD $0x4eac8401 /* add v1.4s, v0.4s, v12.4s */
 #line 58 "accelerators.go"
-	FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1264(RSP), F0; FMOVQ 960(R25), F1
+	FMOVQ 2064(RSP), F0; WORD $0x4eac8400 /* add v0.4s, v0.4s, v12.4s */; WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */
 #line 58 "accelerators.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1264(RSP); CMP $24, R7; CSEL LO, R7, R10, R0; ADD R0<<3, R8, R0
+	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */; FMOVQ 1312(RSP), F0; WORD $0x6e64dc0c /* fmul v12.2d, v0.2d, v4.2d */; FMOVQ 1296(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x6e64dc0b /* fmul v11.2d, v0.2d, v4.2d */; FMOVQ 1280(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 512(RSP)
+	FMOVQ 1296(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 1264(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 528(RSP); WORD $0x6ee0f980 /* fneg v0.2d, v12.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 896(RSP); WORD $0x6ee0f960 /* fneg v0.2d, v11.2d */; FMOVQ F0, 912(RSP); FMOVQ 512(RSP), F0
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 928(RSP); FMOVQ 528(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 944(RSP)
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0; WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	FMOVQ 896(RSP), F0; FMOVQ 1312(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 1296(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 1280(RSP), F1
+	FMOVQ 1296(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 1456(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 1264(RSP), F1
+	WORD $0x4ea51d45 /* orr v5.16b, v10.16b, v5.16b */; WORD $0x4ea61d26 /* orr v6.16b, v9.16b, v6.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 944(RSP); FMOVQ 976(R25), F0; WORD $0x6e60dd86 /* fmul v6.2d, v12.2d, v0.2d */
+	WORD $0x4ea11d01 /* orr v1.16b, v8.16b, v1.16b */; FMOVQ 1664(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1728(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 976(R25), F0; WORD $0x6e60dd65 /* fmul v5.2d, v11.2d, v0.2d */; FMOVQ 512(RSP), F0; FMOVQ 976(R25), F1
+	FMOVQ 1680(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 1744(RSP); FMOVQ 1696(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6e61dc04 /* fmul v4.2d, v0.2d, v1.2d */; FMOVQ 528(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 1760(RSP); FMOVQ 1712(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e6188c1 /* frintn v1.2d, v6.2d */; WORD $0x4e6188a5 /* frintn v5.2d, v5.2d */; WORD $0x4e618884 /* frintn v4.2d, v4.2d */
+	FMOVQ F0, 1776(RSP); FMOVQ 1328(R25), F1; FMOVQ 1504(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e618806 /* frintn v6.2d, v0.2d */; FMOVQ 992(R25), F0; WORD $0x4e60cc2c /* fmla v12.2d, v1.2d, v0.2d */; FMOVQ 992(R25), F0
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1344(R25), F10; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */
 #line 58 "accelerators.go"
-	WORD $0x4e60ccab /* fmla v11.2d, v5.2d, v0.2d */; FMOVQ 512(RSP), F0; FMOVQ 992(R25), F1; WORD $0x4e61cc80 /* fmla v0.2d, v4.2d, v1.2d */
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */; WORD $0x4f20a406 /* sxtl2 v6.2d, v0.4s */
 #line 58 "accelerators.go"
-	FMOVQ F0, 512(RSP); FMOVQ 528(RSP), F0; FMOVQ 992(R25), F1; WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 528(RSP)
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2176(RSP); FMOVQ 2176(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1008(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 704(RSP); FMOVQ 992(RSP), F0
+	WORD $0x6ee04540 /* ushl v0.2d, v10.2d, v0.2d */; FMOVQ F0, 1472(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 720(RSP); FMOVQ 976(RSP), F0; FMOVQ 512(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2160(RSP); FMOVQ 2160(RSP), F0; WORD $0x6ee04540 /* ushl v0.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 960(RSP), F0; FMOVQ 528(RSP), F1
+	FMOVQ F0, 1200(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2112(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); FMOVQ 704(RSP), F0; FMOVQ 1008(RSP), F1
+	FMOVQ 2112(RSP), F0; WORD $0x6ee0454b /* ushl v11.2d, v10.2d, v0.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ee1d40a /* fsub v10.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0; FMOVQ 992(RSP), F1; WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 2096(RSP); FMOVQ 2096(RSP), F0; WORD $0x6ee04549 /* ushl v9.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 736(RSP), F0; FMOVQ 976(RSP), F1; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 752(RSP), F0; FMOVQ 960(RSP), F1
+	FMOVQ 1360(R25), F1; FMOVQ 1504(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1984(RSP); FMOVQ 1520(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 704(RSP), F0; WORD $0x4eead401 /* fsub v1.2d, v0.2d, v10.2d */; FMOVQ 720(RSP), F0
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2000(RSP); FMOVQ 1984(RSP), F0; WORD $0x4eac8401 /* add v1.4s, v0.4s, v12.4s */
 #line 58 "accelerators.go"
-	WORD $0x4ee9d404 /* fsub v4.2d, v0.2d, v9.2d */; FMOVQ 736(RSP), F0; WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 752(RSP), F0
+	FMOVQ 2000(RSP), F0; WORD $0x4eac8400 /* add v0.4s, v0.4s, v12.4s */; WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */
 #line 58 "accelerators.go"
-	WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 1008(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 544(RSP)
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */
 #line 58 "accelerators.go"
-	FMOVQ 992(RSP), F0; WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 560(RSP); FMOVQ 976(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 576(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
+	WORD $0x6ee04544 /* ushl v4.2d, v10.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 592(RSP); WORD $0x4eead581 /* fsub v1.2d, v12.2d, v10.2d */; WORD $0x4ee9d564 /* fsub v4.2d, v11.2d, v9.2d */; FMOVQ 512(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04547 /* ushl v7.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 528(RSP), F0; WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 544(RSP), F0
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 560(RSP), F0; WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 576(RSP), F0
+	WORD $0x6ee04546 /* ushl v6.2d, v10.2d, v0.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e65d405 /* fadd v5.2d, v0.2d, v5.2d */; FMOVQ 592(RSP), F0; WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 1248(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04541 /* ushl v1.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */
+	FMOVQ 1472(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1200(RSP), F0; WORD $0x4ea71c05 /* orr v5.16b, v0.16b, v7.16b */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1040(RSP); FMOVQ 1216(RSP), F0; WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1056(RSP); FMOVQ 1200(RSP), F0
+	WORD $0x4ea61d66 /* orr v6.16b, v11.16b, v6.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */; FMOVQ 1728(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1072(RSP); FMOVQ 896(RSP), F0; FMOVQ 976(R25), F1
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1792(RSP); FMOVQ 1744(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 58 "accelerators.go"
-	WORD $0x6e61dc05 /* fmul v5.2d, v0.2d, v1.2d */; FMOVQ 912(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */
+	FMOVQ F0, 1808(RSP); FMOVQ 1760(RSP), F0; WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 1824(RSP); FMOVQ 1776(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 928(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc04 /* fmul v4.2d, v0.2d, v1.2d */; FMOVQ 944(RSP), F0; FMOVQ 976(R25), F1
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1840(RSP); FMOVQ 1376(R25), F1; FMOVQ 1504(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; WORD $0x4e6188a5 /* frintn v5.2d, v5.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1392(R25), F9
 #line 58 "accelerators.go"
-	WORD $0x4e618884 /* frintn v4.2d, v4.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */; FMOVQ 896(RSP), F0; FMOVQ 992(R25), F1
+	WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */
 #line 58 "accelerators.go"
-	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 896(RSP); FMOVQ 912(RSP), F0; FMOVQ 992(R25), F1
+	WORD $0x4f20a406 /* sxtl2 v6.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 912(RSP); FMOVQ 928(RSP), F0; FMOVQ 992(R25), F1
+	WORD $0x6ee04520 /* ushl v0.2d, v9.2d, v0.2d */; FMOVQ F0, 1488(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e61cc80 /* fmla v0.2d, v4.2d, v1.2d */; FMOVQ F0, 928(RSP); FMOVQ 944(RSP), F0; FMOVQ 992(R25), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04520 /* ushl v0.2d, v9.2d, v0.2d */; FMOVQ F0, 1216(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */; FMOVQ F0, 944(RSP); FMOVQ 704(RSP), F0; FMOVQ 896(RSP), F1
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04520 /* ushl v0.2d, v9.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e61d40c /* fadd v12.2d, v0.2d, v1.2d */; FMOVQ 720(RSP), F0; FMOVQ 912(RSP), F1; WORD $0x4e61d40b /* fadd v11.2d, v0.2d, v1.2d */
+	FMOVQ F0, 1168(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 736(RSP), F0; FMOVQ 928(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 608(RSP); FMOVQ 752(RSP), F0
+	WORD $0x6ee0452b /* ushl v11.2d, v9.2d, v0.2d */; FMOVQ 1408(R25), F1; FMOVQ 1504(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	FMOVQ 944(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 704(RSP), F0
+	FMOVQ F0, 1888(RSP); FMOVQ 1520(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1904(RSP); FMOVQ 1888(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee0d589 /* fsub v9.2d, v12.2d, v0.2d */; FMOVQ 720(RSP), F0; WORD $0x4ee0d56a /* fsub v10.2d, v11.2d, v0.2d */; FMOVQ 608(RSP), F0
+	WORD $0x4eac8401 /* add v1.4s, v0.4s, v12.4s */; FMOVQ 1904(RSP), F0; WORD $0x4eac8400 /* add v0.4s, v0.4s, v12.4s */
 #line 58 "accelerators.go"
-	FMOVQ 736(RSP), F1; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 752(RSP), F1
+	WORD $0x2f20a424 /* uxtl v4.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */
 #line 58 "accelerators.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; WORD $0x4ee9d581 /* fsub v1.2d, v12.2d, v9.2d */
+	WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4eead564 /* fsub v4.2d, v11.2d, v10.2d */; FMOVQ 608(RSP), F0; WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 624(RSP), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04524 /* ushl v4.2d, v9.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 704(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 640(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04527 /* ushl v7.2d, v9.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 720(RSP), F0; WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 656(RSP); FMOVQ 736(RSP), F0
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 672(RSP); FMOVQ 752(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
+	WORD $0x6ee04526 /* ushl v6.2d, v9.2d, v0.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 688(RSP); FMOVQ 896(RSP), F0; WORD $0x4ee9d401 /* fsub v1.2d, v0.2d, v9.2d */; FMOVQ 912(RSP), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04521 /* ushl v1.2d, v9.2d, v0.2d */; FMOVQ 1488(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4eead404 /* fsub v4.2d, v0.2d, v10.2d */; FMOVQ 928(RSP), F0; WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 944(RSP), F0
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 1216(RSP), F0; WORD $0x4ea71c05 /* orr v5.16b, v0.16b, v7.16b */; FMOVQ 1168(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 640(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 656(RSP), F0
+	WORD $0x4ea61c06 /* orr v6.16b, v0.16b, v6.16b */; WORD $0x4ea11d61 /* orr v1.16b, v11.16b, v1.16b */; FMOVQ 1792(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 672(RSP), F0; WORD $0x4e65d405 /* fadd v5.2d, v0.2d, v5.2d */; FMOVQ 688(RSP), F0
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1920(RSP); FMOVQ 1808(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 768(RSP)
+	FMOVQ F0, 1936(RSP); FMOVQ 1824(RSP), F0; WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 2016(RSP); FMOVQ 1840(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1040(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 784(RSP); FMOVQ 1056(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2032(RSP); FMOVQ 1424(R25), F1; FMOVQ 1504(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 800(RSP); FMOVQ 1072(RSP), F0; WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 1520(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ F0, 816(RSP); WORD $0x4e618980 /* frintn v0.2d, v12.2d */; FMOVQ F0, 832(RSP); WORD $0x4e618960 /* frintn v0.2d, v11.2d */
+	WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */
 #line 58 "accelerators.go"
-	FMOVQ F0, 848(RSP); FMOVQ 608(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 864(RSP); FMOVQ 624(RSP), F0
+	WORD $0x4f20a406 /* sxtl2 v6.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 880(RSP); FMOVQ 832(RSP), F0; WORD $0x4ee0d58a /* fsub v10.2d, v12.2d, v0.2d */
+	FMOVQ 1248(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 848(RSP), F0; WORD $0x4ee0d56c /* fsub v12.2d, v11.2d, v0.2d */; FMOVQ 608(RSP), F0; FMOVQ 864(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1248(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1184(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */; FMOVQ 624(RSP), F0; FMOVQ 880(RSP), F1; WORD $0x4ee1d409 /* fsub v9.2d, v0.2d, v1.2d */
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ 768(RSP), F0; WORD $0x4e6ad400 /* fadd v0.2d, v0.2d, v10.2d */; FMOVQ F0, 1008(RSP); FMOVQ 784(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1152(RSP); WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 992(RSP); FMOVQ 800(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1248(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1136(RSP)
 #line 58 "accelerators.go"
-	FMOVQ F0, 976(RSP); FMOVQ 816(RSP), F0; WORD $0x4e69d400 /* fadd v0.2d, v0.2d, v9.2d */; FMOVQ F0, 960(RSP); FMOVQ 1008(RSP), F0
+	FMOVQ 1440(R25), F11; FMOVQ 2128(RSP), F0; WORD $0x4eab8401 /* add v1.4s, v0.4s, v11.4s */; FMOVQ 2144(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4eead407 /* fsub v7.2d, v0.2d, v10.2d */; FMOVQ 992(RSP), F0; WORD $0x4eecd408 /* fsub v8.2d, v0.2d, v12.2d */; FMOVQ 976(RSP), F0
+	WORD $0x4eab8400 /* add v0.4s, v0.4s, v11.4s */; WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */; FMOVQ F0, 480(RSP); FMOVQ 960(RSP), F0; WORD $0x4ee9d400 /* fsub v0.2d, v0.2d, v9.2d */
+	WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 496(RSP); FMOVQ 1008(RSP), F0; WORD $0x4ee7d406 /* fsub v6.2d, v0.2d, v7.2d */; FMOVQ 992(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee8d405 /* fsub v5.2d, v0.2d, v8.2d */; FMOVQ 976(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */
+	WORD $0x6ee14408 /* ushl v8.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 960(RSP), F0; FMOVQ 496(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; WORD $0x4ee6d54a /* fsub v10.2d, v10.2d, v6.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	WORD $0x4ee5d58c /* fsub v12.2d, v12.2d, v5.2d */; WORD $0x4ee4d56b /* fsub v11.2d, v11.2d, v4.2d */
+	WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4ee0d529 /* fsub v9.2d, v9.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x4ee7d405 /* fsub v5.2d, v0.2d, v7.2d */; FMOVQ 784(RSP), F0
+	FMOVQ 1248(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ee8d406 /* fsub v6.2d, v0.2d, v8.2d */; FMOVQ 800(RSP), F0; FMOVQ 480(RSP), F1; WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ 816(RSP), F0; FMOVQ 496(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; WORD $0x4e65d540 /* fadd v0.2d, v10.2d, v5.2d */
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 1232(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1264(RSP)
 #line 58 "accelerators.go"
-	FMOVQ F0, 1248(RSP); WORD $0x4e66d580 /* fadd v0.2d, v12.2d, v6.2d */; FMOVQ F0, 1232(RSP); WORD $0x4e64d560 /* fadd v0.2d, v11.2d, v4.2d */
+	FMOVQ 1184(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 1280(RSP); FMOVQ 1152(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 1216(RSP); WORD $0x4e61d520 /* fadd v0.2d, v9.2d, v1.2d */; FMOVQ F0, 1200(RSP); FMOVQ 1376(RSP), F0; FMOVQ 832(RSP), F1
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1296(RSP); FMOVQ 1136(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1376(RSP); FMOVQ 1360(RSP), F0; FMOVQ 848(RSP), F1
+	FMOVQ F0, 1312(RSP); FMOVQ 1296(R25), F0; FMOVQ 2336(RSP), F1; WORD $0x6ee14408 /* ushl v8.2d, v0.2d, v1.2d */; FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1344(RSP), F0; FMOVQ 864(RSP), F1
+	FMOVQ 2320(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 976(RSP); FMOVQ 1296(R25), F0; FMOVQ 2304(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1328(RSP), F0; FMOVQ 880(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 992(RSP); FMOVQ 1296(R25), F0; FMOVQ 2288(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1328(RSP); ADD $1, R7, R7; SUB $414, R6, R6; TBZ $63, R6, l38; JMP l39
-l37:
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1008(RSP); FMOVQ 2048(RSP), F0; WORD $0x4eab8401 /* add v1.4s, v0.4s, v11.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1008(R25), F1; FMOVQ 1792(RSP), F0; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 1808(RSP), F0
+	FMOVQ 2064(RSP), F0; WORD $0x4eab8400 /* add v0.4s, v0.4s, v11.4s */; WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */
 #line 58 "accelerators.go"
-	WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1824(RSP), F0; WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 1840(RSP), F0
+	WORD $0x4f20a425 /* sxtl2 v5.2d, v1.4s */; WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; WORD $0x6ee0f904 /* fneg v4.2d, v8.2d */; WORD $0x6ee0f925 /* fneg v5.2d, v9.2d */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x6ee0f966 /* fneg v6.2d, v11.2d */; WORD $0x6ee0f947 /* fneg v7.2d, v10.2d */; FMOVQ 1792(RSP), F0
+	FMOVQ 1296(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1808(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 1824(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1840(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1904(RSP), F0
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1920(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 1936(RSP), F0
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0; WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1952(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1024(R25), F1
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 1792(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 1808(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */
+	FMOVQ 1296(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; WORD $0x4ea41d04 /* orr v4.16b, v8.16b, v4.16b */; FMOVQ 976(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1824(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 1840(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 992(RSP), F0; WORD $0x4ea61c06 /* orr v6.16b, v0.16b, v6.16b */; FMOVQ 1008(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e64d508 /* fadd v8.2d, v8.2d, v4.2d */; WORD $0x4e65d529 /* fadd v9.2d, v9.2d, v5.2d */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1264(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1328(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4e66d566 /* fadd v6.2d, v11.2d, v6.2d */; WORD $0x4e67d547 /* fadd v7.2d, v10.2d, v7.2d */; FMOVQ 2000(RSP), F0
+	FMOVQ 1280(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 1344(RSP); FMOVQ 1296(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x0e616805 /* fcvtn v5.2s, v0.2d */; FMOVQ 2016(RSP), F0; WORD $0x0e616804 /* fcvtn v4.2s, v0.2d */; FMOVQ 2032(RSP), F0
+	WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 1360(RSP); FMOVQ 1312(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 2048(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
+	FMOVQ F0, 1376(RSP); FMOVQ 2272(RSP), F0; WORD $0x6ee04548 /* ushl v8.2d, v10.2d, v0.2d */; FMOVQ 2256(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ec438a4 /* zip1 v4.2d, v5.2d, v4.2d */; WORD $0x4ec03825 /* zip1 v5.2d, v1.2d, v0.2d */; FMOVQ 0(R25), F1
+	WORD $0x6ee04540 /* ushl v0.2d, v10.2d, v0.2d */; FMOVQ F0, 1024(RSP); FMOVQ 2240(RSP), F0; WORD $0x6ee04540 /* ushl v0.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2160(RSP); WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 2176(RSP)
+	FMOVQ F0, 1040(RSP); FMOVQ 2224(RSP), F0; WORD $0x6ee04540 /* ushl v0.2d, v10.2d, v0.2d */; FMOVQ F0, 1056(RSP); FMOVQ 1984(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x0e616905 /* fcvtn v5.2s, v8.2d */; WORD $0x0e616921 /* fcvtn v1.2s, v9.2d */; WORD $0x0e6168c4 /* fcvtn v4.2s, v6.2d */
+	WORD $0x4eab8401 /* add v1.4s, v0.4s, v11.4s */; FMOVQ 2000(RSP), F0; WORD $0x4eab8400 /* add v0.4s, v0.4s, v11.4s */
 #line 58 "accelerators.go"
-	WORD $0x0e6168e0 /* fcvtn v0.2s, v7.2d */; WORD $0x4ec138a5 /* zip1 v5.2d, v5.2d, v1.2d */; WORD $0x4ec03886 /* zip1 v6.2d, v4.2d, v0.2d */
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */
 #line 58 "accelerators.go"
-	FMOVQ 2160(RSP), F0; FMOVQ 640(R25), F1; WORD $0x4ea19c04 /* mul v4.4s, v0.4s, v1.4s */; FMOVQ 2176(RSP), F0; FMOVQ 640(R25), F1
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 1856(RSP), F0; WORD $0x4ea43408 /* cmgt v8.4s, v0.4s, v4.4s */; FMOVQ 1856(RSP), F0
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04544 /* ushl v4.2d, v10.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ea13409 /* cmgt v9.4s, v0.4s, v1.4s */; FMOVQ 80(R25), F1; FMOVQ F5, 1760(RSP); FMOVQ 1760(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04546 /* ushl v6.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 1760(RSP); FMOVQ F6, 1744(RSP); FMOVQ 1744(RSP), F0
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 1744(RSP); WORD $0x6e25dcaa /* fmul v10.4s, v5.4s, v5.4s */
+	WORD $0x6ee04545 /* ushl v5.2d, v10.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6e26dccb /* fmul v11.4s, v6.4s, v6.4s */; FMOVQ 1040(R25), F1; FMOVQ 1056(R25), F0; VMOV V8.B16, V5.B16
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04541 /* ushl v1.2d, v10.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V9.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; FMOVQ 1072(R25), F1
+	WORD $0x4ea41d04 /* orr v4.16b, v8.16b, v4.16b */; FMOVQ 1024(RSP), F0; WORD $0x4ea61c06 /* orr v6.16b, v0.16b, v6.16b */; FMOVQ 1040(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1088(R25), F0; VMOV V8.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V9.B16, V6.B16
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1056(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1328(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1392(RSP); FMOVQ 1344(RSP), F0; WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1408(RSP); FMOVQ 1360(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 1424(RSP); FMOVQ 1376(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1440(RSP); FMOVQ 2176(RSP), F0; WORD $0x6ee0452a /* ushl v10.2d, v9.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ 2160(RSP), F0; WORD $0x6ee04528 /* ushl v8.2d, v9.2d, v0.2d */; FMOVQ 2112(RSP), F0; WORD $0x6ee04520 /* ushl v0.2d, v9.2d, v0.2d */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1072(RSP); FMOVQ 2096(RSP), F0; WORD $0x6ee04520 /* ushl v0.2d, v9.2d, v0.2d */; FMOVQ F0, 1088(RSP); FMOVQ 1888(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4eab8401 /* add v1.4s, v0.4s, v11.4s */; FMOVQ 1904(RSP), F0; WORD $0x4eab8400 /* add v0.4s, v0.4s, v11.4s */
+#line 58 "accelerators.go"
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */
+#line 58 "accelerators.go"
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 58 "accelerators.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04524 /* ushl v4.2d, v9.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 58 "accelerators.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04526 /* ushl v6.2d, v9.2d, v0.2d */
+#line 58 "accelerators.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 58 "accelerators.go"
+	WORD $0x6ee04525 /* ushl v5.2d, v9.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 58 "accelerators.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04521 /* ushl v1.2d, v9.2d, v0.2d */; WORD $0x4ea41d44 /* orr v4.16b, v10.16b, v4.16b */
+#line 58 "accelerators.go"
+	WORD $0x4ea61d06 /* orr v6.16b, v8.16b, v6.16b */; FMOVQ 1072(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 1088(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 1392(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 1552(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1408(RSP), F0; WORD $0x4ea61c00 /* orr v0.16b, v0.16b, v6.16b */; FMOVQ F0, 1568(RSP); FMOVQ 1424(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 1584(RSP); FMOVQ 1440(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1600(RSP); FMOVQ 1952(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1952(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e004006 /* ext v6.16b, v0.16b, v0.16b, #8 */; FMOVQ 1952(RSP), F0; WORD $0x6f20a405 /* uxtl2 v5.2d, v0.4s */; FMOVQ 1968(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */; FMOVQ 1968(RSP), F0; WORD $0x6e00400a /* ext v10.16b, v0.16b, v0.16b, #8 */; FMOVQ 1968(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 1920(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1920(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1952(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 58 "accelerators.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1616(RSP); FMOVQ 1936(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1936(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c0c1 /* umull v1.2d, v6.2s, v0.2s */
+#line 58 "accelerators.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 2016(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ce0 /* mul v0.4s, v7.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2016(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1968(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 58 "accelerators.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 2032(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d00 /* mul v0.4s, v8.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2032(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c141 /* umull v1.2d, v10.2s, v0.2s */
+#line 58 "accelerators.go"
+	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; FMOVQ 1552(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 1568(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 1584(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 1600(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 58 "accelerators.go"
+	WORD $0x4e8118a1 /* uzp1 v1.4s, v5.4s, v1.4s */; WORD $0x4e801885 /* uzp1 v5.4s, v4.4s, v0.4s */; FMOVQ 1952(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1952(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e805881 /* uzp2 v1.4s, v4.4s, v0.4s */; FMOVQ 1968(RSP), F0; WORD $0x2ea5c004 /* umull v4.2d, v0.2s, v5.2s */; FMOVQ 1968(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a424 /* uxtl v4.2d, v1.2s */
+#line 58 "accelerators.go"
+	WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; WORD $0x6f20a406 /* uxtl2 v6.2d, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 1616(RSP), F0; WORD $0x4ee48407 /* add v7.2d, v0.2d, v4.2d */; WORD $0x4ee18568 /* add v8.2d, v11.2d, v1.2d */
+#line 58 "accelerators.go"
+	WORD $0x4ee58529 /* add v9.2d, v9.2d, v5.2d */; WORD $0x4ee6854a /* add v10.2d, v10.2d, v6.2d */; FMOVQ 1456(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4ee084e1 /* add v1.2d, v7.2d, v0.2d */; WORD $0x4ee08504 /* add v4.2d, v8.2d, v0.2d */; WORD $0x4ee08525 /* add v5.2d, v9.2d, v0.2d */
+#line 58 "accelerators.go"
+	WORD $0x4ee08540 /* add v0.2d, v10.2d, v0.2d */; WORD $0x6f420426 /* ushr v6.2d, v1.2d, #62 */; WORD $0x6f420481 /* ushr v1.2d, v4.2d, #62 */
+#line 58 "accelerators.go"
+	WORD $0x6f4204a4 /* ushr v4.2d, v5.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e8118c1 /* uzp1 v1.4s, v6.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e801884 /* uzp1 v4.4s, v4.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 1856(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 1872(RSP); WORD $0x4f4254e0 /* shl v0.2d, v7.2d, #2 */; FMOVQ F0, 880(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4f425500 /* shl v0.2d, v8.2d, #2 */; FMOVQ F0, 896(RSP); WORD $0x4f425520 /* shl v0.2d, v9.2d, #2 */; FMOVQ F0, 912(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4f425540 /* shl v0.2d, v10.2d, #2 */; FMOVQ F0, 928(RSP); FMOVQ 880(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */
+#line 58 "accelerators.go"
+	FMOVQ 896(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 912(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */
+#line 58 "accelerators.go"
+	FMOVQ 928(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8118a1 /* uzp1 v1.4s, v5.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4eaed5ca /* fsub v10.4s, v14.4s, v14.4s */; WORD $0x4eafd5eb /* fsub v11.4s, v15.4s, v15.4s */; FMOVQ 944(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */; WORD $0x4e20cc8b /* fmla v11.4s, v4.4s, v0.4s */; FMOVQ 880(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */; FMOVQ 896(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 912(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */; FMOVQ 928(RSP), F0; WORD $0x4f700406 /* sshr v6.2d, v0.2d, #16 */; FMOVQ 1472(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e8118a1 /* uzp1 v1.4s, v5.4s, v1.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 960(R25), F0; WORD $0x6e20dc26 /* fmul v6.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e20dc87 /* fmul v7.4s, v4.4s, v0.4s */; WORD $0x4e26d548 /* fadd v8.4s, v10.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e27d569 /* fadd v9.4s, v11.4s, v7.4s */; WORD $0x4eaad500 /* fsub v0.4s, v8.4s, v10.4s */
+#line 58 "accelerators.go"
+	WORD $0x4eabd521 /* fsub v1.4s, v9.4s, v11.4s */; WORD $0x4ea0d504 /* fsub v4.4s, v8.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea1d525 /* fsub v5.4s, v9.4s, v1.4s */; WORD $0x4ea4d544 /* fsub v4.4s, v10.4s, v4.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea5d565 /* fsub v5.4s, v11.4s, v5.4s */; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea1d4e1 /* fsub v1.4s, v7.4s, v1.4s */; WORD $0x4e20d480 /* fadd v0.4s, v4.4s, v0.4s */; FMOVQ F0, 1104(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1120(RSP); FMOVQ 1488(R25), F1; FMOVQ 880(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */; FMOVQ 896(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 912(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 928(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e8518c1 /* uzp1 v1.4s, v6.4s, v5.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 976(R25), F0; WORD $0x6e20dc26 /* fmul v6.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e20dc87 /* fmul v7.4s, v4.4s, v0.4s */; WORD $0x4e26d50a /* fadd v10.4s, v8.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e27d52b /* fadd v11.4s, v9.4s, v7.4s */; WORD $0x4ea8d540 /* fsub v0.4s, v10.4s, v8.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea9d561 /* fsub v1.4s, v11.4s, v9.4s */; WORD $0x4ea0d544 /* fsub v4.4s, v10.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea1d565 /* fsub v5.4s, v11.4s, v1.4s */; WORD $0x4ea4d504 /* fsub v4.4s, v8.4s, v4.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea5d525 /* fsub v5.4s, v9.4s, v5.4s */; WORD $0x4ea0d4c0 /* fsub v0.4s, v6.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea1d4e1 /* fsub v1.4s, v7.4s, v1.4s */; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e21d4a1 /* fadd v1.4s, v5.4s, v1.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e24d408 /* fadd v8.4s, v0.4s, v4.4s */; FMOVQ 1120(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 640(R25), F0; WORD $0x4e201dc1 /* and v1.16b, v14.16b, v0.16b */; FMOVQ 640(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e201de4 /* and v4.16b, v15.16b, v0.16b */; FMOVQ 80(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 816(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 80(R25), F0; WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; FMOVQ F0, 832(RSP); FMOVQ 1856(RSP), F0; FMOVQ 816(RSP), F1
+#line 58 "accelerators.go"
+	WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 1872(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ 0(R25), F1; WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1632(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 1648(RSP); WORD $0x4e28d545 /* fadd v5.4s, v10.4s, v8.4s */; WORD $0x4e27d566 /* fadd v6.4s, v11.4s, v7.4s */
+#line 58 "accelerators.go"
+	WORD $0x4eaad4a0 /* fsub v0.4s, v5.4s, v10.4s */; WORD $0x4eabd4c1 /* fsub v1.4s, v6.4s, v11.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea0d509 /* fsub v9.4s, v8.4s, v0.4s */; WORD $0x4ea1d4ea /* fsub v10.4s, v7.4s, v1.4s */; FMOVQ 992(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e20dca7 /* fmul v7.4s, v5.4s, v0.4s */; WORD $0x6e20dcc8 /* fmul v8.4s, v6.4s, v0.4s */; WORD $0x6ea0f8e1 /* fneg v1.4s, v7.4s */
+#line 58 "accelerators.go"
+	WORD $0x6ea0f904 /* fneg v4.4s, v8.4s */; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e20cd21 /* fmla v1.4s, v9.4s, v0.4s */; WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ 1008(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; WORD $0x4e20ccc4 /* fmla v4.4s, v6.4s, v0.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */; WORD $0x4e24d504 /* fadd v4.4s, v8.4s, v4.4s */; FMOVQ 816(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0; WORD $0x6e24dc05 /* fmul v5.4s, v0.4s, v4.4s */; FMOVQ 1632(RSP), F0
+#line 58 "accelerators.go"
+	FMOVQ 640(R25), F1; WORD $0x4ea19c04 /* mul v4.4s, v0.4s, v1.4s */; FMOVQ 1648(RSP), F0; FMOVQ 640(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 2080(RSP), F0; WORD $0x4ea43408 /* cmgt v8.4s, v0.4s, v4.4s */; FMOVQ 2080(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea13409 /* cmgt v9.4s, v0.4s, v1.4s */; FMOVQ F6, 784(RSP); FMOVQ 784(RSP), F0; FMOVQ 80(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 784(RSP); FMOVQ F5, 768(RSP); FMOVQ 768(RSP), F0; FMOVQ 80(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea91c20 /* bit v0.16b, v1.16b, v9.16b */; FMOVQ F0, 768(RSP); WORD $0x6e26dcca /* fmul v10.4s, v6.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x6e25dcab /* fmul v11.4s, v5.4s, v5.4s */; FMOVQ 1024(R25), F1; FMOVQ 1040(R25), F0; VMOV V8.B16, V5.B16
+#line 58 "accelerators.go"
+	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V9.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */; FMOVQ 1056(R25), F1
+#line 58 "accelerators.go"
+	FMOVQ 1072(R25), F0; VMOV V8.B16, V7.B16; WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V9.B16, V6.B16
 #line 58 "accelerators.go"
 	WORD $0x6e601c26 /* bsl v6.16b, v1.16b, v0.16b */; WORD $0x4e2acca7 /* fmla v7.4s, v5.4s, v10.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; FMOVQ 1104(R25), F1; FMOVQ 1120(R25), F0; VMOV V8.B16, V5.B16
+	WORD $0x4e2bcc86 /* fmla v6.4s, v4.4s, v11.4s */; FMOVQ 1088(R25), F1; FMOVQ 1104(R25), F0; VMOV V8.B16, V5.B16
 #line 58 "accelerators.go"
 	WORD $0x6e601c25 /* bsl v5.16b, v1.16b, v0.16b */; VMOV V9.B16, V4.B16; WORD $0x6e601c24 /* bsl v4.16b, v1.16b, v0.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e2acce5 /* fmla v5.4s, v7.4s, v10.4s */; WORD $0x4e2bccc4 /* fmla v4.4s, v6.4s, v11.4s */; FMOVQ 1136(R25), F1; FMOVQ 1152(R25), F0
+	WORD $0x4e2acce5 /* fmla v5.4s, v7.4s, v10.4s */; WORD $0x4e2bccc4 /* fmla v4.4s, v6.4s, v11.4s */; FMOVQ 1120(R25), F1; FMOVQ 1136(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e2acca8 /* fmla v8.4s, v5.4s, v10.4s */; WORD $0x4e2bcc89 /* fmla v9.4s, v4.4s, v11.4s */; FMOVQ 1856(RSP), F4; FMOVQ 1760(RSP), F0
+	WORD $0x4e2acca8 /* fmla v8.4s, v5.4s, v10.4s */; WORD $0x4e2bcc89 /* fmla v9.4s, v4.4s, v11.4s */; FMOVQ 2080(RSP), F4; FMOVQ 784(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ 1856(RSP), F0; FMOVQ 1744(RSP), F1; WORD $0x4e21cd60 /* fmla v0.4s, v11.4s, v1.4s */
+	WORD $0x4e20cd44 /* fmla v4.4s, v10.4s, v0.4s */; FMOVQ 2080(RSP), F0; FMOVQ 768(RSP), F1; WORD $0x4e21cd60 /* fmla v0.4s, v11.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1856(RSP); FMOVQ 1760(RSP), F0; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 1760(RSP); FMOVQ 1744(RSP), F0
+	FMOVQ F0, 2080(RSP); FMOVQ 784(RSP), F0; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */; FMOVQ F0, 784(RSP); FMOVQ 768(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 1856(RSP), F1; WORD $0x4e21cd20 /* fmla v0.4s, v9.4s, v1.4s */; FMOVQ F0, 1744(RSP); FMOVQ 2160(RSP), F0
+	FMOVQ 2080(RSP), F1; WORD $0x4e21cd20 /* fmla v0.4s, v9.4s, v1.4s */; FMOVQ F0, 768(RSP); FMOVQ 1632(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 2176(RSP), F0; WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 640(R25), F0
+	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 1648(RSP), F0; WORD $0x6f3f0404 /* ushr v4.4s, v0.4s, #1 */; FMOVQ 640(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 640(R25), F0; WORD $0x4ea09c84 /* mul v4.4s, v4.4s, v0.4s */; FMOVQ 1760(RSP), F0
+	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 640(R25), F0; WORD $0x4ea09c84 /* mul v4.4s, v4.4s, v0.4s */; FMOVQ 784(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 1744(RSP), F0; WORD $0x6e241c00 /* eor v0.16b, v0.16b, v4.16b */
+	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 768(RSP), F0; WORD $0x6e241c00 /* eor v0.16b, v0.16b, v4.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea31c30 /* bit v16.16b, v1.16b, v3.16b */; WORD $0x6ea21c12 /* bit v18.16b, v0.16b, v2.16b */; JMP l35
-l39:
+	WORD $0x6ea31c31 /* bit v17.16b, v1.16b, v3.16b */; WORD $0x6ea21c12 /* bit v18.16b, v0.16b, v2.16b */; JMP l31
+l36:
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	FMOVQ 736(R25), F2; WORD $0x6eaee440 /* fcmgt v0.4s, v2.4s, v14.4s */; FMOVQ F0, 848(RSP); WORD $0x6eafe440 /* fcmgt v0.4s, v2.4s, v15.4s */
 #line 58 "accelerators.go"
-	MOVD 0(R17), R17; SUB R17, R5
+	FMOVQ F0, 864(RSP); FMOVQ 1152(R25), F0; WORD $0x6e20ddc2 /* fmul v2.4s, v14.4s, v0.4s */; WORD $0x6e20dde5 /* fmul v5.4s, v15.4s, v0.4s */
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 48(R17), R17; SUB R17, R8
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R5
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 48(R17), R17; ADD R17, R8
-#line 58 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 58 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l38
-l43:
-#line 58 "accelerators.go"
-	FMOVQ 736(R25), F2; WORD $0x6eaee440 /* fcmgt v0.4s, v2.4s, v14.4s */; FMOVQ F0, 1872(RSP); WORD $0x6eafe440 /* fcmgt v0.4s, v2.4s, v15.4s */
-#line 58 "accelerators.go"
-	FMOVQ F0, 1888(RSP); FMOVQ 1168(R25), F0; WORD $0x6e20ddc2 /* fmul v2.4s, v14.4s, v0.4s */; WORD $0x6e20dde5 /* fmul v5.4s, v15.4s, v0.4s */
-#line 58 "accelerators.go"
-	VMOV V14.B16, V4.B16; FMOVQ 1872(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; VMOV V15.B16, V2.B16; FMOVQ 1888(RSP), F0
+	VMOV V14.B16, V4.B16; FMOVQ 848(RSP), F0; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */; VMOV V15.B16, V2.B16; FMOVQ 864(RSP), F0
 #line 58 "accelerators.go"
 	WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x4ea08488 /* add v8.4s, v4.4s, v0.4s */
 #line 58 "accelerators.go"
@@ -1363,9 +1577,9 @@ l43:
 #line 58 "accelerators.go"
 	WORD $0x4f290562 /* sshr v2.4s, v11.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d84b /* scvtf v11.4s, v2.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1184(R25), F0; WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */; WORD $0x4ea0d564 /* fsub v4.4s, v11.4s, v0.4s */; FMOVQ 1872(RSP), F0
+	FMOVQ 1168(R25), F0; WORD $0x4ea0d502 /* fsub v2.4s, v8.4s, v0.4s */; WORD $0x4ea0d564 /* fsub v4.4s, v11.4s, v0.4s */; FMOVQ 848(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 1888(RSP), F0; WORD $0x6ea01c8b /* bit v11.16b, v4.16b, v0.16b */; FMOVQ 704(R25), F2
+	WORD $0x6ea01c48 /* bit v8.16b, v2.16b, v0.16b */; FMOVQ 864(RSP), F0; WORD $0x6ea01c8b /* bit v11.16b, v4.16b, v0.16b */; FMOVQ 704(R25), F2
 #line 58 "accelerators.go"
 	FMOVQ 160(R25), F0; VMOV V0.B16, V4.B16; WORD $0x4e29cc44 /* fmla v4.4s, v2.4s, v9.4s */; WORD $0x4e2acc40 /* fmla v0.4s, v2.4s, v10.4s */
 #line 58 "accelerators.go"
@@ -1385,7 +1599,7 @@ l43:
 #line 58 "accelerators.go"
 	WORD $0x4e24cc49 /* fmla v9.4s, v2.4s, v4.4s */; WORD $0x4e20ccaa /* fmla v10.4s, v5.4s, v0.4s */; FMOVQ 720(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; WORD $0x4e20cd6a /* fmla v10.4s, v11.4s, v0.4s */; FMOVQ 1200(R25), F0
+	WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; WORD $0x4e20cd6a /* fmla v10.4s, v11.4s, v0.4s */; FMOVQ 1184(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x4e2ee402 /* fcmeq v2.4s, v0.4s, v14.4s */; WORD $0x4e2fe400 /* fcmeq v0.4s, v0.4s, v15.4s */
 #line 58 "accelerators.go"
@@ -1393,7 +1607,7 @@ l43:
 #line 58 "accelerators.go"
 	WORD $0x4f00e402 /* movi v2.16b, #0 */; WORD $0x4e2ee445 /* fcmeq v5.4s, v2.4s, v14.4s */; WORD $0x4e2fe448 /* fcmeq v8.4s, v2.4s, v15.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1216(R25), F4; FMOVQ 688(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 688(R25), F0
+	FMOVQ 1200(R25), F4; FMOVQ 688(R25), F0; WORD $0x6e641c05 /* bsl v5.16b, v0.16b, v4.16b */; FMOVQ 688(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; WORD $0x6ea2e5c0 /* fcmgt v0.4s, v14.4s, v2.4s */
 #line 58 "accelerators.go"
@@ -1401,8 +1615,8 @@ l43:
 #line 58 "accelerators.go"
 	WORD $0x6ea21d48 /* bit v8.16b, v10.16b, v2.16b */; WORD $0x6ea31ca6 /* bit v6.16b, v5.16b, v3.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea11d07 /* bit v7.16b, v8.16b, v1.16b */; JMP l42
-l44:
+	WORD $0x6ea11d07 /* bit v7.16b, v8.16b, v1.16b */; JMP l35
+l37:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
@@ -1410,8 +1624,8 @@ l44:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
@@ -1419,20 +1633,20 @@ resume3:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R4; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l28
-l45:
+	MOVD 24(R17), R17; ADD R17, R4; ADD $3696, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
+l38:
 #line 56 "accelerators.go"
-	MOVD 32(RSP), R4; CMP R4, R3; BGE l47; MOVD $4, R10
+	MOVD 32(RSP), R4; CMP R4, R3; BGE l40; MOVD $4, R10
 #line 57 "accelerators.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1152(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 752(RSP)
 #line 57 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 57 "accelerators.go"
 	MOVD 0(R0), R8
 #line 58 "accelerators.go"
-	FMOVQ 0(R25), F10; FMOVQ 16(R25), F0; FMOVQ F0, 1136(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 1120(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 1104(RSP)
+	FMOVQ 0(R25), F10; FMOVQ 16(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 704(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 64(R25), F0; FMOVQ F0, 1088(RSP); FMOVQ 80(R25), F11; FMOVQ 96(R25), F0; FMOVQ F0, 2592(RSP); FMOVQ 112(R25), F31; FMOVQ 128(R25), F30
+	FMOVQ 64(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 80(R25), F11; FMOVQ 96(R25), F0; FMOVQ F0, 3280(RSP); FMOVQ 112(R25), F31; FMOVQ 128(R25), F30
 #line 58 "accelerators.go"
 	FMOVQ 144(R25), F29; FMOVQ 624(R25), F28; FMOVQ 640(R25), F27; FMOVQ 656(R25), F26; FMOVQ 672(R25), F25; FMOVQ 688(R25), F24
 #line 58 "accelerators.go"
@@ -1441,16 +1655,16 @@ l45:
 	FMOVQ 240(R25), F17; FMOVQ 256(R25), F16; FMOVQ 720(R25), F15; FMOVQ 752(R25), F14; MOVD 24(R0), R7; MOVD $6, R5
 #line 59 "accelerators.go"
 	FMOVQ 768(R25), F13; FMOVQ 784(R25), F12
-l49:
+l42:
 #line 56 "accelerators.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 1232(R25), F0
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 1504(R25), F0
 #line 56 "accelerators.go"
 	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
 #line 57 "accelerators.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 57 "accelerators.go"
-	CBNZ R0, l50; ADD R3<<2, R8, R0; FMOVQ 0(R0), F7; JMP l51
-l50:
+	CBNZ R0, l43; ADD R3<<2, R8, R0; FMOVQ 0(R0), F7; JMP l44
+l43:
 #line 57 "accelerators.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
 #line 57 "accelerators.go"
@@ -1459,17 +1673,17 @@ l50:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
 #line 57 "accelerators.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
-l51:
+l44:
 #line 58 "accelerators.go"
 	VMOV V10.B16, V3.B16; FMOVQ 448(R25), F0; WORD $0x4e20cce3 /* fmla v3.4s, v7.4s, v0.4s */; WORD $0x4eaad462 /* fsub v2.4s, v3.4s, v10.4s */
 #line 58 "accelerators.go"
 	VMOV V7.B16, V1.B16; FMOVQ 464(R25), F0; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 480(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 1136(RSP), F2; FMOVQ 496(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 736(RSP), F2; FMOVQ 496(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1120(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; FMOVQ 1104(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	FMOVQ 720(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; FMOVQ 704(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1088(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V11.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	FMOVQ 688(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V11.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
 	VMOV V11.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4f375461 /* shl v1.4s, v3.4s, #23 */
 #line 58 "accelerators.go"
@@ -1477,8 +1691,8 @@ l51:
 #line 58 "accelerators.go"
 	WORD $0x4ea034c0 /* cmgt v0.4s, v6.4s, v0.4s */; WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
-l54:
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l48
+l47:
 #line 58 "accelerators.go"
 	VMOV V10.B16, V5.B16; FMOVQ 544(R25), F0; WORD $0x4e20cce5 /* fmla v5.4s, v7.4s, v0.4s */; WORD $0x4eaad4a2 /* fsub v2.4s, v5.4s, v10.4s */
 #line 58 "accelerators.go"
@@ -1486,11 +1700,11 @@ l54:
 #line 58 "accelerators.go"
 	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V1.B16, V4.B16; FMOVQ 592(R25), F0; WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; FMOVQ 2592(RSP), F2; FMOVQ 608(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; FMOVQ 3280(RSP), F2; FMOVQ 608(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
 	VMOV V31.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; VMOV V30.B16, V2.B16; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	VMOV V29.B16, V3.B16; WORD $0x4e21cc43 /* fmla v3.4s, v2.4s, v1.4s */; FMOVQ 1152(RSP), F0; WORD $0x4e3ccc80 /* fmla v0.4s, v4.4s, v28.4s */
+	VMOV V29.B16, V3.B16; WORD $0x4e21cc43 /* fmla v3.4s, v2.4s, v1.4s */; FMOVQ 752(RSP), F0; WORD $0x4e3ccc80 /* fmla v0.4s, v4.4s, v28.4s */
 #line 58 "accelerators.go"
 	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; WORD $0x4ea0cc24 /* fmls v4.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
@@ -1498,8 +1712,8 @@ l54:
 #line 58 "accelerators.go"
 	WORD $0x4eba34c0 /* cmgt v0.4s, v6.4s, v26.4s */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
 #line 58 "accelerators.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59
-l58:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52
+l51:
 #line 58 "accelerators.go"
 	WORD $0x4eb984e0 /* add v0.4s, v7.4s, v25.4s */; WORD $0x4e381c01 /* and v1.16b, v0.16b, v24.16b */
 #line 58 "accelerators.go"
@@ -1521,8 +1735,8 @@ l58:
 #line 58 "accelerators.go"
 	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 58 "accelerators.go"
-	CBNZ R0, l66
-l65:
+	CBNZ R0, l56
+l55:
 #line 58 "accelerators.go"
 	MUL R5, R3, R0; ADD R0<<2, R7, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17
 #line 58 "accelerators.go"
@@ -1576,20 +1790,20 @@ l65:
 #line 59 "accelerators.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 #line 56 "accelerators.go"
-	ADD $4, R3, R3; CMP R3, R4; BLE l48; SUB $954, R6, R6; TBZ $63, R6, l49; JMP l67
-l48:
-l47:
+	ADD $4, R3, R3; CMP R3, R4; BLE l41; SUB $1272, R6, R6; TBZ $63, R6, l42; JMP l57
+l41:
+l40:
 #line 56 "accelerators.go"
-	MOVD 32(RSP), R3; JMP l46
-l55:
+	MOVD 32(RSP), R3; JMP l39
+l48:
 #line 58 "accelerators.go"
 	FMOVQ 896(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
 	FMOVQ 448(R25), F1; FMOVQ 0(R25), F0; FMOVQ F0, 2528(RSP); FMOVQ 2528(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ F0, 2528(RSP); FMOVQ 2528(RSP), F0; FMOVQ 0(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2448(RSP)
+	FMOVQ F0, 2528(RSP); FMOVQ 2528(RSP), F0; FMOVQ 0(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 2416(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 464(R25), F1; FMOVQ 2448(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; FMOVQ 2448(RSP), F0
+	FMOVQ 464(R25), F1; FMOVQ 2416(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F1; FMOVQ 2416(RSP), F0
 #line 58 "accelerators.go"
 	WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 496(R25), F1; FMOVQ 16(R25), F0; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
 #line 58 "accelerators.go"
@@ -1599,7 +1813,7 @@ l55:
 #line 58 "accelerators.go"
 	WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */; VMOV V4.B16, V5.B16; WORD $0x4e23cc05 /* fmla v5.4s, v0.4s, v3.4s */; FMOVQ 928(R25), F3
 #line 58 "accelerators.go"
-	FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 2448(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
+	FMOVQ 0(R25), F0; VMOV V0.B16, V1.B16; FMOVQ 2416(RSP), F0; WORD $0x4e23cc01 /* fmla v1.4s, v0.4s, v3.4s */
 #line 58 "accelerators.go"
 	WORD $0x4f375420 /* shl v0.4s, v1.4s, #23 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2400(RSP); FMOVQ 0(R25), F0
 #line 58 "accelerators.go"
@@ -1609,227 +1823,299 @@ l55:
 #line 58 "accelerators.go"
 	FMOVQ 2400(RSP), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x6ea21c09 /* bit v9.16b, v0.16b, v2.16b */; JMP l54
-l59:
+	WORD $0x6ea21c09 /* bit v9.16b, v0.16b, v2.16b */; JMP l47
+l52:
 #line 58 "accelerators.go"
-	WORD $0x4ea7d4e1 /* fsub v1.4s, v7.4s, v7.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2064(RSP)
+	FMOVQ 1216(R25), F0; WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 1984(RSP); WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */
+	FMOVQ F0, 3088(RSP); WORD $0x6f2904c0 /* ushr v0.4s, v6.4s, #23 */; FMOVQ F0, 2704(RSP); FMOVQ 1232(R25), F1; FMOVQ 2704(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2224(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 2208(RSP)
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2560(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2480(RSP); FMOVQ 2560(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3248(RSP); FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 2496(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2352(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2368(RSP); FMOVQ 2560(RSP), F0
+	FMOVQ 3248(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2864(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 2416(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2432(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2304(RSP); FMOVQ 2560(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3232(RSP); FMOVQ 1248(R25), F0; FMOVQ 3232(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ F0, 2288(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2256(RSP); FMOVQ 2560(RSP), F0; FMOVQ F0, 2240(RSP); MOVD $0, R1; FMOVQ F3, 2144(RSP)
+	WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 3264(RSP); FMOVQ 3264(RSP), F0
 #line 58 "accelerators.go"
-	MOVD $24, R11
+	FMOVQ 2704(RSP), F1; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 3184(RSP); FMOVQ 3184(RSP), F0; FMOVQ 1264(R25), F1
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R0
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */
 #line 58 "accelerators.go"
-	MOVD 48(R0), R2
-l61:
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 2224(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2208(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+	FMOVQ 1248(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 944(R25), F0; WORD $0x6ee0e420 /* fcmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2656(RSP); FMOVQ 944(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x6ee0e446 /* fcmgt v6.2d, v2.2d, v0.2d */; FMOVQ 2144(RSP), F0; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; FMOVQ 2144(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 2864(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2928(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */; FMOVQ 2480(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
+	WORD $0x4ea11cc0 /* orr v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2944(RSP); FMOVQ 1280(R25), F1; FMOVQ 2704(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 2480(RSP); FMOVQ 2496(RSP), F0; FMOVQ 2288(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2496(RSP)
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */
 #line 58 "accelerators.go"
-	FMOVQ 2352(RSP), F0; FMOVQ 2064(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2352(RSP); FMOVQ 2368(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3216(RSP); FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ 1984(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2368(RSP); FMOVQ 2416(RSP), F0; FMOVQ 2256(RSP), F1
+	FMOVQ 3216(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2720(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 2416(RSP); FMOVQ 2432(RSP), F0; FMOVQ 2240(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3200(RSP); FMOVQ 1296(R25), F0; FMOVQ 3200(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 2432(RSP); FMOVQ 2656(RSP), F0; WORD $0x4e861801 /* uzp1 v1.4s, v0.4s, v6.4s */
+	WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 1312(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	FMOVQ 2144(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2144(RSP); FMOVQ 2144(RSP), F0
+	FMOVQ F0, 3136(RSP); FMOVQ 3136(RSP), F0; FMOVQ 1264(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l60; FMOVQ 2224(RSP), F0
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 960(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2224(RSP); FMOVQ 2208(RSP), F0; FMOVQ 960(R25), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2208(RSP); CMP $24, R1; CSEL LO, R1, R11, R0; ADD R0<<3, R2, R0
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 2224(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2624(RSP)
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 2720(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ 2208(RSP), F0; WORD $0x6e62dc06 /* fmul v6.2d, v0.2d, v2.2d */; FMOVQ 2624(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
+	WORD $0x4ea51c02 /* orr v2.16b, v0.16b, v5.16b */; WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */; FMOVQ 2928(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 1648(RSP); WORD $0x6ee0f8c0 /* fneg v0.2d, v6.2d */; FMOVQ F0, 1664(RSP); FMOVQ 1648(RSP), F0; FMOVQ 2224(RSP), F1
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2960(RSP); FMOVQ 2944(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1648(RSP); FMOVQ 1664(RSP), F0; FMOVQ 2208(RSP), F1
+	FMOVQ F0, 2976(RSP); FMOVQ 1328(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 1664(RSP); FMOVQ 976(R25), F0; FMOVQ 2624(RSP), F1
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ 976(R25), F0; WORD $0x6e60dcc0 /* fmul v0.2d, v6.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3168(RSP); FMOVQ 1344(R25), F0; FMOVQ 3168(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x4e618822 /* frintn v2.2d, v1.2d */; WORD $0x4e618805 /* frintn v5.2d, v0.2d */; FMOVQ 992(R25), F0; FMOVQ 2624(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2736(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 2624(RSP); FMOVQ 992(R25), F0; WORD $0x4e60cca6 /* fmla v6.2d, v5.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 3152(RSP); FMOVQ 1344(R25), F0; FMOVQ 3152(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ 2064(RSP), F0; FMOVQ 2624(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1488(RSP); FMOVQ 1984(RSP), F0
+	WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 1360(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1488(RSP), F0; FMOVQ 2064(RSP), F1
+	FMOVQ F0, 3104(RSP); FMOVQ 3104(RSP), F0; FMOVQ 1264(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 1504(RSP), F0; FMOVQ 1984(RSP), F1; WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 1488(RSP), F0; WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1392(RSP); FMOVQ 1504(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1344(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1408(RSP); FMOVQ 2064(RSP), F0; FMOVQ 1392(RSP), F1
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1520(RSP); FMOVQ 1984(RSP), F0; FMOVQ 1408(RSP), F1
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1344(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 2736(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1536(RSP); FMOVQ 2624(RSP), F0; WORD $0x4ee5d401 /* fsub v1.2d, v0.2d, v5.2d */
+	WORD $0x4ea51c02 /* orr v2.16b, v0.16b, v5.16b */; WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */; FMOVQ 2960(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee2d4c2 /* fsub v2.2d, v6.2d, v2.2d */; FMOVQ 1520(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2992(RSP); FMOVQ 2976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 2256(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2080(RSP)
+	FMOVQ F0, 3008(RSP); FMOVQ 1376(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ 2240(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2096(RSP); FMOVQ 1648(RSP), F0; FMOVQ 976(R25), F1
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 1664(RSP), F0; FMOVQ 976(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1392(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2752(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e618805 /* frintn v5.2d, v0.2d */; FMOVQ 1648(RSP), F0; FMOVQ 992(R25), F1
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1392(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 1648(RSP); FMOVQ 1664(RSP), F0; FMOVQ 992(R25), F1
+	WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 1408(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 1664(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1648(RSP), F1
+	FMOVQ F0, 3056(RSP); FMOVQ 3056(RSP), F0; FMOVQ 1264(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2608(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1664(RSP), F1
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a402 /* uxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4e61d406 /* fadd v6.2d, v0.2d, v1.2d */; FMOVQ 1488(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x4ee0d422 /* fsub v2.2d, v1.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1392(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ 1504(RSP), F0; WORD $0x4ee0d4c5 /* fsub v5.2d, v6.2d, v0.2d */; FMOVQ 2608(RSP), F0; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1424(RSP); WORD $0x4ee5d4c0 /* fsub v0.2d, v6.2d, v5.2d */; FMOVQ F0, 1440(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1424(RSP), F1
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1392(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 2752(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1552(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1440(RSP), F1
+	WORD $0x4ea51c02 /* orr v2.16b, v0.16b, v5.16b */; WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */; FMOVQ 2992(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1568(RSP); FMOVQ 1648(RSP), F0; WORD $0x4ee2d401 /* fsub v1.2d, v0.2d, v2.2d */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3072(RSP); FMOVQ 3008(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	FMOVQ 1664(RSP), F0; WORD $0x4ee5d402 /* fsub v2.2d, v0.2d, v5.2d */; FMOVQ 1552(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	FMOVQ F0, 3120(RSP); FMOVQ 1424(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1568(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 2080(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ F0, 1616(RSP); FMOVQ 2096(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1632(RSP); FMOVQ 2608(RSP), F0
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1248(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2672(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1680(RSP); WORD $0x4e6188c0 /* frintn v0.2d, v6.2d */; FMOVQ F0, 1696(RSP)
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	FMOVQ 1680(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x4ee0d421 /* fsub v1.2d, v1.2d, v0.2d */; FMOVQ 1696(RSP), F0
+	WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 3184(RSP), F0; FMOVQ 1440(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x4ee0d4c2 /* fsub v2.2d, v6.2d, v0.2d */; FMOVQ 1616(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2064(RSP)
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 1632(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1984(RSP); FMOVQ 2064(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 1984(RSP), F0; WORD $0x4ee2d406 /* fsub v6.2d, v0.2d, v2.2d */; FMOVQ 2064(RSP), F0
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1456(RSP); FMOVQ 1984(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1248(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 2672(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ F0, 1472(RSP); FMOVQ 1456(RSP), F0; WORD $0x4ee0d420 /* fsub v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1584(RSP); FMOVQ 1472(RSP), F0
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2768(RSP); WORD $0x4ea11cc0 /* orr v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2784(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4ee0d440 /* fsub v0.2d, v2.2d, v0.2d */; FMOVQ F0, 1600(RSP); FMOVQ 1616(RSP), F0; WORD $0x4ee5d401 /* fsub v1.2d, v0.2d, v5.2d */
+	FMOVQ 1296(R25), F0; FMOVQ 3248(RSP), F1; WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 1296(R25), F0; FMOVQ 3232(RSP), F1
 #line 58 "accelerators.go"
-	FMOVQ 1632(RSP), F0; WORD $0x4ee6d402 /* fsub v2.2d, v0.2d, v6.2d */; FMOVQ 1584(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2576(RSP); FMOVQ 3136(RSP), F0; FMOVQ 1440(R25), F1
 #line 58 "accelerators.go"
-	FMOVQ F0, 2256(RSP); FMOVQ 1600(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2240(RSP); FMOVQ 2304(RSP), F0
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1680(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2304(RSP); FMOVQ 2288(RSP), F0; FMOVQ 1696(RSP), F1
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2288(RSP); ADD $1, R1, R1; SUB $216, R6, R6; TBZ $63, R6, l61; JMP l62
-l60:
+	FMOVQ 1296(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 1008(R25), F1; FMOVQ 2352(RSP), F0; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 2368(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1296(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2336(RSP); WORD $0x6ee0f8c2 /* fneg v2.2d, v6.2d */; FMOVQ 2336(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; WORD $0x4ea51cc2 /* orr v2.16b, v6.16b, v5.16b */; FMOVQ 2576(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6ee0f805 /* fneg v5.2d, v0.2d */; FMOVQ 2352(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2368(RSP), F0
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2768(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2800(RSP)
 #line 58 "accelerators.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 2416(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 2432(RSP), F0
+	FMOVQ 2784(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2816(RSP); FMOVQ 1344(R25), F0; FMOVQ 3216(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 1024(R25), F1; FMOVQ 2352(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */
+	WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 1344(R25), F0; FMOVQ 3200(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	FMOVQ 2368(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; WORD $0x4e62d4c6 /* fadd v6.2d, v6.2d, v2.2d */; FMOVQ 2336(RSP), F0
+	FMOVQ F0, 2592(RSP); FMOVQ 3104(RSP), F0; FMOVQ 1440(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e65d402 /* fadd v2.2d, v0.2d, v5.2d */; FMOVQ 2480(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 2496(RSP), F0
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 0(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1344(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2576(RSP); WORD $0x0e6168c1 /* fcvtn v1.2s, v6.2d */
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 58 "accelerators.go"
-	WORD $0x0e616840 /* fcvtn v0.2s, v2.2d */; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */; FMOVQ 2576(RSP), F0; FMOVQ 640(R25), F1
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1344(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 2560(RSP), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 80(R25), F1
+	WORD $0x4ea51cc2 /* orr v2.16b, v6.16b, v5.16b */; FMOVQ 2592(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2800(RSP), F0
 #line 58 "accelerators.go"
-	FMOVQ F2, 2384(RSP); FMOVQ 2384(RSP), F0; WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 2384(RSP)
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2832(RSP); FMOVQ 2816(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 58 "accelerators.go"
-	WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; FMOVQ F0, 2320(RSP); FMOVQ 1040(R25), F2; FMOVQ 1056(R25), F0; VMOV V6.B16, V1.B16
+	FMOVQ F0, 2848(RSP); FMOVQ 1392(R25), F0; FMOVQ 3168(RSP), F1; WORD $0x6ee14406 /* ushl v6.2d, v0.2d, v1.2d */; FMOVQ 1392(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ 1088(R25), F5; VMOV V6.B16, V2.B16; FMOVQ 1072(R25), F0
+	FMOVQ 3152(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2608(RSP); FMOVQ 3056(RSP), F0; FMOVQ 1440(R25), F1
 #line 58 "accelerators.go"
-	WORD $0x6e651c02 /* bsl v2.16b, v0.16b, v5.16b */; FMOVQ 2320(RSP), F0; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; FMOVQ 1120(R25), F5
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */
 #line 58 "accelerators.go"
-	VMOV V6.B16, V1.B16; FMOVQ 1104(R25), F0; WORD $0x6e651c01 /* bsl v1.16b, v0.16b, v5.16b */; FMOVQ 2320(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 58 "accelerators.go"
-	WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 1136(R25), F2; FMOVQ 1152(R25), F0; WORD $0x6e601c46 /* bsl v6.16b, v2.16b, v0.16b */
+	FMOVQ 1392(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 58 "accelerators.go"
-	FMOVQ 2320(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 2560(RSP), F0; FMOVQ 2320(RSP), F1; FMOVQ 2384(RSP), F2
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1392(R25), F0
 #line 58 "accelerators.go"
-	WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ F0, 2560(RSP); FMOVQ 2384(RSP), F0; FMOVQ 2560(RSP), F1
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; WORD $0x4ea51cc2 /* orr v2.16b, v6.16b, v5.16b */; FMOVQ 2608(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x4e21ccc0 /* fmla v0.4s, v6.4s, v1.4s */; FMOVQ F0, 2384(RSP); FMOVQ 2576(RSP), F0; WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2832(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 2880(RSP)
 #line 58 "accelerators.go"
-	FMOVQ 640(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 2384(RSP), F0; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+	FMOVQ 2848(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2896(RSP); FMOVQ 3088(RSP), F0
 #line 58 "accelerators.go"
-	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l58
-l62:
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 3088(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 2624(RSP)
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	FMOVQ 3088(RSP), F0; WORD $0x6f20a405 /* uxtl2 v5.2d, v0.4s */; FMOVQ 3072(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 58 "accelerators.go"
-	MOVD 0(R17), R17; SUB R17, R8
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 3072(RSP), F0
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3088(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 58 "accelerators.go"
-	MOVD 48(R17), R17; SUB R17, R2
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2688(RSP); FMOVQ 3120(RSP), F0
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 58 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	FMOVQ 3120(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 2624(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 2880(RSP), F0
 #line 58 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R8
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 2896(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 3088(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 3088(RSP), F0
 #line 58 "accelerators.go"
-	MOVD 48(R17), R17; ADD R17, R2
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 58 "accelerators.go"
-	MOVD args+8(FP), R17
+	WORD $0x6f20a402 /* uxtl2 v2.2d, v0.4s */; FMOVQ 2688(RSP), F0; WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */
 #line 58 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l61
-l66:
+	WORD $0x4ee284c2 /* add v2.2d, v6.2d, v2.2d */; FMOVQ 1456(R25), F0; WORD $0x4ee084a1 /* add v1.2d, v5.2d, v0.2d */
 #line 58 "accelerators.go"
-	FMOVQ 736(R25), F0; WORD $0x6ea7e400 /* fcmgt v0.4s, v0.4s, v7.4s */; FMOVQ F0, 2512(RSP); FMOVQ 1168(R25), F0
+	WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
 #line 58 "accelerators.go"
-	WORD $0x6e20dce5 /* fmul v5.4s, v7.4s, v0.4s */; VMOV V7.B16, V1.B16; FMOVQ 2512(RSP), F0; WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 3040(RSP)
+#line 58 "accelerators.go"
+	WORD $0x4f4254a0 /* shl v0.2d, v5.2d, #2 */; FMOVQ F0, 2496(RSP); WORD $0x4f425440 /* shl v0.2d, v2.2d, #2 */; FMOVQ F0, 2512(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2496(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 2512(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+#line 58 "accelerators.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
+#line 58 "accelerators.go"
+	FMOVQ F0, 2192(RSP); FMOVQ 944(R25), F1; FMOVQ 2192(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2192(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2496(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 2512(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */
+#line 58 "accelerators.go"
+	FMOVQ 1472(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 960(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e20dc25 /* fmul v5.4s, v1.4s, v0.4s */; FMOVQ 2192(RSP), F0; WORD $0x4e25d406 /* fadd v6.4s, v0.4s, v5.4s */; FMOVQ 2192(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea0d4c1 /* fsub v1.4s, v6.4s, v0.4s */; WORD $0x4ea1d4c2 /* fsub v2.4s, v6.4s, v1.4s */; FMOVQ 2192(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea2d402 /* fsub v2.4s, v0.4s, v2.4s */; WORD $0x4ea1d4a0 /* fsub v0.4s, v5.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2640(RSP); FMOVQ 1488(R25), F1; FMOVQ 2496(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 2512(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 58 "accelerators.go"
+	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 976(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e20dc25 /* fmul v5.4s, v1.4s, v0.4s */; WORD $0x4e25d4c0 /* fadd v0.4s, v6.4s, v5.4s */; FMOVQ F0, 2208(RSP); FMOVQ 2208(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4ea6d401 /* fsub v1.4s, v0.4s, v6.4s */; FMOVQ 2208(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4ea0d4c2 /* fsub v2.4s, v6.4s, v0.4s */; WORD $0x4ea1d4a0 /* fsub v0.4s, v5.4s, v1.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e20d441 /* fadd v1.4s, v2.4s, v0.4s */; FMOVQ 2640(RSP), F0; WORD $0x4e21d402 /* fadd v2.4s, v0.4s, v1.4s */; FMOVQ 640(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e201ce1 /* and v1.16b, v7.16b, v0.16b */; FMOVQ 80(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 2464(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 3040(RSP), F0; FMOVQ 2464(RSP), F1; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 0(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 2912(RSP); FMOVQ 2208(RSP), F0; WORD $0x4e22d405 /* fadd v5.4s, v0.4s, v2.4s */
+#line 58 "accelerators.go"
+	FMOVQ 2208(RSP), F0; WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */; FMOVQ F0, 2368(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 992(R25), F2; WORD $0x6e22dca6 /* fmul v6.4s, v5.4s, v2.4s */; WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */
+#line 58 "accelerators.go"
+	WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */; FMOVQ 2368(RSP), F0; WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1008(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; WORD $0x4e21d4c1 /* fadd v1.4s, v6.4s, v1.4s */; FMOVQ 2464(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 2912(RSP), F0; FMOVQ 640(R25), F1; WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */
+#line 58 "accelerators.go"
+	FMOVQ 3264(RSP), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ F2, 2384(RSP); FMOVQ 2384(RSP), F0; FMOVQ 80(R25), F1
+#line 58 "accelerators.go"
+	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 2384(RSP); WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */; FMOVQ F0, 2352(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 1024(R25), F2; FMOVQ 1040(R25), F0; VMOV V6.B16, V1.B16; WORD $0x6e601c41 /* bsl v1.16b, v2.16b, v0.16b */; FMOVQ 1072(R25), F5
+#line 58 "accelerators.go"
+	VMOV V6.B16, V2.B16; FMOVQ 1056(R25), F0; WORD $0x6e651c02 /* bsl v2.16b, v0.16b, v5.16b */; FMOVQ 2352(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; FMOVQ 1104(R25), F5; VMOV V6.B16, V1.B16; FMOVQ 1088(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e651c01 /* bsl v1.16b, v0.16b, v5.16b */; FMOVQ 2352(RSP), F0; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; FMOVQ 1120(R25), F2
+#line 58 "accelerators.go"
+	FMOVQ 1136(R25), F0; WORD $0x6e601c46 /* bsl v6.16b, v2.16b, v0.16b */; FMOVQ 2352(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+#line 58 "accelerators.go"
+	FMOVQ 3264(RSP), F0; FMOVQ 2352(RSP), F1; FMOVQ 2384(RSP), F2; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ F0, 3264(RSP)
+#line 58 "accelerators.go"
+	FMOVQ 2384(RSP), F0; FMOVQ 3264(RSP), F1; WORD $0x4e21ccc0 /* fmla v0.4s, v6.4s, v1.4s */; FMOVQ F0, 2384(RSP); FMOVQ 2912(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 640(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 2384(RSP), F0
+#line 58 "accelerators.go"
+	WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */; WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l51
+l56:
+#line 58 "accelerators.go"
+	FMOVQ 736(R25), F0; WORD $0x6ea7e400 /* fcmgt v0.4s, v0.4s, v7.4s */; FMOVQ F0, 2480(RSP); FMOVQ 1152(R25), F0
+#line 58 "accelerators.go"
+	WORD $0x6e20dce5 /* fmul v5.4s, v7.4s, v0.4s */; VMOV V7.B16, V1.B16; FMOVQ 2480(RSP), F0; WORD $0x6ea01ca1 /* bit v1.16b, v5.16b, v0.16b */
 #line 58 "accelerators.go"
 	FMOVQ 672(R25), F0; WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */
 #line 58 "accelerators.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea0d425 /* fsub v5.4s, v1.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x4f2904c0 /* sshr v0.4s, v6.4s, #23 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 2464(RSP); FMOVQ 1184(R25), F1
+	WORD $0x4f2904c0 /* sshr v0.4s, v6.4s, #23 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 2448(RSP); FMOVQ 1168(R25), F1
 #line 58 "accelerators.go"
-	FMOVQ 2464(RSP), F0; WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 2464(RSP), F0; FMOVQ 2512(RSP), F1
+	FMOVQ 2448(RSP), F0; WORD $0x4ea1d406 /* fsub v6.4s, v0.4s, v1.4s */; FMOVQ 2448(RSP), F0; FMOVQ 2480(RSP), F1
 #line 58 "accelerators.go"
-	WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2464(RSP); FMOVQ 704(R25), F1; FMOVQ 160(R25), F0
+	WORD $0x6ea11cc0 /* bit v0.16b, v6.16b, v1.16b */; FMOVQ F0, 2448(RSP); FMOVQ 704(R25), F1; FMOVQ 160(R25), F0
 #line 58 "accelerators.go"
 	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; FMOVQ 176(R25), F1; WORD $0x4e25cc01 /* fmla v1.4s, v0.4s, v5.4s */; FMOVQ 192(R25), F0
 #line 58 "accelerators.go"
@@ -1839,16 +2125,16 @@ l66:
 #line 58 "accelerators.go"
 	WORD $0x4e25cc20 /* fmla v0.4s, v1.4s, v5.4s */; WORD $0x6e25dca1 /* fmul v1.4s, v5.4s, v5.4s */
 #line 58 "accelerators.go"
-	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; FMOVQ 720(R25), F1; FMOVQ 2464(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */
+	WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; FMOVQ 720(R25), F1; FMOVQ 2448(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */
 #line 58 "accelerators.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e27e400 /* fcmeq v0.4s, v0.4s, v7.4s */; WORD $0x6ea01ce5 /* bit v5.16b, v7.16b, v0.16b */
+	FMOVQ 1184(R25), F0; WORD $0x4e27e400 /* fcmeq v0.4s, v0.4s, v7.4s */; WORD $0x6ea01ce5 /* bit v5.16b, v7.16b, v0.16b */
 #line 58 "accelerators.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e27e406 /* fcmeq v6.4s, v0.4s, v7.4s */; FMOVQ 688(R25), F0; FMOVQ 1216(R25), F1
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x4e27e406 /* fcmeq v6.4s, v0.4s, v7.4s */; FMOVQ 688(R25), F0; FMOVQ 1200(R25), F1
 #line 58 "accelerators.go"
 	WORD $0x6e611c06 /* bsl v6.16b, v0.16b, v1.16b */; WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6ea0e4e0 /* fcmgt v0.4s, v7.4s, v0.4s */
 #line 58 "accelerators.go"
-	WORD $0x6ea01ca6 /* bit v6.16b, v5.16b, v0.16b */; WORD $0x6ea31cc2 /* bit v2.16b, v6.16b, v3.16b */; JMP l65
-l67:
+	WORD $0x6ea01ca6 /* bit v6.16b, v5.16b, v0.16b */; WORD $0x6ea31cc2 /* bit v2.16b, v6.16b, v3.16b */; JMP l55
+l57:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
@@ -1856,8 +2142,8 @@ l67:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
@@ -1865,56 +2151,52 @@ resume5:
 #line 56 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 56 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R7; ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l49
-l68:
+	MOVD 24(R17), R17; ADD R17, R7; ADD $3696, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l42
+l58:
 #line 56 "accelerators.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 56 "accelerators.go"
-	ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $3696, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 56 "accelerators.go"
-	ADD $3152, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD R5, 64(RSP); MOVD R24, 72(RSP); MOVD R4, 80(RSP)
+	ADD $3696, RSP, R26; MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD R24, 264(RSP); MOVD R4, 272(RSP); MOVD R9, 280(RSP)
 #line 56 "accelerators.go"
-	MOVD R9, 88(RSP); MOVD R7, 96(RSP); MOVD R14, 104(RSP); MOVD R22, 112(RSP); FMOVQ F5, 2672(RSP); MOVD R23, 120(RSP); MOVD R21, 128(RSP)
+	MOVD R7, 288(RSP); MOVD R12, 296(RSP); MOVD R22, 304(RSP); MOVD R23, 312(RSP); MOVD R21, 320(RSP); MOVD R20, 328(RSP); FMOVQ F6, 3296(RSP)
 #line 56 "accelerators.go"
-	MOVD R20, 136(RSP); FMOVQ F6, 2688(RSP); FMOVQ F31, 2704(RSP); FMOVQ F7, 2720(RSP); MOVD R19, 144(RSP); MOVD R3, 152(RSP); MOVD R15, 160(RSP)
+	FMOVQ F31, 3312(RSP); FMOVQ F7, 3328(RSP); MOVD R19, 336(RSP); MOVD R15, 344(RSP); FMOVQ F30, 3344(RSP); FMOVQ F29, 3360(RSP)
 #line 56 "accelerators.go"
-	FMOVQ F8, 2736(RSP); FMOVQ F30, 2752(RSP); FMOVQ F29, 2768(RSP); FMOVQ F28, 2784(RSP); FMOVQ F27, 2800(RSP); FMOVQ F26, 2816(RSP)
+	FMOVQ F28, 3376(RSP); FMOVQ F27, 3392(RSP); FMOVQ F26, 3408(RSP); FMOVQ F25, 3424(RSP); FMOVQ F24, 3440(RSP); FMOVQ F23, 3456(RSP)
 #line 56 "accelerators.go"
-	FMOVQ F25, 2832(RSP); FMOVQ F24, 2848(RSP); FMOVQ F23, 2864(RSP); FMOVQ F22, 2880(RSP); FMOVQ F21, 2896(RSP); FMOVQ F20, 2912(RSP)
+	FMOVQ F22, 3472(RSP); FMOVQ F21, 3488(RSP); FMOVQ F20, 3504(RSP); MOVD R14, 352(RSP); MOVD R13, 360(RSP); MOVD R11, 368(RSP)
 #line 56 "accelerators.go"
-	MOVD R13, 168(RSP); MOVD R12, 176(RSP); MOVD R1, 184(RSP); MOVD R2, 192(RSP); MOVD R11, 200(RSP); FMOVQ F19, 2928(RSP); FMOVQ F18, 2944(RSP)
+	FMOVQ F19, 3520(RSP); FMOVQ F18, 3536(RSP); FMOVQ F17, 3552(RSP); FMOVQ F16, 3568(RSP); FMOVQ F15, 3584(RSP); FMOVQ F14, 3600(RSP)
 #line 56 "accelerators.go"
-	FMOVQ F17, 2960(RSP); FMOVQ F16, 2976(RSP); FMOVQ F15, 2992(RSP); FMOVQ F14, 3008(RSP); FMOVQ F13, 3024(RSP); FMOVQ F12, 3040(RSP)
+	FMOVQ F13, 3616(RSP); FMOVQ F12, 3632(RSP); FMOVQ F11, 3648(RSP); MOVD R10, 376(RSP); MOVD R8, 384(RSP); FMOVQ F10, 3664(RSP)
 #line 56 "accelerators.go"
-	FMOVQ F11, 3056(RSP); MOVD R10, 208(RSP); MOVD R8, 216(RSP); FMOVQ F10, 3072(RSP); FMOVQ F9, 3088(RSP); FMOVQ F3, 3104(RSP)
-#line 56 "accelerators.go"
-	FMOVQ F2, 3120(RSP); FMOVQ F4, 3136(RSP)
+	FMOVQ F9, 3680(RSP); MOVD R3, 392(RSP); MOVD R1, 400(RSP); MOVD R5, 408(RSP); MOVD R2, 416(RSP)
 #line 56 "accelerators.go"
 	MOVD task+0(FP), R16
 #line 56 "accelerators.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $3152, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $3696, RSP, R26
 #line 56 "accelerators.go"
-	MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD 64(RSP), R5; MOVD 72(RSP), R24; MOVD 80(RSP), R4; MOVD 88(RSP), R9; MOVD 96(RSP), R7
+	MOVD $volley_elementaryKernel_NEONData<>(SB), R25; MOVD 264(RSP), R24; MOVD 272(RSP), R4; MOVD 280(RSP), R9; MOVD 288(RSP), R7
 #line 56 "accelerators.go"
-	MOVD 104(RSP), R14; MOVD 112(RSP), R22; FMOVQ 2672(RSP), F5; MOVD 120(RSP), R23; MOVD 128(RSP), R21; MOVD 136(RSP), R20; FMOVQ 2688(RSP), F6
+	MOVD 296(RSP), R12; MOVD 304(RSP), R22; MOVD 312(RSP), R23; MOVD 320(RSP), R21; MOVD 328(RSP), R20; FMOVQ 3296(RSP), F6; FMOVQ 3312(RSP), F31
 #line 56 "accelerators.go"
-	FMOVQ 2704(RSP), F31; FMOVQ 2720(RSP), F7; MOVD 144(RSP), R19; MOVD 152(RSP), R3; MOVD 160(RSP), R15; FMOVQ 2736(RSP), F8
+	FMOVQ 3328(RSP), F7; MOVD 336(RSP), R19; MOVD 344(RSP), R15; FMOVQ 3344(RSP), F30; FMOVQ 3360(RSP), F29; FMOVQ 3376(RSP), F28
 #line 56 "accelerators.go"
-	FMOVQ 2752(RSP), F30; FMOVQ 2768(RSP), F29; FMOVQ 2784(RSP), F28; FMOVQ 2800(RSP), F27; FMOVQ 2816(RSP), F26; FMOVQ 2832(RSP), F25
+	FMOVQ 3392(RSP), F27; FMOVQ 3408(RSP), F26; FMOVQ 3424(RSP), F25; FMOVQ 3440(RSP), F24; FMOVQ 3456(RSP), F23; FMOVQ 3472(RSP), F22
 #line 56 "accelerators.go"
-	FMOVQ 2848(RSP), F24; FMOVQ 2864(RSP), F23; FMOVQ 2880(RSP), F22; FMOVQ 2896(RSP), F21; FMOVQ 2912(RSP), F20; MOVD 168(RSP), R13
+	FMOVQ 3488(RSP), F21; FMOVQ 3504(RSP), F20; MOVD 352(RSP), R14; MOVD 360(RSP), R13; MOVD 368(RSP), R11; FMOVQ 3520(RSP), F19
 #line 56 "accelerators.go"
-	MOVD 176(RSP), R12; MOVD 184(RSP), R1; MOVD 192(RSP), R2; MOVD 200(RSP), R11; FMOVQ 2928(RSP), F19; FMOVQ 2944(RSP), F18; FMOVQ 2960(RSP), F17
+	FMOVQ 3536(RSP), F18; FMOVQ 3552(RSP), F17; FMOVQ 3568(RSP), F16; FMOVQ 3584(RSP), F15; FMOVQ 3600(RSP), F14; FMOVQ 3616(RSP), F13
 #line 56 "accelerators.go"
-	FMOVQ 2976(RSP), F16; FMOVQ 2992(RSP), F15; FMOVQ 3008(RSP), F14; FMOVQ 3024(RSP), F13; FMOVQ 3040(RSP), F12; FMOVQ 3056(RSP), F11
+	FMOVQ 3632(RSP), F12; FMOVQ 3648(RSP), F11; MOVD 376(RSP), R10; MOVD 384(RSP), R8; FMOVQ 3664(RSP), F10; FMOVQ 3680(RSP), F9
 #line 56 "accelerators.go"
-	MOVD 208(RSP), R10; MOVD 216(RSP), R8; FMOVQ 3072(RSP), F10; FMOVQ 3088(RSP), F9; FMOVQ 3104(RSP), F3; FMOVQ 3120(RSP), F2
+	MOVD 392(RSP), R3; MOVD 400(RSP), R1; MOVD 408(RSP), R5; MOVD 416(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 56 "accelerators.go"
-	FMOVQ 3136(RSP), F4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 56 "accelerators.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 56 "accelerators.go"
 	MOVD $1, R16
@@ -7048,30 +7330,30 @@ DATA volley_relayKernel_NEONData<>+64(SB)/8, $0xfffefdfcfbfaf9f8
 DATA volley_relayKernel_NEONData<>+72(SB)/8, $0xf0e0d0c0b0a0908
 DATA volley_relayKernel_NEONData<>+80(SB)/8, $0xfffefdfcfffefdfc
 DATA volley_relayKernel_NEONData<>+88(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_relayKernel_NEONData<>+96(SB)/8, $0x8040201008040201
-DATA volley_relayKernel_NEONData<>+104(SB)/8, $0x0
-DATA volley_relayKernel_NEONData<>+112(SB)/8, $0x200000000
-DATA volley_relayKernel_NEONData<>+120(SB)/8, $0x600000004
-DATA volley_relayKernel_NEONData<>+128(SB)/8, $0xa00000008
-DATA volley_relayKernel_NEONData<>+136(SB)/8, $0xe0000000c
-DATA volley_relayKernel_NEONData<>+144(SB)/8, $0x3000200010000
-DATA volley_relayKernel_NEONData<>+152(SB)/8, $0x7000600050004
-DATA volley_relayKernel_NEONData<>+160(SB)/8, $0x800000000
-DATA volley_relayKernel_NEONData<>+168(SB)/8, $0x1800000010
-DATA volley_relayKernel_NEONData<>+176(SB)/8, $0x2800000020
-DATA volley_relayKernel_NEONData<>+184(SB)/8, $0x3800000030
-DATA volley_relayKernel_NEONData<>+192(SB)/8, $0x400000004
-DATA volley_relayKernel_NEONData<>+200(SB)/8, $0x400000004
-DATA volley_relayKernel_NEONData<>+208(SB)/8, $0x1000100010001
-DATA volley_relayKernel_NEONData<>+216(SB)/8, $0x1000100010001
-DATA volley_relayKernel_NEONData<>+224(SB)/8, $0xfffefdfc03020100
-DATA volley_relayKernel_NEONData<>+232(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_relayKernel_NEONData<>+240(SB)/8, $0x3020100fffefdfc
+DATA volley_relayKernel_NEONData<>+96(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_relayKernel_NEONData<>+104(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_relayKernel_NEONData<>+112(SB)/8, $0x8040201008040201
+DATA volley_relayKernel_NEONData<>+120(SB)/8, $0x0
+DATA volley_relayKernel_NEONData<>+128(SB)/8, $0x200000000
+DATA volley_relayKernel_NEONData<>+136(SB)/8, $0x600000004
+DATA volley_relayKernel_NEONData<>+144(SB)/8, $0xa00000008
+DATA volley_relayKernel_NEONData<>+152(SB)/8, $0xe0000000c
+DATA volley_relayKernel_NEONData<>+160(SB)/8, $0x3000200010000
+DATA volley_relayKernel_NEONData<>+168(SB)/8, $0x7000600050004
+DATA volley_relayKernel_NEONData<>+176(SB)/8, $0x800000000
+DATA volley_relayKernel_NEONData<>+184(SB)/8, $0x1800000010
+DATA volley_relayKernel_NEONData<>+192(SB)/8, $0x2800000020
+DATA volley_relayKernel_NEONData<>+200(SB)/8, $0x3800000030
+DATA volley_relayKernel_NEONData<>+208(SB)/8, $0x400000004
+DATA volley_relayKernel_NEONData<>+216(SB)/8, $0x400000004
+DATA volley_relayKernel_NEONData<>+224(SB)/8, $0x1000100010001
+DATA volley_relayKernel_NEONData<>+232(SB)/8, $0x1000100010001
+DATA volley_relayKernel_NEONData<>+240(SB)/8, $0xfffefdfc03020100
 DATA volley_relayKernel_NEONData<>+248(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_relayKernel_NEONData<>+256(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_relayKernel_NEONData<>+264(SB)/8, $0xfffefdfc03020100
+DATA volley_relayKernel_NEONData<>+256(SB)/8, $0x3020100fffefdfc
+DATA volley_relayKernel_NEONData<>+264(SB)/8, $0xfffefdfcfffefdfc
 DATA volley_relayKernel_NEONData<>+272(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_relayKernel_NEONData<>+280(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_relayKernel_NEONData<>+280(SB)/8, $0xfffefdfc03020100
 DATA volley_relayKernel_NEONData<>+288(SB)/8, $0x2
 DATA volley_relayKernel_NEONData<>+296(SB)/8, $0x2
 DATA volley_relayKernel_NEONData<>+304(SB)/8, $0x0
@@ -7085,44 +7367,42 @@ DATA volley_relayKernel_NEONData<>+360(SB)/8, $0xffffffffffffffeb
 GLOBL volley_relayKernel_NEONData<>(SB), RODATA|NOPTR, $368
 
 #line 101 "accelerators.go"
-TEXT ·volley_relayKernel_NEON(SB), 0, $3240-24
+TEXT ·volley_relayKernel_NEON(SB), 0, $3128-24
 #line 101 "accelerators.go"
-	NO_LOCAL_POINTERS; ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R22
+	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
 #line 101 "accelerators.go"
 	MOVD task+0(FP), R1
 #line 101 "accelerators.go"
-	MOVD 16(R1), R0; MOVD R0, 400(RSP); MOVD 24(R1), R0; MOVD R0, 432(RSP)
+	MOVD 16(R1), R0; MOVD R0, 384(RSP); MOVD 24(R1), R0; MOVD R0, 424(RSP)
 l4:
 #line 101 "accelerators.go"
 	MOVD task+0(FP), R1
 #line 101 "accelerators.go"
-	MOVD 0(R1), R6; MOVD 8(R1), R0; MOVD R0, 376(RSP); MOVD 64(R1), R2; MOVD $3, R0; MUL R0, R2, R4; MOVD $-3, R0; MUL R0, R2, R3
+	MOVD 0(R1), R7; MOVD 8(R1), R0; MOVD R0, 360(RSP); MOVD 64(R1), R0; MOVD $3, R1; MUL R1, R0, R3; MOVD $-3, R1; MUL R1, R0, R2
 #line 101 "accelerators.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 101 "accelerators.go"
-	MOVD 8(R0), R1; ADD R1, R3, R7; MOVD 32(R0), R0; CMP $0, R0; CSET HI, R3; MOVD $72057594037927936, R5; ADD R5, R2, R1
+	MOVD 8(R1), R1; ADD R1, R2, R6; MOVD $72057594037927936, R5; ADD R5, R0, R9; MOVD $144115188075855872, R8; ASR $63, R3, R0; MOVD $23, R2
 #line 101 "accelerators.go"
-	MOVD $144115188075855872, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R8; ASR $63, R4, R0; MOVD $23, R2; AND R2, R0, R0; SUB R0, R4, R1
+	AND R2, R0, R0; SUB R0, R3, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; MOVD $-6148914691236517205, R4; UMULH R4, R1, R1
 #line 101 "accelerators.go"
-	ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; MOVD $-6148914691236517205, R4; UMULH R4, R1, R1; LSR $4, R1, R1; EOR R1, R0, R1
+	LSR $4, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; NEG R0, R1; MOVD $-72057594037927936, R0; CMP R0, R1; CSEL LT, R0, R1, R3; SUB $23, R6, R0
 #line 101 "accelerators.go"
-	SUB R0, R1, R0; NEG R0, R1; MOVD $-72057594037927936, R0; CMP R0, R1; CSEL LT, R0, R1, R3; SUB $23, R7, R0; ASR $63, R0, R0; AND R2, R0, R0
+	ASR $63, R0, R0; AND R2, R0, R0; SUB R0, R6, R0; SUB $23, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R4, R1, R1
 #line 101 "accelerators.go"
-	SUB R0, R7, R0; SUB $23, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R4, R1, R1; LSR $4, R1, R1; EOR R1, R0, R1
+	LSR $4, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R0; CMP R5, R0; CSEL LT, R0, R5, R2; CMP R3, R7; CSEL LT, R3, R7, R1
 #line 101 "accelerators.go"
-	SUB R0, R1, R0; ADD $1, R0, R0; CMP R5, R0; CSEL LT, R0, R5, R2; CMP R3, R6; CSEL LT, R3, R6, R1; MOVD 376(RSP), R0; CMP R2, R0
+	MOVD 360(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; CMP R8, R9; CSEL LS, R0, R1, R2; MOVD 360(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R21
 #line 101 "accelerators.go"
-	CSEL LT, R0, R2, R0; TST $1, R8; CSEL NE, R0, R1, R2; MOVD 376(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R20; MOVD 376(RSP), R0; CMP R2, R1
-#line 101 "accelerators.go"
-	CSEL LT, R2, R0, R0; MOVD R0, 408(RSP)
+	MOVD 360(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 392(RSP)
 l6:
 #line 101 "accelerators.go"
-	CMP R20, R6; BLT l7
+	CMP R21, R7; BLT l7
 l8:
 #line 101 "accelerators.go"
-	MOVD R6, 200(RSP); MOVD 408(RSP), R0; MOVD R0, 248(RSP); MOVD 400(RSP), R0; MOVD R0, 416(RSP); MOVD 200(RSP), R0; MOVD 248(RSP), R1
+	MOVD R7, 184(RSP); MOVD 392(RSP), R0; MOVD R0, 232(RSP); MOVD 384(RSP), R0; MOVD R0, 416(RSP); MOVD 184(RSP), R0; MOVD 232(RSP), R1
 #line 101 "accelerators.go"
-	CMP R1, R0; BGE l60; WORD $0x4f00e41c /* movi v28.16b, #0 */; FMOVQ 0(R25), F5; WORD $0x4e3c84a0 /* add v0.16b, v5.16b, v28.16b */
+	CMP R1, R0; BGE l55; WORD $0x4f00e41c /* movi v28.16b, #0 */; FMOVQ 0(R25), F5; WORD $0x4e3c84a0 /* add v0.16b, v5.16b, v28.16b */
 #line 101 "accelerators.go"
 	FMOVQ F0, 624(RSP); WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 624(RSP), F0; WORD $0x4e203480 /* cmgt v0.16b, v4.16b, v0.16b */
 #line 101 "accelerators.go"
@@ -7130,41 +7410,41 @@ l8:
 #line 101 "accelerators.go"
 	WORD $0x6e205861 /* mvn v1.16b, v3.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 101 "accelerators.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 256(RSP); WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 240(RSP); WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */
 #line 101 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 304(RSP); FMOVQ 16(R25), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 288(RSP); FMOVQ 16(R25), F0
 #line 101 "accelerators.go"
 	FMOVQ 32(R25), F1; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x4ebc8421 /* add v1.4s, v1.4s, v28.4s */
 #line 101 "accelerators.go"
-	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 368(RSP); WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 296(RSP)
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 352(RSP); WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 280(RSP)
 #line 101 "accelerators.go"
-	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 360(RSP); WORD $0x4e142c00 /* smov x0, v0.s[2] */; MOVD R0, 352(RSP)
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 344(RSP); WORD $0x4e142c00 /* smov x0, v0.s[2] */; MOVD R0, 336(RSP)
 #line 101 "accelerators.go"
-	WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 288(RSP); WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; MOVD R0, 344(RSP)
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 272(RSP); WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; MOVD R0, 328(RSP)
 #line 101 "accelerators.go"
-	WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 336(RSP); WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 280(RSP)
+	WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 320(RSP); WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 264(RSP)
 #line 101 "accelerators.go"
-	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 328(RSP); WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 320(RSP)
+	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 312(RSP); WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 304(RSP)
 #line 101 "accelerators.go"
-	WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 272(RSP); WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 312(RSP)
+	WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 256(RSP); WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 296(RSP)
 #line 102 "accelerators.go"
 	MOVD task+0(FP), R0
 #line 102 "accelerators.go"
-	MOVD 64(R0), R0; MOVD R0, 208(RSP)
+	MOVD 64(R0), R0; MOVD R0, 192(RSP)
 #line 103 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 103 "accelerators.go"
-	MOVD 0(R0), R0; MOVD R0, 232(RSP); MOVD 208(RSP), R0; MOVD $3, R1; MUL R1, R0, R0; MOVD R0, 224(RSP); MOVD 232(RSP), R0; MOVD 224(RSP), R1
+	MOVD 0(R0), R0; MOVD R0, 216(RSP); MOVD 192(RSP), R0; MOVD $3, R1; MUL R1, R0, R0; MOVD R0, 208(RSP); MOVD 216(RSP), R0; MOVD 208(RSP), R1
 #line 103 "accelerators.go"
-	ADD R1<<3, R0, R0; MOVD R0, 216(RSP); FMOVQ 48(R25), F27; FMOVQ 64(R25), F26
-#line 103 "accelerators.go"
-	MOVD args+8(FP), R0
-#line 103 "accelerators.go"
-	MOVD 32(R0), R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
+	ADD R1<<3, R0, R0; MOVD R0, 200(RSP); FMOVQ 48(R25), F27; FMOVQ 64(R25), F26
 #line 103 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 103 "accelerators.go"
-	MOVD 24(R0), R4; FMOVQ 80(R25), F29
+	MOVD 32(R0), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; WORD $0x4e080c19 /* dup v25.2d, x0 */
+#line 103 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 103 "accelerators.go"
+	MOVD 24(R0), R3; FMOVQ 80(R25), F29; FMOVQ 96(R25), F31
 #line 104 "accelerators.go"
 	FMOVQ 624(RSP), F0; WORD $0x6e208f80 /* cmeq v0.16b, v28.16b, v0.16b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 104 "accelerators.go"
@@ -7172,90 +7452,90 @@ l8:
 #line 104 "accelerators.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 104 "accelerators.go"
-	MOVD R0, 240(RSP)
+	MOVD R0, 224(RSP)
 #line 84 "sync/atomic/type.go"
-	WORD $0x4ec33820 /* zip1 v0.2d, v1.2d, v3.2d */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+	WORD $0x4ec33820 /* zip1 v0.2d, v1.2d, v3.2d */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
 #line 84 "sync/atomic/type.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 84 "sync/atomic/type.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 84 "sync/atomic/type.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
-#line 108 "accelerators.go"
-	MOVD $2, R0; MOVD R0, 424(RSP)
-#line 110 "accelerators.go"
-	FMOVQ 112(R25), F0; FMOVQ 128(R25), F1; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x4ebc8421 /* add v1.4s, v1.4s, v28.4s */
-#line 110 "accelerators.go"
-	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 176(RSP); WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 168(RSP)
-#line 110 "accelerators.go"
-	WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 160(RSP)
-#line 110 "accelerators.go"
-	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 152(RSP); WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 144(RSP)
-#line 110 "accelerators.go"
-	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 136(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
-#line 110 "accelerators.go"
-	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 128(RSP); WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 120(RSP); FMOVQ 144(R25), F0
-#line 110 "accelerators.go"
-	WORD $0x4e7c8418 /* add v24.8h, v0.8h, v28.8h */; FMOVQ 160(R25), F1; FMOVQ 176(R25), F2; FMOVQ 192(R25), F0
-#line 110 "accelerators.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
-#line 110 "accelerators.go"
-	WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 112(RSP); WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 104(RSP)
-#line 110 "accelerators.go"
-	WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 96(RSP); WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 88(RSP)
-#line 110 "accelerators.go"
-	WORD $0x6e184317 /* ext v23.16b, v24.16b, v24.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 80(RSP)
-#line 110 "accelerators.go"
-	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 72(RSP); WORD $0x4e142c00 /* smov x0, v0.s[2] */; MOVD R0, 64(RSP)
-#line 110 "accelerators.go"
-	WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; MOVD R0, 56(RSP)
-#line 112 "accelerators.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 248(RSP)
+#line 109 "accelerators.go"
+	FMOVQ 128(R25), F0; FMOVQ 144(R25), F1; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x4ebc8421 /* add v1.4s, v1.4s, v28.4s */
+#line 109 "accelerators.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 160(RSP); WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 152(RSP)
+#line 109 "accelerators.go"
+	WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 144(RSP)
+#line 109 "accelerators.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 136(RSP); WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 128(RSP)
+#line 109 "accelerators.go"
+	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 120(RSP); WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */
+#line 109 "accelerators.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 112(RSP); WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 104(RSP); FMOVQ 160(R25), F0
+#line 109 "accelerators.go"
+	WORD $0x4e7c8418 /* add v24.8h, v0.8h, v28.8h */; FMOVQ 176(R25), F1; FMOVQ 192(R25), F2; FMOVQ 208(R25), F0
+#line 109 "accelerators.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 208(R25), F0; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 109 "accelerators.go"
+	WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 96(RSP); WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; MOVD R0, 88(RSP)
+#line 109 "accelerators.go"
+	WORD $0x4e142c20 /* smov x0, v1.s[2] */; MOVD R0, 80(RSP); WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; MOVD R0, 72(RSP)
+#line 109 "accelerators.go"
+	WORD $0x6e184317 /* ext v23.16b, v24.16b, v24.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 64(RSP)
+#line 109 "accelerators.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 56(RSP); WORD $0x4e142c00 /* smov x0, v0.s[2] */; MOVD R0, 48(RSP)
+#line 109 "accelerators.go"
+	WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; MOVD R0, 40(RSP)
+#line 111 "accelerators.go"
 	WORD $0x4e2484a1 /* add v1.16b, v5.16b, v4.16b */; WORD $0x4f00e4e0 /* movi v0.16b, #7 */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 112 "accelerators.go"
-	FMOVQ F0, 640(RSP); FMOVQ 640(RSP), F0; WORD $0x4f095400 /* shl v0.16b, v0.16b, #1 */; WORD $0x4ebc8781 /* add v1.4s, v28.4s, v28.4s */
-#line 112 "accelerators.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; FMOVQ 208(R25), F30; WORD $0x2e7ec002 /* umull v2.4s, v0.4h, v30.4h */
-#line 112 "accelerators.go"
-	WORD $0x6e7ec003 /* umull2 v3.4s, v0.8h, v30.8h */; WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */
-#line 112 "accelerators.go"
-	WORD $0x4ea3843f /* add v31.4s, v1.4s, v3.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 48(RSP)
-#line 112 "accelerators.go"
-	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; MOVD R0, 40(RSP); WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */
-#line 112 "accelerators.go"
-	WORD $0x4e042c00 /* smov x0, v0.s[0] */; MOVD R0, 32(RSP); WORD $0x4e0c2c18 /* smov x24, v0.s[1] */; WORD $0x4e042ff7 /* smov x23, v31.s[0] */
-l62:
+#line 111 "accelerators.go"
+	FMOVQ F0, 656(RSP); FMOVQ 656(RSP), F0; WORD $0x4f095400 /* shl v0.16b, v0.16b, #1 */; WORD $0x4ebc8782 /* add v2.4s, v28.4s, v28.4s */
+#line 111 "accelerators.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; FMOVQ 224(R25), F30; WORD $0x2e7ec001 /* umull v1.4s, v0.4h, v30.4h */
+#line 111 "accelerators.go"
+	WORD $0x6e7ec000 /* umull2 v0.4s, v0.8h, v30.8h */; WORD $0x4ea18441 /* add v1.4s, v2.4s, v1.4s */
+#line 111 "accelerators.go"
+	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; FMOVQ F0, 640(RSP); WORD $0x4e042c20 /* smov x0, v1.s[0] */; MOVD R0, 32(RSP)
+#line 111 "accelerators.go"
+	WORD $0x4e0c2c38 /* smov x24, v1.s[1] */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4e042c17 /* smov x23, v0.s[0] */
+#line 111 "accelerators.go"
+	WORD $0x4e0c2c16 /* smov x22, v0.s[1] */; FMOVQ 640(RSP), F0; WORD $0x4e042c15 /* smov x21, v0.s[0] */; FMOVQ 640(RSP), F0
+#line 111 "accelerators.go"
+	WORD $0x4e0c2c14 /* smov x20, v0.s[1] */
+l57:
 #line 101 "accelerators.go"
 	FMOVQ F28, 2064(R26); FMOVQ F28, 2080(R26); FMOVQ F28, 2096(R26); FMOVQ F28, 2112(R26); FMOVQ F28, 2128(R26); FMOVQ F28, 2144(R26)
 #line 101 "accelerators.go"
-	FMOVQ F28, 2160(R26); FMOVQ F28, 2176(R26); MOVD 256(RSP), R0; CBZ R0, l63; MOVD 304(RSP), R0; CBNZ R0, l67; FMOVQ F28, 2192(R26)
+	FMOVQ F28, 2160(R26); FMOVQ F28, 2176(R26); MOVD 240(RSP), R0; CBZ R0, l58; MOVD 288(RSP), R0; CBNZ R0, l62; FMOVQ F28, 2192(R26)
 #line 101 "accelerators.go"
-	FMOVQ F28, 2208(R26); JMP l63
-l67:
+	FMOVQ F28, 2208(R26); JMP l58
+l62:
 #line 101 "accelerators.go"
-	MOVD 368(RSP), R0; MOVD 296(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	MOVD 352(RSP), R0; MOVD 280(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 101 "accelerators.go"
-	WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; MOVD 360(RSP), R0; MOVD 296(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17
+	WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; MOVD 344(RSP), R0; MOVD 280(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17
 #line 101 "accelerators.go"
-	TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; MOVD 352(RSP), R0; MOVD 288(RSP), R1
+	TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; MOVD 336(RSP), R0; MOVD 272(RSP), R1
 #line 101 "accelerators.go"
 	ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */
 #line 101 "accelerators.go"
-	MOVD 344(RSP), R0; MOVD 288(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+	MOVD 328(RSP), R0; MOVD 272(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 101 "accelerators.go"
-	WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */; MOVD 336(RSP), R0; MOVD 280(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1
+	WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */; MOVD 320(RSP), R0; MOVD 264(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1
 #line 101 "accelerators.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; MOVD 328(RSP), R0; MOVD 280(RSP), R1; ADD R0<<2, R26, R17
+	CSEL NE, R17, R26, R17; WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; MOVD 312(RSP), R0; MOVD 264(RSP), R1; ADD R0<<2, R26, R17
 #line 101 "accelerators.go"
-	ADD $2192, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; MOVD 320(RSP), R0
+	ADD $2192, R17, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; MOVD 304(RSP), R0
 #line 101 "accelerators.go"
-	MOVD 272(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	MOVD 256(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 101 "accelerators.go"
-	WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */; MOVD 312(RSP), R0; MOVD 272(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17
+	WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */; MOVD 296(RSP), R0; MOVD 256(RSP), R1; ADD R0<<2, R26, R17; ADD $2192, R17, R17
 #line 101 "accelerators.go"
 	TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */
-l63:
+l58:
 #line 103 "accelerators.go"
-	MOVD 200(RSP), R0; MOVD $24, R1; MUL R1, R0, R1; MOVD 216(RSP), R0; ADD R1<<3, R0, R0; FMOVQ 0(R0), F0
+	MOVD 184(RSP), R0; MOVD $24, R1; MUL R1, R0, R1; MOVD 200(RSP), R0; ADD R1<<3, R0, R0; FMOVQ 0(R0), F0
 #line 103 "accelerators.go"
 	WORD $0x4e1b0005 /* tbl v5.16b, {v0.16b}, v27.16b */; FMOVQ 16(R0), F0; WORD $0x4e1a1005 /* tbx v5.16b, {v0.16b}, v26.16b */; FMOVQ 48(R0), F0
 #line 103 "accelerators.go"
@@ -7275,91 +7555,89 @@ l63:
 #line 103 "accelerators.go"
 	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 103 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l70
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l65
 #line 103 "accelerators.go"
-	WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R4, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */
+	WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */
 #line 103 "accelerators.go"
-	ADD R0<<2, R4, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R4, R0
+	ADD R0<<2, R3, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */; ADD R0<<2, R3, R0
 #line 103 "accelerators.go"
-	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R4, R0
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0<<2, R3, R0
 #line 103 "accelerators.go"
-	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<2, R4, R0
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0<<2, R3, R0
 #line 103 "accelerators.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<2, R4, R0
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0<<2, R3, R0
 #line 103 "accelerators.go"
-	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R4, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R3, R0
 #line 103 "accelerators.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R4, R0
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R3, R0
 #line 103 "accelerators.go"
 	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec23864 /* zip1 v4.2d, v3.2d, v2.2d */; WORD $0x4ec03825 /* zip1 v5.2d, v1.2d, v0.2d */
 #line 103 "accelerators.go"
-	FMOVD 2072(R26), F0; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 224(R25), F0; WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
+	FMOVD 2072(R26), F0; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 240(R25), F0; WORD $0x4e000023 /* tbl v3.16b, {v1.16b}, v0.16b */
 #line 103 "accelerators.go"
 	FMOVD 2080(R26), F0; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1003 /* tbx v3.16b, {v0.16b}, v29.16b */; FMOVD 2088(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 240(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2096(R26), F0
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 256(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2096(R26), F0
 #line 103 "accelerators.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1003 /* tbx v3.16b, {v0.16b}, v29.16b */; FMOVD 2104(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 256(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2112(R26), F0
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 272(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2112(R26), F0
 #line 103 "accelerators.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1003 /* tbx v3.16b, {v0.16b}, v29.16b */; FMOVD 2114(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 272(R25), F0; WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVD 2136(R26), F0
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1f1003 /* tbx v3.16b, {v0.16b}, v31.16b */; FMOVD 2136(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 224(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; FMOVD 2144(R26), F0
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; FMOVQ 240(R25), F0; WORD $0x4e000021 /* tbl v1.16b, {v1.16b}, v0.16b */; FMOVD 2144(R26), F0
 #line 103 "accelerators.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1001 /* tbx v1.16b, {v0.16b}, v29.16b */; FMOVD 2152(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 240(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVD 2160(R26), F0
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 256(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVD 2160(R26), F0
 #line 103 "accelerators.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1001 /* tbx v1.16b, {v0.16b}, v29.16b */; FMOVD 2168(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 256(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVD 2176(R26), F0
+	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 272(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; FMOVD 2176(R26), F0
 #line 103 "accelerators.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1d1001 /* tbx v1.16b, {v0.16b}, v29.16b */; FMOVD 2178(R26), F0
 #line 103 "accelerators.go"
-	WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */; FMOVQ 272(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e1f1001 /* tbx v1.16b, {v0.16b}, v31.16b */
 #line 103 "accelerators.go"
 	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
 #line 103 "accelerators.go"
 	WORD $0x4ea18481 /* add v1.4s, v4.4s, v1.4s */; WORD $0x4ea084a0 /* add v0.4s, v5.4s, v0.4s */
 #line 104 "accelerators.go"
-	MOVD 240(RSP), R0; CBZ R0, l73
+	MOVD 224(RSP), R0; CBZ R0, l68
 #line 84 "sync/atomic/type.go"
-	MOVD 264(RSP), R1
-l74:
+	MOVD 248(RSP), R1
+l69:
 #line 84 "sync/atomic/type.go"
-	MOVD $3, R0; MOVW R0, 2192(R26); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74
-l73:
+	MOVD $3, R0; MOVW R0, 2192(R26); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l69
+l68:
 #line 108 "accelerators.go"
-	FMOVQ F1, 2256(R26); FMOVQ F0, 2272(R26); MOVWU 0(R4), R0; FMOVQ 2256(R26), F0; FMOVQ 2272(R26), F1; FMOVQ F0, 2320(R26); FMOVQ F1, 2336(R26)
-#line 108 "accelerators.go"
-	AND $1, R0, R1; MOVD $0, R0; MOVD R0, R3; ADD $2, R1, R21
-#line 112 "accelerators.go"
-	WORD $0x4e0c2ff4 /* smov x20, v31.s[1] */; WORD $0x6e1f43e0 /* ext v0.16b, v31.16b, v31.16b, #8 */; WORD $0x4e042c13 /* smov x19, v0.s[0] */
-#line 112 "accelerators.go"
-	WORD $0x4e0c2c0f /* smov x15, v0.s[1] */; FMOVQ 640(RSP), F0; WORD $0x4f0b5402 /* shl v2.16b, v0.16b, #3 */; FMOVQ 192(R25), F0
-#line 112 "accelerators.go"
+	FMOVQ F1, 2256(R26); FMOVQ F0, 2272(R26)
+#line 111 "accelerators.go"
+	FMOVQ 640(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; WORD $0x4e042c0f /* smov x15, v0.s[0] */
+#line 111 "accelerators.go"
+	WORD $0x4e0c2c0e /* smov x14, v0.s[1] */; FMOVQ 656(RSP), F0; WORD $0x4f0b5402 /* shl v2.16b, v0.16b, #3 */; FMOVQ 208(R25), F0
+#line 111 "accelerators.go"
 	WORD $0x4ea08781 /* add v1.4s, v28.4s, v0.4s */; WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x2e7ec002 /* umull v2.4s, v0.4h, v30.4h */
-#line 112 "accelerators.go"
+#line 111 "accelerators.go"
 	WORD $0x6e7ec003 /* umull2 v3.4s, v0.8h, v30.8h */; WORD $0x4ea28420 /* add v0.4s, v1.4s, v2.4s */
+#line 111 "accelerators.go"
+	WORD $0x4ea38421 /* add v1.4s, v1.4s, v3.4s */; WORD $0x4e042c0d /* smov x13, v0.s[0] */; WORD $0x4e0c2c0c /* smov x12, v0.s[1] */
+#line 111 "accelerators.go"
+	WORD $0x4e142c0b /* smov x11, v0.s[2] */; WORD $0x4e1c2c0a /* smov x10, v0.s[3] */; WORD $0x4e042c29 /* smov x9, v1.s[0] */
+#line 111 "accelerators.go"
+	WORD $0x4e0c2c28 /* smov x8, v1.s[1] */; WORD $0x4e142c27 /* smov x7, v1.s[2] */; WORD $0x4e1c2c26 /* smov x6, v1.s[3] */
 #line 112 "accelerators.go"
-	WORD $0x4ea38421 /* add v1.4s, v1.4s, v3.4s */; WORD $0x4e042c0e /* smov x14, v0.s[0] */; WORD $0x4e0c2c0d /* smov x13, v0.s[1] */
+	MOVD 184(RSP), R0; MOVD $24, R1; MUL R1, R0, R0; MOVD R0, 176(RSP); MOVD 208(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R1; MOVD 216(RSP), R0
 #line 112 "accelerators.go"
-	WORD $0x4e142c0c /* smov x12, v0.s[2] */; WORD $0x4e1c2c0b /* smov x11, v0.s[3] */; WORD $0x4e042c2a /* smov x10, v1.s[0] */
-#line 112 "accelerators.go"
-	WORD $0x4e0c2c29 /* smov x9, v1.s[1] */; WORD $0x4e142c28 /* smov x8, v1.s[2] */; WORD $0x4e1c2c27 /* smov x7, v1.s[3] */
-#line 113 "accelerators.go"
-	MOVD 200(RSP), R0; MOVD $24, R1; MUL R1, R0, R0; MOVD R0, 192(RSP); MOVD 224(RSP), R0; MOVD 192(RSP), R1; ADD R1, R0, R1; MOVD 232(RSP), R0
-#line 113 "accelerators.go"
 	ADD R1<<3, R0, R2
-#line 115 "accelerators.go"
+#line 114 "accelerators.go"
 	WORD $0x4f00e4a1 /* movi v1.16b, #5 */; FMOVQ 624(RSP), F0; WORD $0x6e208c20 /* cmeq v0.16b, v1.16b, v0.16b */
-#line 115 "accelerators.go"
+#line 114 "accelerators.go"
 	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */
-#line 115 "accelerators.go"
-	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
+#line 114 "accelerators.go"
+	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 95 "sync/atomic/type.go"
 	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
 #line 95 "sync/atomic/type.go"
@@ -7367,315 +7645,309 @@ l73:
 #line 95 "sync/atomic/type.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 95 "sync/atomic/type.go"
-	WORD $0x0e043c06 /* umov w6, v0.s[0] */
-l77:
-#line 108 "accelerators.go"
-	CMPW R21, R3; BGE l76
+	WORD $0x0e043c05 /* umov w5, v0.s[0] */
+l71:
 #line 81 "sync/atomic/type.go"
 	MOVWU 2192(R26), R0; MOVW R0, 2192(R26)
-#line 109 "accelerators.go"
-	FMOVQ 2320(R26), F1; FMOVQ 2336(R26), F2; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */
-#line 109 "accelerators.go"
-	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */
-#line 110 "accelerators.go"
-	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4e61d801 /* scvtf v1.2d, v0.2d */; WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */
-#line 110 "accelerators.go"
-	WORD $0x4e61d802 /* scvtf v2.2d, v0.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */
-#line 110 "accelerators.go"
-	WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; MOVD 176(RSP), R0; ADD R0<<3, R26, R17
-#line 110 "accelerators.go"
-	ADD $2064, R17, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; MOVD 168(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; MOVD 160(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; MOVD 152(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */; MOVD 144(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; MOVD 136(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; MOVD 128(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; MOVD 120(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; MOVD 112(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d004238 /* st1 {v24.h}[0], [x17] */; MOVD 104(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d004a38 /* st1 {v24.h}[1], [x17] */; MOVD 96(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d005238 /* st1 {v24.h}[2], [x17] */; MOVD 88(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d005a38 /* st1 {v24.h}[3], [x17] */; MOVD 80(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d004237 /* st1 {v23.h}[0], [x17] */; MOVD 72(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d004a37 /* st1 {v23.h}[1], [x17] */; MOVD 64(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d005237 /* st1 {v23.h}[2], [x17] */; MOVD 56(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
-#line 110 "accelerators.go"
-	WORD $0x0d005a37 /* st1 {v23.h}[3], [x17] */
-#line 113 "accelerators.go"
-	FMOVQ F4, 2384(R26); FMOVQ F5, 2400(R26)
-#line 112 "accelerators.go"
-	MOVD 48(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; MOVD 40(RSP), R0; ADD R0<<3, R26, R17
-#line 112 "accelerators.go"
-	ADD $2064, R17, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; MOVD 32(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
-#line 112 "accelerators.go"
-	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD R24<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-#line 112 "accelerators.go"
-	ADD R23<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD R20<<3, R26, R17; ADD $2064, R17, R17
-#line 112 "accelerators.go"
-	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD R19<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
-#line 112 "accelerators.go"
-	ADD R15<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD R14<<1, R26, R17; ADD $2064, R17, R17
-#line 112 "accelerators.go"
-	WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */; ADD R13<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */
-#line 112 "accelerators.go"
-	ADD R12<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD R11<<1, R26, R17; ADD $2064, R17, R17
-#line 112 "accelerators.go"
-	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */; ADD R10<<1, R26, R17; ADD $2064, R17, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
-#line 112 "accelerators.go"
-	ADD R9<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD R8<<1, R26, R17; ADD $2064, R17, R17
-#line 112 "accelerators.go"
-	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD R7<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-#line 112 "accelerators.go"
-	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; WORD $0x4f110420 /* sshr v0.8h, v1.8h, #15 */
-#line 112 "accelerators.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e608442 /* sub v2.8h, v2.8h, v0.8h */
-#line 112 "accelerators.go"
-	WORD $0x6f1f0442 /* ushr v2.8h, v2.8h, #1 */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
-#line 112 "accelerators.go"
-	WORD $0x6e608440 /* sub v0.8h, v2.8h, v0.8h */; WORD $0x4f115400 /* shl v0.8h, v0.8h, #1 */; WORD $0x6e608420 /* sub v0.8h, v1.8h, v0.8h */
-#line 112 "accelerators.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6e208f80 /* cmeq v0.16b, v28.16b, v0.16b */
-#line 113 "accelerators.go"
-	FMOVQ 2384(R26), F17; FMOVQ 2400(R26), F18
-#line 112 "accelerators.go"
-	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a40a /* sxtl v10.4s, v0.4h */; WORD $0x4f10a40b /* sxtl2 v11.4s, v0.8h */
-#line 112 "accelerators.go"
-	VMOV V17.B16, V19.B16; VMOV V18.B16, V20.B16; WORD $0x4eab1d40 /* orr v0.16b, v10.16b, v11.16b */
-#line 112 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l83
-#line 113 "accelerators.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14803 /* sqxtn v3.2s, v0.2d */; WORD $0x4ee1b880 /* fcvtzs v0.2d, v4.2d */
-#line 113 "accelerators.go"
-	WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */; WORD $0x4ee1b8a0 /* fcvtzs v0.2d, v5.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */
-#line 113 "accelerators.go"
-	WORD $0x4ee1b8c0 /* fcvtzs v0.2d, v6.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec23875 /* zip1 v21.2d, v3.2d, v2.2d */
-#line 113 "accelerators.go"
-	WORD $0x4ec03836 /* zip1 v22.2d, v1.2d, v0.2d */; FMOVQ 8(R2), F0; WORD $0x4e1b0009 /* tbl v9.16b, {v0.16b}, v27.16b */; FMOVQ 24(R2), F0
-#line 113 "accelerators.go"
-	WORD $0x4e1a1009 /* tbx v9.16b, {v0.16b}, v26.16b */; FMOVQ 56(R2), F0; WORD $0x4e1b000c /* tbl v12.16b, {v0.16b}, v27.16b */
-#line 113 "accelerators.go"
-	FMOVQ 72(R2), F0; WORD $0x4e1a100c /* tbx v12.16b, {v0.16b}, v26.16b */; FMOVQ 104(R2), F0
-#line 113 "accelerators.go"
-	WORD $0x4e1b000d /* tbl v13.16b, {v0.16b}, v27.16b */; FMOVQ 120(R2), F0; WORD $0x4e1a100d /* tbx v13.16b, {v0.16b}, v26.16b */
-#line 113 "accelerators.go"
-	FMOVQ 152(R2), F0; WORD $0x4e1b000e /* tbl v14.16b, {v0.16b}, v27.16b */; FMOVQ 168(R2), F0
-#line 113 "accelerators.go"
-	WORD $0x4e1a100e /* tbx v14.16b, {v0.16b}, v26.16b */; WORD $0x6ee93724 /* cmhi v4.2d, v25.2d, v9.2d */
-#line 113 "accelerators.go"
-	WORD $0x6eec3725 /* cmhi v5.2d, v25.2d, v12.2d */; WORD $0x6eed3726 /* cmhi v6.2d, v25.2d, v13.2d */
-#line 113 "accelerators.go"
-	WORD $0x6eee3727 /* cmhi v7.2d, v25.2d, v14.2d */; WORD $0x0f20a543 /* sxtl v3.2d, v10.2s */
-#line 113 "accelerators.go"
-	WORD $0x6e0a414f /* ext v15.16b, v10.16b, v10.16b, #8 */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */
-#line 113 "accelerators.go"
-	WORD $0x0f20a562 /* sxtl v2.2d, v11.2s */; WORD $0x6e0b4170 /* ext v16.16b, v11.16b, v11.16b, #8 */
-#line 113 "accelerators.go"
-	WORD $0x4f20a560 /* sxtl2 v0.2d, v11.4s */; WORD $0x4e641c68 /* bic v8.16b, v3.16b, v4.16b */
-#line 113 "accelerators.go"
-	WORD $0x4e651c23 /* bic v3.16b, v1.16b, v5.16b */; WORD $0x4e661c44 /* bic v4.16b, v2.16b, v6.16b */
-#line 113 "accelerators.go"
-	WORD $0x4e671c02 /* bic v2.16b, v0.16b, v7.16b */; WORD $0x4ea31d01 /* orr v1.16b, v8.16b, v3.16b */
-#line 113 "accelerators.go"
-	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 113 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l84
-#line 113 "accelerators.go"
-	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R4, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
-#line 113 "accelerators.go"
-	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0
-#line 113 "accelerators.go"
-	CSEL NE, R1, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R4, R1
-#line 113 "accelerators.go"
-	WORD $0x4e083de0 /* umov x0, v15.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 113 "accelerators.go"
-	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
-#line 113 "accelerators.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD R0<<2, R4, R1
-#line 113 "accelerators.go"
-	WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 113 "accelerators.go"
-	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
-#line 113 "accelerators.go"
-	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083dc0 /* umov x0, v14.d[0] */; ADD R0<<2, R4, R1
-#line 113 "accelerators.go"
-	WORD $0x4e083e00 /* umov x0, v16.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 113 "accelerators.go"
-	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
-#line 113 "accelerators.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
-#line 113 "accelerators.go"
-	WORD $0x4ea186a1 /* add v1.4s, v21.4s, v1.4s */; WORD $0x4ea086c0 /* add v0.4s, v22.4s, v0.4s */
-#line 113 "accelerators.go"
-	WORD $0x4ea18621 /* add v1.4s, v17.4s, v1.4s */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
-#line 112 "accelerators.go"
-	WORD $0x6eaa1c33 /* bit v19.16b, v1.16b, v10.16b */; WORD $0x6eab1c14 /* bit v20.16b, v0.16b, v11.16b */
-l83:
-#line 115 "accelerators.go"
-	CBZ R5, l87
-#line 95 "sync/atomic/type.go"
-	MOVWU 2192(R26), R0; ADD R6, R0, R0; MOVW R0, 2192(R26)
-l87:
 #line 108 "accelerators.go"
-	FMOVQ F19, 2320(R26); FMOVQ F20, 2336(R26); ADD $1, R3, R3; SUB $460, R22, R22; TBZ $63, R22, l77; JMP l88
-l76:
-#line 120 "accelerators.go"
+	CMPW $0, R0; BLE l70
+#line 109 "accelerators.go"
+	FMOVQ 2256(R26), F0; FMOVQ 2272(R26), F2; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */
+#line 109 "accelerators.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 109 "accelerators.go"
+	WORD $0x4e61d804 /* scvtf v4.2d, v0.2d */; WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
+#line 109 "accelerators.go"
+	MOVD 160(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; MOVD 152(RSP), R0
+#line 109 "accelerators.go"
+	ADD R0<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; MOVD 144(RSP), R0; ADD R0<<3, R26, R17
+#line 109 "accelerators.go"
+	ADD $2064, R17, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */; MOVD 136(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */; MOVD 128(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; MOVD 120(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; MOVD 112(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; MOVD 104(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; MOVD 96(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d004238 /* st1 {v24.h}[0], [x17] */; MOVD 88(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d004a38 /* st1 {v24.h}[1], [x17] */; MOVD 80(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d005238 /* st1 {v24.h}[2], [x17] */; MOVD 72(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d005a38 /* st1 {v24.h}[3], [x17] */; MOVD 64(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d004237 /* st1 {v23.h}[0], [x17] */; MOVD 56(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d004a37 /* st1 {v23.h}[1], [x17] */; MOVD 48(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d005237 /* st1 {v23.h}[2], [x17] */; MOVD 40(RSP), R0; ADD R0<<1, R26, R17; ADD $2064, R17, R17
+#line 109 "accelerators.go"
+	WORD $0x0d005a37 /* st1 {v23.h}[3], [x17] */
+#line 111 "accelerators.go"
+	MOVD 32(RSP), R0; ADD R0<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD R24<<3, R26, R17
+#line 111 "accelerators.go"
+	ADD $2064, R17, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD R23<<3, R26, R17; ADD $2064, R17, R17
+#line 111 "accelerators.go"
+	WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; ADD R22<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+#line 111 "accelerators.go"
+	ADD R21<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */; ADD R20<<3, R26, R17; ADD $2064, R17, R17
+#line 111 "accelerators.go"
+	WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD R15<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+#line 111 "accelerators.go"
+	ADD R14<<3, R26, R17; ADD $2064, R17, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */; ADD R13<<1, R26, R17; ADD $2064, R17, R17
+#line 111 "accelerators.go"
+	WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */; ADD R12<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d404a21 /* ld1 {v1.h}[1], [x17] */
+#line 111 "accelerators.go"
+	ADD R11<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD R10<<1, R26, R17; ADD $2064, R17, R17
+#line 111 "accelerators.go"
+	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */; ADD R9<<1, R26, R17; ADD $2064, R17, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
+#line 111 "accelerators.go"
+	ADD R8<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d404a20 /* ld1 {v0.h}[1], [x17] */; ADD R7<<1, R26, R17; ADD $2064, R17, R17
+#line 111 "accelerators.go"
+	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD R6<<1, R26, R17; ADD $2064, R17, R17; WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
+#line 111 "accelerators.go"
+	WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; WORD $0x4f110420 /* sshr v0.8h, v1.8h, #15 */
+#line 111 "accelerators.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x6e608442 /* sub v2.8h, v2.8h, v0.8h */
+#line 111 "accelerators.go"
+	WORD $0x6f1f0442 /* ushr v2.8h, v2.8h, #1 */; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */
+#line 111 "accelerators.go"
+	WORD $0x6e608440 /* sub v0.8h, v2.8h, v0.8h */; WORD $0x4f115400 /* shl v0.8h, v0.8h, #1 */; WORD $0x6e608420 /* sub v0.8h, v1.8h, v0.8h */
+#line 111 "accelerators.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6e208f80 /* cmeq v0.16b, v28.16b, v0.16b */
+#line 112 "accelerators.go"
+	FMOVQ 2256(R26), F17; FMOVQ 2272(R26), F18
+#line 111 "accelerators.go"
+	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a40a /* sxtl v10.4s, v0.4h */; WORD $0x4f10a40b /* sxtl2 v11.4s, v0.8h */
+#line 111 "accelerators.go"
+	VMOV V17.B16, V19.B16; VMOV V18.B16, V20.B16; WORD $0x4eab1d40 /* orr v0.16b, v10.16b, v11.16b */
+#line 111 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l77
+#line 112 "accelerators.go"
+	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14803 /* sqxtn v3.2s, v0.2d */; WORD $0x4ee1b880 /* fcvtzs v0.2d, v4.2d */
+#line 112 "accelerators.go"
+	WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */; WORD $0x4ee1b8a0 /* fcvtzs v0.2d, v5.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */
+#line 112 "accelerators.go"
+	WORD $0x4ee1b8c0 /* fcvtzs v0.2d, v6.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec23875 /* zip1 v21.2d, v3.2d, v2.2d */
+#line 112 "accelerators.go"
+	WORD $0x4ec03836 /* zip1 v22.2d, v1.2d, v0.2d */; FMOVQ 8(R2), F0; WORD $0x4e1b0009 /* tbl v9.16b, {v0.16b}, v27.16b */; FMOVQ 24(R2), F0
+#line 112 "accelerators.go"
+	WORD $0x4e1a1009 /* tbx v9.16b, {v0.16b}, v26.16b */; FMOVQ 56(R2), F0; WORD $0x4e1b000c /* tbl v12.16b, {v0.16b}, v27.16b */
+#line 112 "accelerators.go"
+	FMOVQ 72(R2), F0; WORD $0x4e1a100c /* tbx v12.16b, {v0.16b}, v26.16b */; FMOVQ 104(R2), F0
+#line 112 "accelerators.go"
+	WORD $0x4e1b000d /* tbl v13.16b, {v0.16b}, v27.16b */; FMOVQ 120(R2), F0; WORD $0x4e1a100d /* tbx v13.16b, {v0.16b}, v26.16b */
+#line 112 "accelerators.go"
+	FMOVQ 152(R2), F0; WORD $0x4e1b000e /* tbl v14.16b, {v0.16b}, v27.16b */; FMOVQ 168(R2), F0
+#line 112 "accelerators.go"
+	WORD $0x4e1a100e /* tbx v14.16b, {v0.16b}, v26.16b */; WORD $0x6ee93724 /* cmhi v4.2d, v25.2d, v9.2d */
+#line 112 "accelerators.go"
+	WORD $0x6eec3725 /* cmhi v5.2d, v25.2d, v12.2d */; WORD $0x6eed3726 /* cmhi v6.2d, v25.2d, v13.2d */
+#line 112 "accelerators.go"
+	WORD $0x6eee3727 /* cmhi v7.2d, v25.2d, v14.2d */; WORD $0x0f20a543 /* sxtl v3.2d, v10.2s */
+#line 112 "accelerators.go"
+	WORD $0x6e0a414f /* ext v15.16b, v10.16b, v10.16b, #8 */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */
+#line 112 "accelerators.go"
+	WORD $0x0f20a562 /* sxtl v2.2d, v11.2s */; WORD $0x6e0b4170 /* ext v16.16b, v11.16b, v11.16b, #8 */
+#line 112 "accelerators.go"
+	WORD $0x4f20a560 /* sxtl2 v0.2d, v11.4s */; WORD $0x4e641c68 /* bic v8.16b, v3.16b, v4.16b */
+#line 112 "accelerators.go"
+	WORD $0x4e651c23 /* bic v3.16b, v1.16b, v5.16b */; WORD $0x4e661c44 /* bic v4.16b, v2.16b, v6.16b */
+#line 112 "accelerators.go"
+	WORD $0x4e671c02 /* bic v2.16b, v0.16b, v7.16b */; WORD $0x4ea31d01 /* orr v1.16b, v8.16b, v3.16b */
+#line 112 "accelerators.go"
+	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 112 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78
+#line 112 "accelerators.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R3, R1; WORD $0x4e083d40 /* umov x0, v10.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+#line 112 "accelerators.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0
+#line 112 "accelerators.go"
+	CSEL NE, R1, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R3, R1
+#line 112 "accelerators.go"
+	WORD $0x4e083de0 /* umov x0, v15.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 112 "accelerators.go"
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 112 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD R0<<2, R3, R1
+#line 112 "accelerators.go"
+	WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 112 "accelerators.go"
+	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 112 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083dc0 /* umov x0, v14.d[0] */; ADD R0<<2, R3, R1
+#line 112 "accelerators.go"
+	WORD $0x4e083e00 /* umov x0, v16.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 112 "accelerators.go"
+	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 112 "accelerators.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+#line 112 "accelerators.go"
+	WORD $0x4ea186a1 /* add v1.4s, v21.4s, v1.4s */; WORD $0x4ea086c0 /* add v0.4s, v22.4s, v0.4s */
+#line 112 "accelerators.go"
+	WORD $0x4ea18621 /* add v1.4s, v17.4s, v1.4s */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
+#line 111 "accelerators.go"
+	WORD $0x6eaa1c33 /* bit v19.16b, v1.16b, v10.16b */; WORD $0x6eab1c14 /* bit v20.16b, v0.16b, v11.16b */
+l77:
+#line 114 "accelerators.go"
+	CBZ R4, l81
+#line 95 "sync/atomic/type.go"
+	MOVWU 2192(R26), R0; ADD R5, R0, R0; MOVW R0, 2192(R26)
+l81:
+#line 108 "accelerators.go"
+	FMOVQ F19, 2256(R26); FMOVQ F20, 2272(R26); SUB $445, R19, R19; TBZ $63, R19, l71; JMP l82
+l70:
+#line 119 "accelerators.go"
 	WORD $0x4f00e440 /* movi v0.16b, #2 */; FMOVQ 624(RSP), F1; WORD $0x6e218c00 /* cmeq v0.16b, v0.16b, v1.16b */
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 102 "accelerators.go"
-	MOVD 8(R0), R2; MOVD $-3, R1; MOVD 208(RSP), R0; MUL R1, R0, R1; MOVD 192(RSP), R0; SUB R0, R1, R0; ADD R2, R0, R1
-#line 123 "accelerators.go"
-	FMOVQ 2320(R26), F19; FMOVQ 2336(R26), F20
-#line 120 "accelerators.go"
+	MOVD 8(R0), R2; MOVD $-3, R1; MOVD 192(RSP), R0; MUL R1, R0, R1; MOVD 176(RSP), R0; SUB R0, R1, R0; ADD R2, R0, R1
+#line 122 "accelerators.go"
+	FMOVQ 2256(R26), F19; FMOVQ 2272(R26), F20
+#line 119 "accelerators.go"
 	WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */; WORD $0x0f10a410 /* sxtl v16.4s, v0.4h */; WORD $0x4f10a412 /* sxtl2 v18.4s, v0.8h */
-#line 120 "accelerators.go"
+#line 119 "accelerators.go"
 	WORD $0x6e205a0e /* mvn v14.16b, v16.16b */; WORD $0x6e205a4d /* mvn v13.16b, v18.16b */; WORD $0x4ef01da0 /* orn v0.16b, v13.16b, v16.16b */
-#line 120 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l89
-#line 123 "accelerators.go"
+#line 119 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l83
+#line 122 "accelerators.go"
 	FMOVQ 288(R25), F1; WORD $0x4e080c20 /* dup v0.2d, x1 */; FMOVQ 304(R25), F2; FMOVQ 320(R25), F3; FMOVQ 336(R25), F4; FMOVQ 352(R25), F5
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4ee28402 /* add v2.2d, v0.2d, v2.2d */; WORD $0x4ee38403 /* add v3.2d, v0.2d, v3.2d */; WORD $0x4ee48404 /* add v4.2d, v0.2d, v4.2d */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; WORD $0x6ee13442 /* cmhi v2.2d, v2.2d, v1.2d */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x6ee13463 /* cmhi v3.2d, v3.2d, v1.2d */; WORD $0x6ee13484 /* cmhi v4.2d, v4.2d, v1.2d */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x6ee13400 /* cmhi v0.2d, v0.2d, v1.2d */; WORD $0x0f20a5c8 /* sxtl v8.2d, v14.2s */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x6e0e41cf /* ext v15.16b, v14.16b, v14.16b, #8 */; WORD $0x4f20a5c5 /* sxtl2 v5.2d, v14.4s */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x0f20a5a7 /* sxtl v7.2d, v13.2s */; WORD $0x6e0d41b1 /* ext v17.16b, v13.16b, v13.16b, #8 */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4f20a5a6 /* sxtl2 v6.2d, v13.4s */; WORD $0x4e621d09 /* bic v9.16b, v8.16b, v2.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e631ca3 /* bic v3.16b, v5.16b, v3.16b */; WORD $0x4e641ce4 /* bic v4.16b, v7.16b, v4.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e601cc2 /* bic v2.16b, v6.16b, v0.16b */; WORD $0x4ea31d21 /* orr v1.16b, v9.16b, v3.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 123 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l91; MOVD 216(RSP), R0; MOVD 192(RSP), R1
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85; MOVD 200(RSP), R0; MOVD 176(RSP), R1
+#line 122 "accelerators.go"
 	ADD R1<<3, R0, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $64, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $88, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40ce2b /* ld1r {v11.2d}, [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $136, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $160, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $184, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */; WORD $0x6ee93720 /* cmhi v0.2d, v25.2d, v9.2d */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x6eea3721 /* cmhi v1.2d, v25.2d, v10.2d */; WORD $0x6eeb3722 /* cmhi v2.2d, v25.2d, v11.2d */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x6eec3723 /* cmhi v3.2d, v25.2d, v12.2d */; WORD $0x4e601d08 /* bic v8.16b, v8.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e611ca4 /* bic v4.16b, v5.16b, v1.16b */; WORD $0x4e621ce5 /* bic v5.16b, v7.16b, v2.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e631cc2 /* bic v2.16b, v6.16b, v3.16b */; WORD $0x4ea41d01 /* orr v1.16b, v8.16b, v4.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4ea21ca0 /* orr v0.16b, v5.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 123 "accelerators.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l92
-#line 123 "accelerators.go"
-	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R4, R0; WORD $0x4e083dc6 /* umov x6, v14.d[0] */; TST $0x1, R6; CSEL NE, R0, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<2, R4, R0; TST $0x100000000, R6
-#line 123 "accelerators.go"
-	CSEL NE, R0, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0<<2, R4, R1
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l86
+#line 122 "accelerators.go"
+	WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0<<2, R3, R0; WORD $0x4e083dc6 /* umov x6, v14.d[0] */; TST $0x1, R6; CSEL NE, R0, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R6
+#line 122 "accelerators.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0<<2, R3, R1
+#line 122 "accelerators.go"
 	WORD $0x4e083de0 /* umov x0, v15.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 123 "accelerators.go"
-	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0<<2, R4, R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0<<2, R3, R0
+#line 122 "accelerators.go"
 	WORD $0x4e083da5 /* umov x5, v13.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
-#line 123 "accelerators.go"
-	WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0<<2, R4, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R4, R1
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0<<2, R3, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0<<2, R3, R1
+#line 122 "accelerators.go"
 	WORD $0x4e083e20 /* umov x0, v17.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 123 "accelerators.go"
-	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD R1<<2, R4, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 122 "accelerators.go"
 	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
-#line 123 "accelerators.go"
-	WORD $0x4ea18661 /* add v1.4s, v19.4s, v1.4s */; WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; MOVD 200(RSP), R0; LSL $3, R0, R3
-#line 123 "accelerators.go"
-	MOVD 208(RSP), R0; ADD R3, R0, R2
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x4ea18661 /* add v1.4s, v19.4s, v1.4s */; WORD $0x4ea08682 /* add v2.4s, v20.4s, v0.4s */; MOVD 184(RSP), R0; LSL $3, R0, R4
+#line 122 "accelerators.go"
+	MOVD 192(RSP), R0; ADD R4, R0, R2
+#line 122 "accelerators.go"
 	MOVD args+8(FP), R0
-#line 123 "accelerators.go"
-	MOVD 56(R0), R1; MOVD $7, R0; CMP $7, R1; CSEL LO, R0, R1, R0; SUB $7, R0, R0; CMP R2, R0; BLS l94
-l95:
-#line 123 "accelerators.go"
-	WORD $0x4eb21e00 /* orr v0.16b, v16.16b, v18.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 123 "accelerators.go"
-	CBNZ R0, l98
-#line 123 "accelerators.go"
-	MOVD args+8(FP), R0
-#line 123 "accelerators.go"
-	MOVD 48(R0), R1; MOVD 208(RSP), R0; ADD R0<<2, R1, R0; ADD R3<<2, R0, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l89
-l98:
-#line 123 "accelerators.go"
-	MOVD args+8(FP), R0
-#line 123 "accelerators.go"
-	MOVD 48(R0), R1; MOVD 208(RSP), R0; ADD R0<<2, R1, R0; ADD R3<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $16, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $20, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 123 "accelerators.go"
-	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+#line 122 "accelerators.go"
+	MOVD 56(R0), R1; MOVD $7, R0; CMP $7, R1; CSEL LO, R0, R1, R0; SUB $7, R0, R0; CMP R2, R0; BLS l88
 l89:
+#line 122 "accelerators.go"
+	WORD $0x4eb21e00 /* orr v0.16b, v16.16b, v18.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 122 "accelerators.go"
+	CBNZ R0, l92
+#line 122 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 122 "accelerators.go"
+	MOVD 48(R0), R1; MOVD 192(RSP), R0; ADD R0<<2, R1, R0; ADD R4<<2, R0, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l83
+l92:
+#line 122 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 122 "accelerators.go"
+	MOVD 48(R0), R1; MOVD 192(RSP), R0; ADD R0<<2, R1, R0; ADD R4<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $16, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $20, R0, R17; TST $0x100000000, R5; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 122 "accelerators.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l83:
 #line 101 "accelerators.go"
-	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 248(RSP), R0; MOVD 200(RSP), R1; CMP R1, R0; BLE l61; SUB $1296, R22, R22
+	MOVD 184(RSP), R0; ADD $1, R0, R0; MOVD R0, 184(RSP); MOVD 232(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l56; SUB $1269, R19, R19
 #line 101 "accelerators.go"
-	TBZ $63, R22, l62; JMP l100
-l61:
-l60:
+	TBZ $63, R19, l57; JMP l94
+l56:
+l55:
 #line 101 "accelerators.go"
-	MOVD 200(RSP), R6; MOVD 376(RSP), R20; MOVD 408(RSP), R0; MOVD 376(RSP), R1; CMP R1, R0; BLT l6
+	MOVD 184(RSP), R7; MOVD 360(RSP), R21; MOVD 392(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BLT l6
 l5:
 #line 101 "accelerators.go"
-	MOVD 400(RSP), R0; ADD $1, R0, R0; MOVD R0, 400(RSP); MOVD 432(RSP), R0; MOVD 400(RSP), R1; CMP R1, R0; BLE l3; SUB $1750, R22, R22
+	MOVD 384(RSP), R0; ADD $1, R0, R0; MOVD R0, 384(RSP); MOVD 424(RSP), R0; MOVD 384(RSP), R1; CMP R1, R0; BLE l3; SUB $1685, R19, R19
 #line 101 "accelerators.go"
-	TBZ $63, R22, l4; JMP l101
+	TBZ $63, R19, l4; JMP l95
 l3:
 #line 101 "accelerators.go"
 	MOVD $0, R0
@@ -7687,51 +7959,53 @@ l1:
 #line 101 "accelerators.go"
 	MOVD task+0(FP), R2
 #line 101 "accelerators.go"
-	MOVD 424(RSP), R0; MOVD R0, 136(R2); MOVD 184(RSP), R0; MOVD R0, 144(R2); MOVD R13, 120(R2); MOVD R6, 128(R2); MOVD R1, 152(R2)
+	MOVD 408(RSP), R0; MOVD R0, 136(R2); MOVD 168(RSP), R0; MOVD R0, 144(R2); MOVD R13, 120(R2); MOVD R6, 128(R2); MOVD R1, 152(R2)
 #line 101 "accelerators.go"
-	MOVD R8, ret+16(FP)
+	MOVD 400(RSP), R0
+#line 101 "accelerators.go"
+	MOVD R0, ret+16(FP)
 #line 101 "accelerators.go"
 	RET
 l7:
 #line 101 "accelerators.go"
-	MOVD R6, R19; MOVD R22, R5; MOVD R20, 384(RSP); MOVD 400(RSP), R0; MOVD R0, 440(RSP); MOVD 384(RSP), R0; CMP R0, R19; BGE l9; MOVD $0, R12
+	MOVD R7, R20; MOVD R19, R5; MOVD R21, 368(RSP); MOVD 384(RSP), R0; MOVD R0, 432(RSP); MOVD 368(RSP), R0; CMP R0, R20; BGE l9; MOVD $0, R11
 #line 101 "accelerators.go"
-	MOVD $1, R0; MOVD R0, 424(RSP)
+	MOVD $8, R0; MOVD R0, 400(RSP); MOVD $1, R0; MOVD R0, 408(RSP)
 #line 102 "accelerators.go"
 	MOVD task+0(FP), R0
 #line 102 "accelerators.go"
-	MOVD 64(R0), R0; MOVD R0, 392(RSP); MOVD $3, R8; MOVD 392(RSP), R0; MUL R8, R0, R21; MOVD $24, R24
+	MOVD 64(R0), R0; MOVD R0, 376(RSP); MOVD $3, R8; MOVD 376(RSP), R0; MUL R8, R0, R19; MOVD $24, R24
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R0
 #line 102 "accelerators.go"
-	MOVD 8(R0), R15; SUB R21, R15, R23
+	MOVD 8(R0), R15; SUB R19, R15, R23
 #line 103 "accelerators.go"
-	MOVD 0(R0), R22; MOVD 32(R0), R11; MOVD 24(R0), R10
-#line 123 "accelerators.go"
-	MOVD 56(R0), R14; MOVD 48(R0), R0; MOVD R0, 448(RSP)
+	MOVD 0(R0), R22; MOVD 32(R0), R10; MOVD 24(R0), R9
+#line 122 "accelerators.go"
+	MOVD 56(R0), R14; MOVD 48(R0), R0; MOVD R0, 440(RSP)
 l11:
 #line 101 "accelerators.go"
-	MOVD R12, R0
+	MOVD R11, R0
 l13:
 #line 101 "accelerators.go"
-	ADD R0<<3, R26, R17; MOVD R12, 2064(R17); ADD R0<<3, R26, R17; MOVD R12, 2128(R17); CMP $1, R0; BGE l14; ADD R0<<2, R26, R17
+	ADD R0<<3, R26, R17; MOVD R11, 2064(R17); ADD R0<<3, R26, R17; MOVD R11, 2128(R17); CMP $1, R0; BGE l14; ADD R0<<2, R26, R17
 #line 101 "accelerators.go"
-	MOVW R12, 2192(R17)
+	MOVW R11, 2192(R17)
 l14:
 #line 101 "accelerators.go"
 	ADD $1, R0, R0; CMP $8, R0; BGE l12; SUB $25, R5, R5; TBZ $63, R5, l13; JMP l17
 l12:
 #line 102 "accelerators.go"
-	MOVD R12, R3; MUL R24, R19, R0; ADD R0, R21, R4; SUB R0, R23, R7
+	MOVD R11, R3; MUL R24, R20, R0; ADD R0, R19, R4; SUB R0, R23, R7
 #line 103 "accelerators.go"
 	ADD R4<<3, R22, R6
 l19:
 #line 102 "accelerators.go"
-	MUL R8, R3, R1; ADD R1, R4, R2; CMP R15, R2; BHI l21; SUB R1, R7, R0; MOVD R0, 184(RSP)
+	MUL R8, R3, R1; ADD R1, R4, R2; CMP R15, R2; BHI l21; SUB R1, R7, R0; MOVD R0, 168(RSP)
 #line 103 "accelerators.go"
-	MOVD 184(RSP), R0; CMP $0, R0; BLS l22; MOVD (R6)(R1<<3), R1; CMP R11, R1; BHS l23; MOVWU (R10)(R1<<2), R1; LSL $3, R3, R0
+	MOVD 168(RSP), R0; CMP $0, R0; BLS l22; MOVD (R6)(R1<<3), R1; CMP R10, R1; BHS l23; MOVWU (R9)(R1<<2), R1; LSL $3, R3, R0; ADD R0<<1, R26, R17
 #line 103 "accelerators.go"
-	ADD R0<<1, R26, R17; MOVH 2072(R17), R0; ADD R0, R1, R0
+	MOVH 2072(R17), R0; ADD R0, R1, R0
 #line 104 "accelerators.go"
 	CBNZ R3, l24
 #line 84 "sync/atomic/type.go"
@@ -7742,97 +8016,85 @@ l24:
 #line 102 "accelerators.go"
 	SUB $46, R5, R5; TBZ $63, R5, l19; JMP l26
 l18:
-#line 108 "accelerators.go"
-	CMP $0, R11; BLS l27; MOVWU 0(R10), R2; MOVD R12, R0
-l29:
-#line 108 "accelerators.go"
-	ADD R0<<2, R26, R17; MOVWU 2256(R17), R1; ADD R0<<2, R26, R17; MOVW R1, 2320(R17); ADD $1, R0, R0; CMP $8, R0; BGE l28; SUB $15, R5, R5
-#line 108 "accelerators.go"
-	TBZ $63, R5, l29; JMP l31
-l28:
-#line 108 "accelerators.go"
-	AND $1, R2, R0; MOVD R12, R9; ADD $2, R0, R13
 #line 102 "accelerators.go"
-	MUL R24, R19, R0; SUB R0, R23, R6
-#line 113 "accelerators.go"
-	ADD R0, R21, R0; ADD R0<<3, R22, R7
-l33:
-#line 108 "accelerators.go"
-	CMPW R13, R9; BGE l32
+	MUL R24, R20, R0; SUB R0, R23, R6
+#line 112 "accelerators.go"
+	ADD R0, R19, R0; ADD R0<<3, R22, R7
+l28:
 #line 81 "sync/atomic/type.go"
-	MOVWU 2192(R26), R3; MOVW R3, 2192(R26)
-#line 110 "accelerators.go"
-	MOVD R12, R0
-l36:
+	MOVWU 2192(R26), R0; MOVW R0, 2192(R26)
+#line 108 "accelerators.go"
+	CMPW $0, R0; BLE l27
 #line 109 "accelerators.go"
-	ADD R0<<2, R26, R17; MOVWU 2320(R17), R1; ADD R1, R3, R2
-#line 110 "accelerators.go"
-	SCVTFWD R2, F0; LSL $1, R0, R1; ADD R1<<3, R26, R17; FMOVD F0, 2064(R17); LSL $3, R0, R1; ADD R1<<1, R26, R17; MOVH R0, 2072(R17)
-#line 113 "accelerators.go"
-	ADD R0<<2, R26, R17; MOVW R2, 2384(R17)
-#line 112 "accelerators.go"
-	ADD $1, R0, R0; CMP $8, R0; BGE l35
-#line 110 "accelerators.go"
-	SUB $26, R5, R5; TBZ $63, R5, l36; JMP l38
+	MOVD R11, R0
+l31:
+#line 109 "accelerators.go"
+	ADD R0<<2, R26, R17; MOVWU 2256(R17), R1; SCVTFWD R1, F0; LSL $1, R0, R1; ADD R1<<3, R26, R17; FMOVD F0, 2064(R17); LSL $3, R0, R1
+#line 109 "accelerators.go"
+	ADD R1<<1, R26, R17; MOVH R0, 2072(R17)
+#line 111 "accelerators.go"
+	ADD $1, R0, R0; CMP $8, R0; BGE l30
+#line 109 "accelerators.go"
+	SUB $22, R5, R5; TBZ $63, R5, l31; JMP l33
+l30:
+#line 111 "accelerators.go"
+	MOVD R11, R4
 l35:
-#line 112 "accelerators.go"
-	MOVD R12, R4
-l40:
-#line 112 "accelerators.go"
+#line 111 "accelerators.go"
 	ADD $1, R4, R0; AND $7, R0, R0; LSL $1, R0, R1; ADD R1<<3, R26, R17; FMOVD 2064(R17), F0; LSL $3, R0, R0; ADD R0<<1, R26, R17
-#line 112 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVHU 2072(R17), R2; ADD R0<<1, R26, R17; MOVH 2072(R17), R0; ASRW $15, R0, R0; EOR R0, R2, R1; SUB R0, R1, R1; MOVHU R1, R1; LSRW $1, R1, R1
-#line 112 "accelerators.go"
+#line 111 "accelerators.go"
 	EOR R1, R0, R1; SUB R0, R1, R0; LSL $1, R0, R0; SUB R0, R2, R0; MOVB R0, R0; MOVHU R0, R2
 #line 102 "accelerators.go"
-	MUL R8, R4, R1; SUB R1, R6, R0; MOVD R0, 184(RSP)
-#line 113 "accelerators.go"
-	ADD R4<<2, R26, R17; MOVWU 2384(R17), R3
+	MUL R8, R4, R1; SUB R1, R6, R0; MOVD R0, 168(RSP)
 #line 112 "accelerators.go"
-	CBNZW R2, l43
-#line 113 "accelerators.go"
-	FCVTZSDW F0, R2; MOVD 184(RSP), R0; CMP $1, R0; BLS l44; ADD R1<<3, R7, R0; MOVD 8(R0), R1; CMP R11, R1; BHS l45; MOVWU (R10)(R1<<2), R0
-#line 113 "accelerators.go"
+	ADD R4<<2, R26, R17; MOVWU 2256(R17), R3
+#line 111 "accelerators.go"
+	CBNZW R2, l38
+#line 112 "accelerators.go"
+	FCVTZSDW F0, R2; MOVD 168(RSP), R0; CMP $1, R0; BLS l39; ADD R1<<3, R7, R0; MOVD 8(R0), R1; CMP R10, R1; BHS l40; MOVWU (R9)(R1<<2), R0
+#line 112 "accelerators.go"
 	ADD R0, R2, R0; ADD R0, R3, R3
-l43:
-#line 115 "accelerators.go"
-	CMP $5, R4; BNE l46
+l38:
+#line 114 "accelerators.go"
+	CMP $5, R4; BNE l41
 #line 95 "sync/atomic/type.go"
 	MOVWU 2192(R26), R0; SUB $1, R0, R0; MOVW R0, 2192(R26)
+l41:
+#line 108 "accelerators.go"
+	ADD R4<<2, R26, R17; MOVW R3, 2256(R17); ADD $1, R4, R4; CMP $8, R4; BGE l34
+#line 111 "accelerators.go"
+	SUB $74, R5, R5; TBZ $63, R5, l35; JMP l43
+l34:
+#line 108 "accelerators.go"
+	SUB $116, R5, R5; TBZ $63, R5, l28; JMP l44
+l27:
+#line 101 "accelerators.go"
+	MOVD R11, R2
+#line 122 "accelerators.go"
+	LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R4; MOVD 440(RSP), R0; ADD R4<<2, R0, R12
 l46:
-#line 108 "accelerators.go"
-	ADD R4<<2, R26, R17; MOVW R3, 2320(R17); ADD $1, R4, R4; CMP $8, R4; BGE l39
-#line 112 "accelerators.go"
-	SUB $74, R5, R5; TBZ $63, R5, l40; JMP l48
-l39:
-#line 108 "accelerators.go"
-	ADD $1, R9, R9; SUB $123, R5, R5; TBZ $63, R5, l33; JMP l49
-l32:
-#line 101 "accelerators.go"
-	MOVD R12, R2
-#line 123 "accelerators.go"
-	LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R4; MOVD 448(RSP), R0; ADD R4<<2, R0, R9
-l51:
 #line 102 "accelerators.go"
-	MUL R8, R2, R1; SUB R1, R6, R0; MOVD R0, 184(RSP)
-#line 123 "accelerators.go"
-	ADD R2<<2, R26, R17; MOVWU 2320(R17), R3
-#line 120 "accelerators.go"
-	CMP $2, R2; BEQ l52
-#line 123 "accelerators.go"
-	MOVD 184(RSP), R0; CMP $2, R0; BLS l55; ADD R1<<3, R7, R0; MOVD 16(R0), R1; CMP R11, R1; BHS l56; MOVWU (R10)(R1<<2), R0; ADD R0, R3, R0
-#line 123 "accelerators.go"
-	ADD R2, R4, R13; CMP R14, R13; BHS l57; MOVW R0, (R9)(R2<<2)
-l52:
+	MUL R8, R2, R1; SUB R1, R6, R0; MOVD R0, 168(RSP)
+#line 122 "accelerators.go"
+	ADD R2<<2, R26, R17; MOVWU 2256(R17), R3
+#line 119 "accelerators.go"
+	CMP $2, R2; BEQ l47
+#line 122 "accelerators.go"
+	MOVD 168(RSP), R0; CMP $2, R0; BLS l50; ADD R1<<3, R7, R0; MOVD 16(R0), R1; CMP R10, R1; BHS l51; MOVWU (R9)(R1<<2), R0; ADD R0, R3, R0
+#line 122 "accelerators.go"
+	ADD R2, R4, R13; CMP R14, R13; BHS l52; MOVW R0, (R12)(R2<<2)
+l47:
 #line 101 "accelerators.go"
-	ADD $1, R2, R2; CMP $8, R2; BGE l50; SUB $40, R5, R5; TBZ $63, R5, l51; JMP l58
-l50:
+	ADD $1, R2, R2; CMP $8, R2; BGE l45; SUB $40, R5, R5; TBZ $63, R5, l46; JMP l53
+l45:
 #line 101 "accelerators.go"
-	ADD $1, R19, R19; MOVD 384(RSP), R0; CMP R19, R0; BLE l10; SUB $292, R5, R5; TBZ $63, R5, l11; JMP l59
+	ADD $1, R20, R20; MOVD 368(RSP), R0; CMP R20, R0; BLE l10; SUB $259, R5, R5; TBZ $63, R5, l11; JMP l54
 l10:
 l9:
 #line 101 "accelerators.go"
-	MOVD R5, R22; MOVD R20, R6; MOVD 376(RSP), R0; CMP R0, R20; BEQ l5; JMP l8
+	MOVD R5, R19; MOVD R21, R7; MOVD 360(RSP), R0; CMP R0, R21; BEQ l5; JMP l8
 l17:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
@@ -7841,11 +8103,11 @@ l17:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
+	MOVD 24(R17), R17; SUB R17, R9
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
@@ -7854,11 +8116,11 @@ resume0:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
+	MOVD 24(R17), R17; ADD R17, R9
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
 #line 101 "accelerators.go"
 	MOVD $131072, R5; JMP l13
 l21:
@@ -7873,9 +8135,9 @@ l21:
 #line 102 "accelerators.go"
 	MOVD task+0(FP), R0
 #line 102 "accelerators.go"
-	MOVD 80(R0), R4; MOVD R2, 424(RSP); MOVD R15, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 440(RSP), R0
+	MOVD 80(R0), R4; MOVD R2, 408(RSP); MOVD R15, 168(RSP); LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 432(RSP), R0
 #line 102 "accelerators.go"
-	ADD R5, R0, R6; ADD R4, R7, R1; MOVD $2, R8; JMP l1
+	ADD R5, R0, R6; ADD R4, R7, R1; MOVD $2, R0; MOVD R0, 400(RSP); JMP l1
 l22:
 #line 103 "accelerators.go"
 	MOVD task+0(FP), R0
@@ -7888,9 +8150,9 @@ l22:
 #line 103 "accelerators.go"
 	MOVD task+0(FP), R0
 #line 103 "accelerators.go"
-	MOVD 80(R0), R2; MOVD R12, 424(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 440(RSP), R0; ADD R4, R0, R6
+	MOVD 80(R0), R2; MOVD R11, 408(RSP); LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 432(RSP), R0; ADD R4, R0, R6
 #line 103 "accelerators.go"
-	ADD R2, R5, R1; JMP l1
+	ADD R2, R5, R1; MOVD R8, 400(RSP); JMP l1
 l23:
 #line 103 "accelerators.go"
 	MOVD task+0(FP), R0
@@ -7903,9 +8165,9 @@ l23:
 #line 103 "accelerators.go"
 	MOVD task+0(FP), R0
 #line 103 "accelerators.go"
-	MOVD 80(R0), R2; MOVD R1, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 440(RSP), R0
+	MOVD 80(R0), R2; MOVD R1, 408(RSP); MOVD R10, 168(RSP); LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R13; MOVD 432(RSP), R0
 #line 103 "accelerators.go"
-	ADD R4, R0, R6; ADD R2, R5, R1; MOVD $4, R8; JMP l1
+	ADD R4, R0, R6; ADD R2, R5, R1; MOVD $4, R0; MOVD R0, 400(RSP); JMP l1
 l26:
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R17
@@ -7918,11 +8180,11 @@ l26:
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 102 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
+	MOVD 24(R17), R17; SUB R17, R9
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 102 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R17
@@ -7935,176 +8197,133 @@ resume1:
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 102 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
+	MOVD 24(R17), R17; ADD R17, R9
 #line 102 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 102 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
 #line 102 "accelerators.go"
 	MOVD $131072, R5; JMP l19
-l27:
-#line 108 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 108 "accelerators.go"
-	MOVD 32(R0), R4
-#line 108 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 108 "accelerators.go"
-	MOVD 72(R0), R3
-#line 108 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 108 "accelerators.go"
-	MOVD 80(R0), R2; MOVD R12, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R13; MOVD 440(RSP), R0
-#line 108 "accelerators.go"
-	ADD R3, R0, R6; ADD R2, R4, R1; MOVD $6, R8; JMP l1
-l31:
-#line 108 "accelerators.go"
+l33:
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
 	MOVD 0(R17), R17; SUB R17, R22
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R9
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+#line 109 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R7
+#line 109 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 109 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
 	MOVD 0(R17), R17; ADD R17, R22
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 108 "accelerators.go"
+#line 109 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R9
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
-#line 108 "accelerators.go"
-	MOVD $131072, R5; JMP l29
-l38:
-#line 110 "accelerators.go"
+#line 109 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 109 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
+#line 109 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 109 "accelerators.go"
+	MOVD $131072, R5; JMP l31
+l39:
+#line 112 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 112 "accelerators.go"
+	MOVD 32(R0), R5
+#line 112 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 112 "accelerators.go"
+	MOVD 72(R0), R3
+#line 112 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 112 "accelerators.go"
+	MOVD 80(R0), R2; LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R4, R0, R13; MOVD 432(RSP), R0; ADD R3, R0, R6; ADD R2, R5, R1
+#line 112 "accelerators.go"
+	JMP l1
+l40:
+#line 112 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 112 "accelerators.go"
+	MOVD 32(R0), R5
+#line 112 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 112 "accelerators.go"
+	MOVD 72(R0), R3
+#line 112 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 112 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R1, 408(RSP); MOVD R10, 168(RSP); LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R4, R0, R13; MOVD 432(RSP), R0
+#line 112 "accelerators.go"
+	ADD R3, R0, R6; ADD R2, R5, R1; MOVD $9, R0; MOVD R0, 400(RSP); JMP l1
+l43:
+#line 111 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 111 "accelerators.go"
 	MOVD 0(R17), R17; SUB R17, R22
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R9
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD 0(R17), R17; SUB R17, R7
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+#line 111 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD 0(R17), R17; ADD R17, R22
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R9
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD 0(R17), R17; ADD R17, R7
-#line 110 "accelerators.go"
+#line 111 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 110 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
-#line 110 "accelerators.go"
-	MOVD $131072, R5; JMP l36
+#line 111 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 111 "accelerators.go"
+	MOVD $131072, R5; JMP l35
 l44:
-#line 113 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
-	MOVD 32(R0), R5
-#line 113 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
-	MOVD 72(R0), R3
-#line 113 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
-	MOVD 80(R0), R2; LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R4, R0, R13; MOVD 440(RSP), R0; ADD R3, R0, R6; ADD R2, R5, R1
-#line 113 "accelerators.go"
-	MOVD $9, R8; JMP l1
-l45:
-#line 113 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
-	MOVD 32(R0), R5
-#line 113 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
-	MOVD 72(R0), R3
-#line 113 "accelerators.go"
-	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
-	MOVD 80(R0), R2; MOVD R1, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R4, R0, R13; MOVD 440(RSP), R0
-#line 113 "accelerators.go"
-	ADD R3, R0, R6; ADD R2, R5, R1; MOVD $10, R8; JMP l1
-l48:
-#line 112 "accelerators.go"
+#line 108 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
+#line 108 "accelerators.go"
 	MOVD 0(R17), R17; SUB R17, R22
-#line 112 "accelerators.go"
+#line 108 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 112 "accelerators.go"
+#line 108 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R9
+#line 108 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
+#line 108 "accelerators.go"
 	MOVD 0(R17), R17; SUB R17, R7
-#line 112 "accelerators.go"
+#line 108 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+#line 108 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 112 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R22
-#line 112 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 112 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R7
-#line 112 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 112 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
-#line 112 "accelerators.go"
-	MOVD $131072, R5; JMP l40
-l49:
-#line 108 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 0(R17), R17; SUB R17, R22
-#line 108 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 108 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 0(R17), R17; SUB R17, R7
-#line 108 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 108 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
@@ -8112,7 +8331,7 @@ resume5:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
+	MOVD 24(R17), R17; ADD R17, R9
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
@@ -8120,53 +8339,55 @@ resume5:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
 #line 108 "accelerators.go"
-	MOVD $131072, R5; JMP l33
-l55:
-#line 123 "accelerators.go"
+	MOVD $131072, R5; JMP l28
+l50:
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 32(R0), R5
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 72(R0), R4
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
-	MOVD 80(R0), R3; MOVD $2, R0; MOVD R0, 424(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 440(RSP), R0
-#line 123 "accelerators.go"
-	ADD R4, R0, R6; ADD R3, R5, R1; MOVD $11, R8; JMP l1
-l56:
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	MOVD 80(R0), R3; MOVD $2, R0; MOVD R0, 408(RSP); LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 432(RSP), R0
+#line 122 "accelerators.go"
+	ADD R4, R0, R6; ADD R3, R5, R1; MOVD $10, R0; MOVD R0, 400(RSP); JMP l1
+l51:
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 32(R0), R5
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 72(R0), R4
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
-	MOVD 80(R0), R3; MOVD R1, 424(RSP); MOVD R11, 184(RSP); LSL $3, R19, R1; MOVD 392(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 440(RSP), R0
-#line 123 "accelerators.go"
-	ADD R4, R0, R6; ADD R3, R5, R1; MOVD $12, R8; JMP l1
-l57:
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	MOVD 80(R0), R3; MOVD R1, 408(RSP); MOVD R10, 168(RSP); LSL $3, R20, R1; MOVD 376(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 432(RSP), R0
+#line 122 "accelerators.go"
+	ADD R4, R0, R6; ADD R3, R5, R1; MOVD $11, R0; MOVD R0, 400(RSP); JMP l1
+l52:
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 32(R0), R3
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 72(R0), R2
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
-	MOVD 80(R0), R1; MOVD R13, 424(RSP); MOVD R14, 184(RSP); MOVD 440(RSP), R0; ADD R2, R0, R6; ADD R1, R3, R1; MOVD $13, R8; JMP l1
-l58:
+#line 122 "accelerators.go"
+	MOVD 80(R0), R1; MOVD R13, 408(RSP); MOVD R14, 168(RSP); MOVD 432(RSP), R0; ADD R2, R0, R6; ADD R1, R3, R1; MOVD $12, R0; MOVD R0, 400(RSP)
+#line 122 "accelerators.go"
+	JMP l1
+l53:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
@@ -8174,7 +8395,7 @@ l58:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
+	MOVD 24(R17), R17; SUB R17, R9
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
@@ -8182,11 +8403,47 @@ l58:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 48(R17), R17; SUB R17, R9
+	MOVD 48(R17), R17; SUB R17, R12
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R9
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R7
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; ADD R17, R12
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 101 "accelerators.go"
+	MOVD $131072, R5; JMP l46
+l54:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R22
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R9
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
@@ -8195,54 +8452,18 @@ resume6:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
+	MOVD 24(R17), R17; ADD R17, R9
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R7
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 48(R17), R17; ADD R17, R9
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
-#line 101 "accelerators.go"
-	MOVD $131072, R5; JMP l51
-l59:
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 0(R17), R17; SUB R17, R22
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R10
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; SUB R17, R16; MOVD R16, 448(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 0(R17), R17; ADD R17, R22
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R10
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 48(R17), R17; MOVD 448(RSP), R16; ADD R17, R16; MOVD R16, 448(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+	MOVD 48(R17), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
 #line 101 "accelerators.go"
 	MOVD $131072, R5; JMP l11
-l70:
+l65:
 #line 103 "accelerators.go"
 	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e821920 /* uzp1 v0.4s, v9.4s, v2.4s */
 #line 103 "accelerators.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
 #line 103 "accelerators.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 103 "accelerators.go"
@@ -8262,41 +8483,41 @@ l70:
 #line 103 "accelerators.go"
 	MOVD 80(R0), R3; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); FMOVQ F7, 48(R26); FMOVQ F8, 64(R26); ADD R2<<3, R26, R17; MOVD 16(R17), R0
 #line 103 "accelerators.go"
-	MOVD R0, 424(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
+	MOVD R0, 408(RSP); MOVD 184(RSP), R0; LSL $3, R0, R1; MOVD 192(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
 #line 103 "accelerators.go"
-	ADD R3, R5, R1; MOVD $4, R8; JMP l1
-l84:
-#line 113 "accelerators.go"
+	ADD R3, R5, R1; MOVD $4, R0; MOVD R0, 400(RSP); JMP l1
+l78:
+#line 112 "accelerators.go"
 	WORD $0x4e831901 /* uzp1 v1.4s, v8.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
-#line 113 "accelerators.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
+#line 112 "accelerators.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	MOVD 32(R0), R5
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	MOVD 72(R0), R4
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 113 "accelerators.go"
+#line 112 "accelerators.go"
 	MOVD 80(R0), R3; FMOVQ F9, 16(R26); FMOVQ F12, 32(R26); FMOVQ F13, 48(R26); FMOVQ F14, 64(R26); ADD R2<<3, R26, R17; MOVD 16(R17), R0
-#line 113 "accelerators.go"
-	MOVD R0, 424(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
-#line 113 "accelerators.go"
-	ADD R3, R5, R1; MOVD $10, R8; JMP l1
-l88:
+#line 112 "accelerators.go"
+	MOVD R0, 408(RSP); MOVD 184(RSP), R0; LSL $3, R0, R1; MOVD 192(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
+#line 112 "accelerators.go"
+	ADD R3, R5, R1; MOVD $9, R0; MOVD R0, 400(RSP); JMP l1
+l82:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R4
+	MOVD 24(R17), R17; SUB R17, R3
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
@@ -8304,16 +8525,16 @@ l88:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
+	MOVD 0(R17), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R4
+	MOVD 24(R17), R17; ADD R17, R3
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
@@ -8321,155 +8542,159 @@ resume8:
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
 #line 108 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 108 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+	MOVD 0(R17), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
 #line 108 "accelerators.go"
-	MOVD $131072, R22; JMP l77
-l91:
-#line 123 "accelerators.go"
+	MOVD $131072, R19; JMP l71
+l85:
+#line 122 "accelerators.go"
 	WORD $0x4e831921 /* uzp1 v1.4s, v9.4s, v3.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
-#line 123 "accelerators.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
+#line 122 "accelerators.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 32(R0), R5
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 72(R0), R4
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
-	MOVD 80(R0), R3; MOVD $3, R0; MUL R0, R2, R0; SUB R0, R1, R0; MOVD R0, 184(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0
-#line 123 "accelerators.go"
-	ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6; ADD R3, R5, R1; MOVD $11, R8; JMP l1
-l92:
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	MOVD 80(R0), R3; MOVD $2, R0; MOVD R0, 408(RSP); MOVD $3, R0; MUL R0, R2, R0; SUB R0, R1, R0; MOVD R0, 168(RSP); MOVD 184(RSP), R0
+#line 122 "accelerators.go"
+	LSL $3, R0, R1; MOVD 192(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6; ADD R3, R5, R1; MOVD $10, R0
+#line 122 "accelerators.go"
+	MOVD R0, 400(RSP); JMP l1
+l86:
+#line 122 "accelerators.go"
 	WORD $0x4e841901 /* uzp1 v1.4s, v8.4s, v4.4s */; WORD $0x4e8218a0 /* uzp1 v0.4s, v5.4s, v2.4s */
-#line 123 "accelerators.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 112(R25), F0
+#line 122 "accelerators.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 32(R0), R5
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 72(R0), R4
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 80(R0), R3; FMOVQ F9, 16(R26); FMOVQ F10, 32(R26); FMOVQ F11, 48(R26); FMOVQ F12, 64(R26); ADD R2<<3, R26, R17; MOVD 16(R17), R0
-#line 123 "accelerators.go"
-	MOVD R0, 424(RSP); MOVD 200(RSP), R0; LSL $3, R0, R1; MOVD 208(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
-#line 123 "accelerators.go"
-	ADD R3, R5, R1; MOVD $12, R8; JMP l1
-l94:
-#line 123 "accelerators.go"
-	WORD $0x4e4d19c0 /* uzp1 v0.8h, v14.8h, v13.8h */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */; FMOVQ 96(R25), F0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
+	MOVD R0, 408(RSP); MOVD 184(RSP), R0; LSL $3, R0, R1; MOVD 192(RSP), R0; ADD R1, R0, R0; ADD R2, R0, R13; MOVD 416(RSP), R0; ADD R4, R0, R6
+#line 122 "accelerators.go"
+	ADD R3, R5, R1; MOVD $11, R0; MOVD R0, 400(RSP); JMP l1
+l88:
+#line 122 "accelerators.go"
+	WORD $0x4e4d19c0 /* uzp1 v0.8h, v14.8h, v13.8h */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */; FMOVQ 112(R25), F0
+#line 122 "accelerators.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	WORD $0x0e013c07 /* umov w7, v0.b[0] */
-l96:
-#line 123 "accelerators.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R2, R13; CMP R1, R13; BLO l97
-#line 123 "accelerators.go"
+l90:
+#line 122 "accelerators.go"
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R2, R13; CMP R1, R13; BLO l91
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 32(R0), R4
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD 72(R0), R3
-#line 123 "accelerators.go"
+#line 122 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 123 "accelerators.go"
-	MOVD 80(R0), R2; MOVD R13, 424(RSP); MOVD R1, 184(RSP); MOVD 416(RSP), R0; ADD R3, R0, R6; ADD R2, R4, R1; MOVD $13, R8; JMP l1
-l97:
-#line 123 "accelerators.go"
-	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l96; JMP l95
-l100:
+#line 122 "accelerators.go"
+	MOVD 80(R0), R2; MOVD R13, 408(RSP); MOVD R1, 168(RSP); MOVD 416(RSP), R0; ADD R3, R0, R6; ADD R2, R4, R1; MOVD $12, R0; MOVD R0, 400(RSP)
+#line 122 "accelerators.go"
+	JMP l1
+l91:
+#line 122 "accelerators.go"
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l90; JMP l89
+l94:
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 24(R17), R17; SUB R17, R4
+	MOVD 24(R17), R17; SUB R17, R3
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP)
 #line 101 "accelerators.go"
 	MOVD args+8(FP), R17
 #line 101 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R17), R17; MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R3
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP)
+#line 101 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 101 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
+#line 101 "accelerators.go"
+	MOVD $131072, R19; JMP l57
+l95:
+#line 101 "accelerators.go"
+	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
 #line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 24(R17), R17; ADD R17, R4
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
-#line 101 "accelerators.go"
-	MOVD args+8(FP), R17
-#line 101 "accelerators.go"
-	MOVD 0(R17), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25
-#line 101 "accelerators.go"
-	MOVD $131072, R22; JMP l62
-l101:
-#line 101 "accelerators.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
-#line 101 "accelerators.go"
-	ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R22; JMP l4
+	ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
 pause:
 #line 101 "accelerators.go"
-	ADD $800, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD R8, 456(RSP); MOVD R20, 464(RSP); MOVD R19, 472(RSP)
+	ADD $816, RSP, R26; MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD R21, 448(RSP); MOVD R20, 456(RSP); MOVD R11, 464(RSP)
 #line 101 "accelerators.go"
-	MOVD R12, 480(RSP); MOVD R0, 488(RSP); MOVD R21, 496(RSP); MOVD R24, 504(RSP); MOVD R15, 512(RSP); MOVD R23, 520(RSP); MOVD R22, 528(RSP)
+	MOVD R0, 472(RSP); MOVD R8, 480(RSP); MOVD R19, 488(RSP); MOVD R24, 496(RSP); MOVD R15, 504(RSP); MOVD R23, 512(RSP); MOVD R22, 520(RSP)
 #line 101 "accelerators.go"
-	MOVD R11, 536(RSP); MOVD R10, 544(RSP); MOVD R14, 552(RSP); MOVD R3, 560(RSP); MOVD R4, 568(RSP); MOVD R7, 576(RSP); MOVD R6, 584(RSP)
+	MOVD R10, 528(RSP); MOVD R9, 536(RSP); MOVD R14, 544(RSP); MOVD R3, 552(RSP); MOVD R4, 560(RSP); MOVD R7, 568(RSP); MOVD R6, 576(RSP)
 #line 101 "accelerators.go"
-	MOVD R2, 592(RSP); MOVD R9, 600(RSP); MOVD R13, 608(RSP); FMOVQ F28, 656(RSP); FMOVQ F27, 672(RSP); FMOVQ F26, 688(RSP); FMOVQ F25, 704(RSP)
+	MOVD R2, 584(RSP); MOVD R12, 592(RSP); FMOVQ F28, 672(RSP); FMOVQ F27, 688(RSP); FMOVQ F26, 704(RSP); FMOVQ F25, 720(RSP); FMOVQ F29, 736(RSP)
 #line 101 "accelerators.go"
-	FMOVQ F29, 720(RSP); FMOVQ F24, 736(RSP); FMOVQ F23, 752(RSP); FMOVQ F30, 768(RSP); FMOVQ F31, 784(RSP); MOVD R5, 616(RSP)
+	FMOVQ F31, 752(RSP); FMOVQ F24, 768(RSP); FMOVQ F23, 784(RSP); FMOVQ F30, 800(RSP); MOVD R13, 600(RSP); MOVD R5, 608(RSP)
 #line 101 "accelerators.go"
 	MOVD task+0(FP), R16
 #line 101 "accelerators.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $800, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26
 #line 101 "accelerators.go"
-	MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD 456(RSP), R8; MOVD 464(RSP), R20; MOVD 472(RSP), R19; MOVD 480(RSP), R12; MOVD 488(RSP), R0
+	MOVD $volley_relayKernel_NEONData<>(SB), R25; MOVD 448(RSP), R21; MOVD 456(RSP), R20; MOVD 464(RSP), R11; MOVD 472(RSP), R0; MOVD 480(RSP), R8
 #line 101 "accelerators.go"
-	MOVD 496(RSP), R21; MOVD 504(RSP), R24; MOVD 512(RSP), R15; MOVD 520(RSP), R23; MOVD 528(RSP), R22; MOVD 536(RSP), R11; MOVD 544(RSP), R10
+	MOVD 488(RSP), R19; MOVD 496(RSP), R24; MOVD 504(RSP), R15; MOVD 512(RSP), R23; MOVD 520(RSP), R22; MOVD 528(RSP), R10; MOVD 536(RSP), R9
 #line 101 "accelerators.go"
-	MOVD 552(RSP), R14; MOVD 560(RSP), R3; MOVD 568(RSP), R4; MOVD 576(RSP), R7; MOVD 584(RSP), R6; MOVD 592(RSP), R2; MOVD 600(RSP), R9
+	MOVD 544(RSP), R14; MOVD 552(RSP), R3; MOVD 560(RSP), R4; MOVD 568(RSP), R7; MOVD 576(RSP), R6; MOVD 584(RSP), R2; MOVD 592(RSP), R12
 #line 101 "accelerators.go"
-	MOVD 608(RSP), R13; FMOVQ 656(RSP), F28; FMOVQ 672(RSP), F27; FMOVQ 688(RSP), F26; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F29
+	FMOVQ 672(RSP), F28; FMOVQ 688(RSP), F27; FMOVQ 704(RSP), F26; FMOVQ 720(RSP), F25; FMOVQ 736(RSP), F29; FMOVQ 752(RSP), F31
 #line 101 "accelerators.go"
-	FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F23; FMOVQ 768(RSP), F30; FMOVQ 784(RSP), F31; MOVD 616(RSP), R5; CMP $0, R16; BEQ resume0
+	FMOVQ 768(RSP), F24; FMOVQ 784(RSP), F23; FMOVQ 800(RSP), F30; MOVD 600(RSP), R13; MOVD 608(RSP), R5; CMP $0, R16; BEQ resume0
 #line 101 "accelerators.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 101 "accelerators.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 101 "accelerators.go"
 	MOVD $1, R16
@@ -8502,646 +8727,646 @@ DATA volley_dawdleKernel_NEONData<>+160(SB)/8, $0x8040201008040201
 DATA volley_dawdleKernel_NEONData<>+168(SB)/8, $0x8040201008040201
 GLOBL volley_dawdleKernel_NEONData<>(SB), RODATA|NOPTR, $176
 
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 TEXT ·volley_dawdleKernel_NEON(SB), 0, $3016-24
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	NO_LOCAL_POINTERS; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R2
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 16(R0), R19; MOVD 24(R0), R21
 l4:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD task+0(FP), R0
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 0(R0), R3; MOVD 8(R0), R11
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R0
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R11
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R6; CMP R0, R1; CSEL LT, R0, R11, R12
 l6:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	CMP R6, R3; BLT l7
 l8:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R2, R1; SUB $31, R12, R0; MOVD R0, R7; MOVD R19, R22; CMP R7, R3; BGE l35
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD args+8(FP), R0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD 8(R0), R9; WORD $0x4f00e413 /* movi v19.16b, #0 */; MOVD $0, R10
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 0(R0), R2
-#line 138 "accelerators.go"
+#line 137 "accelerators.go"
 	FMOVQ 0(R25), F9
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	MOVD 32(R0), R8
 l36:
 l38:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD R3<<2, R9, R0; FMOVQ 0(R0), F27; FMOVQ 16(R0), F28; FMOVQ 32(R0), F29; FMOVQ 48(R0), F30; FMOVQ 64(R0), F0; FMOVQ F0, 416(RSP)
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	FMOVQ 80(R0), F0; FMOVQ F0, 224(RSP); FMOVQ 96(R0), F0; FMOVQ F0, 256(RSP); FMOVQ 112(R0), F0; FMOVQ F0, 288(RSP)
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ebb3671 /* cmgt v17.4s, v19.4s, v27.4s */; WORD $0x4ebc3672 /* cmgt v18.4s, v19.4s, v28.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ebd3674 /* cmgt v20.4s, v19.4s, v29.4s */; WORD $0x4ebe3675 /* cmgt v21.4s, v19.4s, v30.4s */; FMOVQ 416(RSP), F0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea0366f /* cmgt v15.4s, v19.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x4ea0366c /* cmgt v12.4s, v19.4s, v0.4s */; FMOVQ 256(RSP), F0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea0366b /* cmgt v11.4s, v19.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea0366a /* cmgt v10.4s, v19.4s, v0.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 16(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0; WORD $0x4ea08430 /* add v16.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea08436 /* add v22.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea08437 /* add v23.4s, v1.4s, v0.4s */; FMOVQ 96(R25), F0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea08438 /* add v24.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0; WORD $0x4ea08439 /* add v25.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea0843a /* add v26.4s, v1.4s, v0.4s */; WORD $0x4eb21e23 /* orr v3.16b, v17.16b, v18.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4eb51e81 /* orr v1.16b, v20.16b, v21.16b */; WORD $0x4eac1de2 /* orr v2.16b, v15.16b, v12.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l41
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4e040c67 /* dup v7.4s, w3 */; FMOVQ 16(R25), F0; WORD $0x4ea084e8 /* add v8.4s, v7.4s, v0.4s */; FMOVQ 32(R25), F0
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4ea084e1 /* add v1.4s, v7.4s, v0.4s */; FMOVQ 48(R25), F0; WORD $0x4ea084e2 /* add v2.4s, v7.4s, v0.4s */; FMOVQ 64(R25), F0
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4ea084e3 /* add v3.4s, v7.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea084e4 /* add v4.4s, v7.4s, v0.4s */; FMOVQ 96(R25), F0
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4ea084e5 /* add v5.4s, v7.4s, v0.4s */; FMOVQ 112(R25), F0; WORD $0x4ea084e6 /* add v6.4s, v7.4s, v0.4s */; FMOVQ 128(R25), F0
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4ea084e7 /* add v7.4s, v7.4s, v0.4s */; MOVD R10, R0
 l43:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	CMP R2, R0; BGE l42
-#line 138 "accelerators.go"
-	WORD $0x4ea89d00 /* mul v0.4s, v8.4s, v8.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
-#line 138 "accelerators.go"
-	WORD $0x4ea39c63 /* mul v3.4s, v3.4s, v3.4s */; WORD $0x4ea49c84 /* mul v4.4s, v4.4s, v4.4s */; WORD $0x4ea59ca5 /* mul v5.4s, v5.4s, v5.4s */
-#line 138 "accelerators.go"
-	WORD $0x4ea69cc6 /* mul v6.4s, v6.4s, v6.4s */; WORD $0x4ea79ce7 /* mul v7.4s, v7.4s, v7.4s */; WORD $0x4ea98408 /* add v8.4s, v0.4s, v9.4s */
-#line 138 "accelerators.go"
-	WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */; WORD $0x4ea98442 /* add v2.4s, v2.4s, v9.4s */; WORD $0x4ea98463 /* add v3.4s, v3.4s, v9.4s */
-#line 138 "accelerators.go"
-	WORD $0x4ea98484 /* add v4.4s, v4.4s, v9.4s */; WORD $0x4ea984a5 /* add v5.4s, v5.4s, v9.4s */; WORD $0x4ea984c6 /* add v6.4s, v6.4s, v9.4s */
-#line 138 "accelerators.go"
-	WORD $0x4ea984e7 /* add v7.4s, v7.4s, v9.4s */
 #line 137 "accelerators.go"
+	WORD $0x4ea89d00 /* mul v0.4s, v8.4s, v8.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
+#line 137 "accelerators.go"
+	WORD $0x4ea39c63 /* mul v3.4s, v3.4s, v3.4s */; WORD $0x4ea49c84 /* mul v4.4s, v4.4s, v4.4s */; WORD $0x4ea59ca5 /* mul v5.4s, v5.4s, v5.4s */
+#line 137 "accelerators.go"
+	WORD $0x4ea69cc6 /* mul v6.4s, v6.4s, v6.4s */; WORD $0x4ea79ce7 /* mul v7.4s, v7.4s, v7.4s */; WORD $0x4ea98408 /* add v8.4s, v0.4s, v9.4s */
+#line 137 "accelerators.go"
+	WORD $0x4ea98421 /* add v1.4s, v1.4s, v9.4s */; WORD $0x4ea98442 /* add v2.4s, v2.4s, v9.4s */; WORD $0x4ea98463 /* add v3.4s, v3.4s, v9.4s */
+#line 137 "accelerators.go"
+	WORD $0x4ea98484 /* add v4.4s, v4.4s, v9.4s */; WORD $0x4ea984a5 /* add v5.4s, v5.4s, v9.4s */; WORD $0x4ea984c6 /* add v6.4s, v6.4s, v9.4s */
+#line 137 "accelerators.go"
+	WORD $0x4ea984e7 /* add v7.4s, v7.4s, v9.4s */
+#line 136 "accelerators.go"
 	ADD $1, R0, R0; SUB $72, R1, R1; TBZ $63, R1, l43; JMP l45
 l42:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6eb11d0d /* bit v13.16b, v8.16b, v17.16b */; WORD $0x6eb21c2e /* bit v14.16b, v1.16b, v18.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6eb41c50 /* bit v16.16b, v2.16b, v20.16b */; WORD $0x6eb51c76 /* bit v22.16b, v3.16b, v21.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6eaf1c97 /* bit v23.16b, v4.16b, v15.16b */; WORD $0x6eac1cb8 /* bit v24.16b, v5.16b, v12.16b */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6eab1cd9 /* bit v25.16b, v6.16b, v11.16b */; WORD $0x6eaa1cfa /* bit v26.16b, v7.16b, v10.16b */
 l41:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ebb8e6c /* cmeq v12.4s, v19.4s, v27.4s */; WORD $0x6ebc8e6a /* cmeq v10.4s, v19.4s, v28.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ebd8e6b /* cmeq v11.4s, v19.4s, v29.4s */; WORD $0x6ebe8e68 /* cmeq v8.4s, v19.4s, v30.4s */; FMOVQ 416(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ea08e67 /* cmeq v7.4s, v19.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x6ea08e66 /* cmeq v6.4s, v19.4s, v0.4s */; FMOVQ 256(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ea08e65 /* cmeq v5.4s, v19.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea08e64 /* cmeq v4.4s, v19.4s, v0.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4eaa1d83 /* orr v3.16b, v12.16b, v10.16b */; WORD $0x4ea81d61 /* orr v1.16b, v11.16b, v8.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ea61ce2 /* orr v2.16b, v7.16b, v6.16b */; WORD $0x4ea41ca0 /* orr v0.16b, v5.16b, v4.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	CBNZ R0, l46; WORD $0x2f20a5a0 /* uxtl v0.2d, v13.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 384(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a5a0 /* uxtl2 v0.2d, v13.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 368(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a5c0 /* uxtl v0.2d, v14.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 352(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a5c0 /* uxtl2 v0.2d, v14.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 336(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a600 /* uxtl v0.2d, v16.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 320(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a600 /* uxtl2 v0.2d, v16.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 304(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a6c0 /* uxtl v0.2d, v22.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 272(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a6c0 /* uxtl2 v0.2d, v22.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 240(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a6e0 /* uxtl v0.2d, v23.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 208(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a6e0 /* uxtl2 v0.2d, v23.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 448(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a700 /* uxtl v0.2d, v24.2s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 432(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a700 /* uxtl2 v0.2d, v24.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; FMOVQ F0, 400(RSP)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a720 /* uxtl v0.2d, v25.2s */; WORD $0x6e61d81f /* ucvtf v31.2d, v0.2d */; WORD $0x6f20a720 /* uxtl2 v0.2d, v25.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61d818 /* ucvtf v24.2d, v0.2d */; WORD $0x2f20a740 /* uxtl v0.2d, v26.2s */; WORD $0x6e61d817 /* ucvtf v23.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a740 /* uxtl2 v0.2d, v26.4s */; WORD $0x6e61d816 /* ucvtf v22.2d, v0.2d */; WORD $0x2f20a760 /* uxtl v0.2d, v27.2s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61d803 /* ucvtf v3.2d, v0.2d */; WORD $0x6f20a760 /* uxtl2 v0.2d, v27.4s */; WORD $0x6e61d804 /* ucvtf v4.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a780 /* uxtl v0.2d, v28.2s */; WORD $0x6e61d805 /* ucvtf v5.2d, v0.2d */; WORD $0x6f20a780 /* uxtl2 v0.2d, v28.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61d806 /* ucvtf v6.2d, v0.2d */; WORD $0x2f20a7a0 /* uxtl v0.2d, v29.2s */; WORD $0x6e61d80b /* ucvtf v11.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a7a0 /* uxtl2 v0.2d, v29.4s */; WORD $0x6e61d812 /* ucvtf v18.2d, v0.2d */; WORD $0x2f20a7c0 /* uxtl v0.2d, v30.2s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61d814 /* ucvtf v20.2d, v0.2d */; WORD $0x6f20a7c0 /* uxtl2 v0.2d, v30.4s */; WORD $0x6e61d815 /* ucvtf v21.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	FMOVQ 416(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d80a /* ucvtf v10.2d, v0.2d */; FMOVQ 416(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d807 /* ucvtf v7.2d, v0.2d */; FMOVQ 224(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d808 /* ucvtf v8.2d, v0.2d */; FMOVQ 224(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d811 /* ucvtf v17.2d, v0.2d */; FMOVQ 256(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d801 /* ucvtf v1.2d, v0.2d */; FMOVQ 256(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d802 /* ucvtf v2.2d, v0.2d */; FMOVQ 288(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; WORD $0x6e61d810 /* ucvtf v16.2d, v0.2d */; FMOVQ 288(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x6e61d80f /* ucvtf v15.2d, v0.2d */; FMOVQ 384(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e63fc0e /* fdiv v14.2d, v0.2d, v3.2d */; FMOVQ 368(RSP), F0; WORD $0x6e64fc03 /* fdiv v3.2d, v0.2d, v4.2d */; FMOVQ 352(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e65fc0d /* fdiv v13.2d, v0.2d, v5.2d */; FMOVQ 336(RSP), F0; WORD $0x6e66fc04 /* fdiv v4.2d, v0.2d, v6.2d */; FMOVQ 320(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e6bfc0c /* fdiv v12.2d, v0.2d, v11.2d */; FMOVQ 304(RSP), F0; WORD $0x6e72fc05 /* fdiv v5.2d, v0.2d, v18.2d */; FMOVQ 272(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e74fc0b /* fdiv v11.2d, v0.2d, v20.2d */; FMOVQ 240(RSP), F0; WORD $0x6e75fc06 /* fdiv v6.2d, v0.2d, v21.2d */; FMOVQ 208(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e6afc0a /* fdiv v10.2d, v0.2d, v10.2d */; FMOVQ 448(RSP), F0; WORD $0x6e67fc07 /* fdiv v7.2d, v0.2d, v7.2d */; FMOVQ 432(RSP), F0
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e68fc08 /* fdiv v8.2d, v0.2d, v8.2d */; FMOVQ 400(RSP), F0; WORD $0x6e71fc00 /* fdiv v0.2d, v0.2d, v17.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61ffe1 /* fdiv v1.2d, v31.2d, v1.2d */; WORD $0x6e62ff02 /* fdiv v2.2d, v24.2d, v2.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e70fef0 /* fdiv v16.2d, v23.2d, v16.2d */; WORD $0x6e6ffed1 /* fdiv v17.2d, v22.2d, v15.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ee1b9d2 /* fcvtzs v18.2d, v14.2d */; WORD $0x4ee1b863 /* fcvtzs v3.2d, v3.2d */; WORD $0x4ee1b9af /* fcvtzs v15.2d, v13.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ee1b884 /* fcvtzs v4.2d, v4.2d */; WORD $0x4ee1b98e /* fcvtzs v14.2d, v12.2d */; WORD $0x4ee1b8a5 /* fcvtzs v5.2d, v5.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ee1b96d /* fcvtzs v13.2d, v11.2d */; WORD $0x4ee1b8c6 /* fcvtzs v6.2d, v6.2d */; WORD $0x4ee1b94c /* fcvtzs v12.2d, v10.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ee1b8e7 /* fcvtzs v7.2d, v7.2d */; WORD $0x4ee1b90b /* fcvtzs v11.2d, v8.2d */; WORD $0x4ee1b808 /* fcvtzs v8.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ee1b82a /* fcvtzs v10.2d, v1.2d */; WORD $0x4ee1b841 /* fcvtzs v1.2d, v2.2d */; WORD $0x4ee1ba02 /* fcvtzs v2.2d, v16.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ee1ba20 /* fcvtzs v0.2d, v17.2d */; WORD $0x4e831a43 /* uzp1 v3.4s, v18.4s, v3.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e8419e4 /* uzp1 v4.4s, v15.4s, v4.4s */; WORD $0x4e8519c5 /* uzp1 v5.4s, v14.4s, v5.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e8619a6 /* uzp1 v6.4s, v13.4s, v6.4s */; WORD $0x4e871987 /* uzp1 v7.4s, v12.4s, v7.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e881968 /* uzp1 v8.4s, v11.4s, v8.4s */; WORD $0x4e811941 /* uzp1 v1.4s, v10.4s, v1.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; ADD R3<<2, R8, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0)
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	FMOVQ F7, 64(R0); FMOVQ F8, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD $32, R3, R3; CMP R3, R7; BLE l37; SUB $973, R1, R1; TBZ $63, R1, l38; JMP l47
 l37:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	CMP R3, R12; BLE l48
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R0
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R0), R6; MOVD 40(R0), R4; MOVD 32(R0), R5; LSL $2, R4, R4; ADD R5, R4, R4; CMP R4, R6; BHS l49; MOVD 16(R0), R0; LSL $2, R0, R0
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD R0, R6, R0; CMP R0, R5; BLO l48
 l49:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	SUB $32, R12, R3; JMP l36
 l48:
 l35:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R1, R2; CMP R12, R3; BLT l50
 l51:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R11, R6; CMP R11, R12; BLT l6
 l5:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD $1, R19, R19; CMP R19, R21; BLE l3; SUB $1656, R2, R2; TBZ $63, R2, l4; JMP l68
 l3:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD $0, R0
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R0, ret+16(FP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	RET
 l1:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD task+0(FP), R2
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD R0, 120(R2); MOVD R22, 128(R2)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R13, ret+16(FP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	RET
 l7:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R3, R4; MOVD R2, R1; MOVD R6, R7; MOVD R19, R22; CMP R7, R4; BGE l9; MOVD $4, R13; FMOVQ 16(R25), F7
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD args+8(FP), R0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD 16(R0), R10; MOVD $3, R5; CMP $3, R10; CSEL LO, R5, R10, R2; SUB $3, R2, R15; WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $0, R20
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD 8(R0), R14
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 0(R0), R3
-#line 138 "accelerators.go"
+#line 137 "accelerators.go"
 	FMOVQ 0(R25), F5
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	MOVD 40(R0), R24; CMP $3, R24; CSEL LO, R5, R24, R2; SUB $3, R2, R9; MOVD 32(R0), R8
 l11:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	CMP R4, R15; BLS l13
 l14:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	CBNZ R5, l17; ADD R4<<2, R14, R0; FMOVQ 0(R0), F4; JMP l18
 l17:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD R4<<2, R14, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
 l18:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea43501 /* cmgt v1.4s, v8.4s, v4.4s */; WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	CBZ R0, l21
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; MOVD R20, R0
 l23:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	CMP R3, R0; BGE l22
-#line 138 "accelerators.go"
-	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */
 #line 137 "accelerators.go"
+	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */
+#line 136 "accelerators.go"
 	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l23; JMP l25
 l22:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
 l21:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ea48d00 /* cmeq v0.4s, v8.4s, v4.4s */; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l26
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a440 /* uxtl v0.2d, v2.2s */; WORD $0x6e61d803 /* ucvtf v3.2d, v0.2d */; WORD $0x6f20a440 /* uxtl2 v0.2d, v2.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61d802 /* ucvtf v2.2d, v0.2d */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; WORD $0x6e61d801 /* ucvtf v1.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a480 /* uxtl2 v0.2d, v4.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; WORD $0x6e61fc61 /* fdiv v1.2d, v3.2d, v1.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e60fc40 /* fdiv v0.2d, v2.2d, v0.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; CMP R4, R9; BLS l28
 l29:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	CBNZ R5, l32; ADD R4<<2, R8, R0; FMOVQ F0, 0(R0); JMP l33
 l32:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD R4<<2, R8, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l33:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD $4, R4, R4; CMP R4, R7; BLE l10; SUB $274, R1, R1; TBZ $63, R1, l11; JMP l34
 l10:
 l9:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R1, R2; MOVD R6, R3; CMP R11, R6; BEQ l5; JMP l8
 l13:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	FMOVQ 144(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l15:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R10, R0; BLO l16; MOVD R0, R1; MOVD $2, R13; JMP l1
 l16:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15; JMP l14
 l25:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 8(R17), R17; SUB R17, R14
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 32(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 8(R17), R17; ADD R17, R14
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l23
 l26:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R20, R1; MOVD R20, R10
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD R0, R4, R0; JMP l1
 l28:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	FMOVQ 144(R25), F1; WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c22 /* umov w2, v1.b[0] */
 l30:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R24, R0; BLO l31; MOVD R0, R1; MOVD R24, R10; MOVD $5, R13; JMP l1
 l31:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
 l34:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R17), R17; SUB R17, R14
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 32(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R17), R17; ADD R17, R14
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
 l45:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 8(R17), R17; SUB R17, R9
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 32(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 8(R17), R17; ADD R17, R9
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l43
 l46:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e4a1983 /* uzp1 v3.8h, v12.8h, v10.8h */; WORD $0x4e481961 /* uzp1 v1.8h, v11.8h, v8.8h */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e4618e2 /* uzp1 v2.8h, v7.8h, v6.8h */; WORD $0x4e4418a0 /* uzp1 v0.8h, v5.8h, v4.8h */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e011863 /* uzp1 v3.16b, v3.16b, v1.16b */; WORD $0x4e001842 /* uzp1 v2.16b, v2.16b, v0.16b */; FMOVQ 160(R25), F1
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1; ADD R0, R3, R0; MOVD $4, R13
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	JMP l1
 l47:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R17), R17; SUB R17, R9
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 32(R17), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R17), R17; ADD R17, R9
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 32(R17), R17; ADD R17, R8; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l38
 l50:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R3, R4; MOVD R2, R1; MOVD R12, R6; MOVD R19, R22; CMP R6, R4; BGE l52; MOVD $4, R13; FMOVQ 16(R25), F7
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD $0, R10
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD args+8(FP), R0
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	MOVD 8(R0), R8
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 0(R0), R3
-#line 138 "accelerators.go"
+#line 137 "accelerators.go"
 	FMOVQ 0(R25), F2
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	MOVD 32(R0), R7
 l54:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	CBNZ R5, l55; ADD R4<<2, R8, R0; FMOVQ 0(R0), F5; JMP l56
 l55:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD R4<<2, R8, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
 l56:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4ea53501 /* cmgt v1.4s, v8.4s, v5.4s */; WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78403 /* add v3.4s, v0.4s, v7.4s */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	CBZ R0, l59
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; MOVD R10, R0
 l61:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	CMP R3, R0; BGE l60
-#line 138 "accelerators.go"
-	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
 #line 137 "accelerators.go"
+	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea28400 /* add v0.4s, v0.4s, v2.4s */
+#line 136 "accelerators.go"
 	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l61; JMP l63
 l60:
-#line 136 "accelerators.go"
+#line 135 "accelerators.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
 l59:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ea58d00 /* cmeq v0.4s, v8.4s, v5.4s */; WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l64
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; WORD $0x6e61d804 /* ucvtf v4.2d, v0.2d */; WORD $0x6f20a460 /* uxtl2 v0.2d, v3.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e61d803 /* ucvtf v3.2d, v0.2d */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; WORD $0x6e61d801 /* ucvtf v1.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6f20a4a0 /* uxtl2 v0.2d, v5.4s */; WORD $0x6e61d800 /* ucvtf v0.2d, v0.2d */; WORD $0x6e61fc81 /* fdiv v1.2d, v4.2d, v1.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x6e60fc60 /* fdiv v0.2d, v3.2d, v0.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; CBNZ R5, l65; ADD R4<<2, R7, R0; FMOVQ F0, 0(R0); JMP l66
 l65:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD $4, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l66:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD $4, R4, R4; CMP R4, R6; BLE l53; SUB $250, R1, R1; TBZ $63, R1, l54; JMP l67
 l53:
 l52:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R1, R2; MOVD R12, R3; JMP l51
 l63:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 8(R17), R17; SUB R17, R8
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 32(R17), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 8(R17), R17; ADD R17, R8
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 137 "accelerators.go"
+#line 136 "accelerators.go"
 	MOVD 32(R17), R17; ADD R17, R7; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l61
 l64:
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R1
-#line 141 "accelerators.go"
+#line 140 "accelerators.go"
 	ADD R0, R4, R0; JMP l1
 l67:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R17), R17; SUB R17, R8
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 32(R17), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 8(R17), R17; ADD R17, R8
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD args+8(FP), R17
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 32(R17), R17; ADD R17, R7; ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l54
 l68:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD R23, R2; JMP l4
 pause:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	ADD $960, RSP, R26; MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R13, 40(RSP); MOVD R10, 48(RSP); MOVD R22, 56(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R19, 64(RSP); MOVD R21, 72(RSP); MOVD R11, 80(RSP); MOVD R12, 88(RSP); MOVD R6, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ F7, 464(RSP); FMOVQ F6, 480(RSP); MOVD R15, 120(RSP); FMOVQ F8, 496(RSP); FMOVQ F4, 512(RSP); MOVD R5, 128(RSP); MOVD R20, 136(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R14, 144(RSP); FMOVQ F1, 528(RSP); FMOVQ F0, 544(RSP); MOVD R0, 152(RSP); MOVD R3, 160(RSP); FMOVQ F5, 560(RSP); FMOVQ F2, 576(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R24, 168(RSP); MOVD R9, 176(RSP); MOVD R8, 184(RSP); FMOVQ F27, 592(RSP); FMOVQ F28, 608(RSP); FMOVQ F29, 624(RSP); FMOVQ F30, 640(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ F19, 656(RSP); FMOVQ F17, 672(RSP); FMOVQ F18, 688(RSP); FMOVQ F20, 704(RSP); FMOVQ F21, 720(RSP); FMOVQ F15, 736(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ F12, 752(RSP); FMOVQ F11, 768(RSP); FMOVQ F10, 784(RSP); FMOVQ F3, 800(RSP); MOVD R2, 192(RSP); FMOVQ F9, 816(RSP); FMOVQ F13, 832(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ F14, 848(RSP); FMOVQ F16, 864(RSP); FMOVQ F22, 880(RSP); FMOVQ F23, 896(RSP); FMOVQ F24, 912(RSP); FMOVQ F25, 928(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ F26, 944(RSP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD task+0(FP), R16
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $960, RSP, R26
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD $volley_dawdleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R13; MOVD 48(RSP), R10; MOVD 56(RSP), R22; MOVD 64(RSP), R19
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 72(RSP), R21; MOVD 80(RSP), R11; MOVD 88(RSP), R12; MOVD 96(RSP), R6; MOVD 104(RSP), R4; MOVD 112(RSP), R7; FMOVQ 464(RSP), F7
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ 480(RSP), F6; MOVD 120(RSP), R15; FMOVQ 496(RSP), F8; FMOVQ 512(RSP), F4; MOVD 128(RSP), R5; MOVD 136(RSP), R20; MOVD 144(RSP), R14
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ 528(RSP), F1; FMOVQ 544(RSP), F0; MOVD 152(RSP), R0; MOVD 160(RSP), R3; FMOVQ 560(RSP), F5; FMOVQ 576(RSP), F2; MOVD 168(RSP), R24
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD 176(RSP), R9; MOVD 184(RSP), R8; FMOVQ 592(RSP), F27; FMOVQ 608(RSP), F28; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F30; FMOVQ 656(RSP), F19
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ 672(RSP), F17; FMOVQ 688(RSP), F18; FMOVQ 704(RSP), F20; FMOVQ 720(RSP), F21; FMOVQ 736(RSP), F15; FMOVQ 752(RSP), F12
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ 768(RSP), F11; FMOVQ 784(RSP), F10; FMOVQ 800(RSP), F3; MOVD 192(RSP), R2; FMOVQ 816(RSP), F9; FMOVQ 832(RSP), F13; FMOVQ 848(RSP), F14
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	FMOVQ 864(RSP), F16; FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F23; FMOVQ 912(RSP), F24; FMOVQ 928(RSP), F25; FMOVQ 944(RSP), F26
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD $1, R16
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	MOVD R16, ret+16(FP)
-#line 134 "accelerators.go"
+#line 133 "accelerators.go"
 	RET
 
 DATA volley_visitKernel_NEONData<>+0(SB)/8, $0x100000000

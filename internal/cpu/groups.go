@@ -41,6 +41,8 @@ type groupReducer struct {
 // mostGroupTotals bounds, in bytes, a window and the totals of a range's blocks.
 const mostGroupTotals = 1 << 30
 
+var errTooManyGroups = fmt.Errorf("the range is too large to reduce in work-groups: the limit is %d MiB of partial totals; launch it in parts", mostGroupTotals>>20)
+
 func (d Device) reduceGroups(ctx context.Context, l *driver.Launch, entry *driver.Entry) error {
 	k, width := l.Kernel, l.Size[0]
 	g := &groupReducer{kernel: k, entry: entry, cell: k.Group, block: blockSize(l)}
@@ -50,7 +52,7 @@ func (d Device) reduceGroups(ctx context.Context, l *driver.Launch, entry *drive
 	g.cell[0], g.blocksPerRow = min(leastCommonMultiple(k.Group[0], g.block), width), ceilDiv(g.part.Size[0], g.block)
 	size := int(k.Reduction.TotalSize)
 	if most := mostGroupTotals / size; rowCount(l) > most/g.blocksPerRow || g.cellItems() > most {
-		return fmt.Errorf("the range is too large to reduce in work-groups: the limit is %d MiB of partial totals; launch it in parts", mostGroupTotals>>20)
+		return errTooManyGroups
 	}
 	memory := spareScratch.Get().(*scratch)
 	defer spareScratch.Put(memory)

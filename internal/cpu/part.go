@@ -3,6 +3,7 @@ package cpu
 import (
 	"cmp"
 	"context"
+	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/abi"
@@ -12,7 +13,7 @@ import (
 // argument block points to.
 func (d Device) RunPart(ctx context.Context, j *driver.Job) error {
 	l := &driver.Launch{Kernel: j.Kernel, Origin: j.Origin, Size: j.Size, Args: j.Args}
-	l.Part = &driver.Part{Min: j.Part.Min, Size: [3]int{j.Part.Size(0), j.Part.Size(1), j.Part.Size(2)}, GrainWidth: j.Grain.Width}
+	l.Part = partOf(j.Part, j.Grain.Width)
 	reduction := j.Kernel.Reduction
 	if reduction == nil {
 		return d.Run(ctx, l)
@@ -25,27 +26,84 @@ func (d Device) RunPart(ctx context.Context, j *driver.Job) error {
 		return d.Run(ctx, l)
 	}
 
-	const leastBatch = 1 << 16 // rows
-	size, height := int(reduction.TotalSize), j.Part.Size(1)
-	if j.Part.Size(2) == 1 && !j.Kernel.HasGroups() && j.Grain.Rows < height {
-		height = min(height, max(j.Grain.Rows, leastBatch))
+	f := rowFolder{device: d, part: j.Part, batch: min(mostBatchRows, j.Part.Rows())}
+	if j.Kernel.HasGroups() { // which a batch must not cut
+		if f.batch = j.Part.Rows(); f.batch > mostGroupTotals/int(reduction.TotalSize) {
+			return errTooManyGroups
+		}
 	}
+	f.start(ctx, l, j.Kernel.Entries[d.isaFor(j.Kernel)])
+	return f.foldGrains(j.Grain.Rows, j.Totals)
+}
+
+func partOf(box driver.Box, grainWidth int) *driver.Part {
+	return &driver.Part{Min: box.Min, Size: [3]int{box.Size(0), box.Size(1), box.Size(2)}, GrainWidth: grainWidth}
+}
+
+const mostBatchRows = 1 << 16
+
+// A rowFolder reduces grains of several rows, and holds the totals of one batch of rows at a time.
+type rowFolder struct {
+	runner
+	device Device
+	part   driver.Box
+	batch  int
+}
+
+func (f *rowFolder) foldGrains(grain int, totals []byte) error {
+	const mostDepth = 64
+	size, rows := int(f.launch.Kernel.Reduction.TotalSize), f.part.Rows()
 	memory := spareScratch.Get().(*scratch)
 	defer spareScratch.Put(memory)
-	l.Results = start(memory.reserve(height * j.Part.Size(2) * size))
-	var r runner
-	r.start(ctx, l, j.Kernel.Entries[d.isaFor(j.Kernel)])
-	for totals, batch := j.Totals, l.Part; batch.Min[1] < j.Part.Max[1]; batch.Min[1] += batch.Size[1] {
-		batch.Size[1] = min(height, j.Part.Max[1]-batch.Min[1])
-		if err := d.Run(ctx, l); err != nil {
+	held := start(memory.reserve((f.batch + mostDepth) * size))
+	for first, end := 0, 0; first < rows; first = end {
+		end = first + min(max(grain, f.batch), rows-first)
+		if grain > f.batch {
+			if err := f.foldSubtree(first, end, held); err != nil {
+				return err
+			}
+			f.move(start(totals[first/grain*size:]), held)
+			continue
+		}
+		if err := f.runBatch(first, end, held); err != nil {
 			return err
 		}
-		for row := 0; row < rowCount(l); row, totals = row+j.Grain.Rows, totals[size:] {
-			if !r.fold(r.total(l.Results, row), min(j.Grain.Rows, rowCount(l)-row)) {
-				return r.err
+		for row := first; row < end; row += grain {
+			if !f.fold(f.total(held, row-first), min(grain, end-row)) {
+				return f.err
 			}
-			r.move(start(totals), r.total(l.Results, row))
+			f.move(start(totals[row/grain*size:]), f.total(held, row-first))
 		}
+	}
+	return nil
+}
+
+// foldSubtree leaves the total of some rows first in held.
+func (f *rowFolder) foldSubtree(first, end int, held unsafe.Pointer) (err error) {
+	count := end - first
+	if count <= f.batch {
+		err = f.runBatch(first, end, held)
+	} else {
+		middle := first + floorPowerOfTwo(count-1)
+		if count, err = 2, f.foldSubtree(first, middle, held); err == nil {
+			err = f.foldSubtree(middle, end, f.total(held, 1))
+		}
+	}
+	if err == nil && !f.fold(held, count) {
+		return f.err
+	}
+	return err
+}
+
+// runBatch stores the total of each of some rows.
+func (f *rowFolder) runBatch(first, end int, held unsafe.Pointer) error {
+	l := *f.launch
+	for _, box := range f.part.Band(first, end) {
+		l.Part, l.Results = partOf(box, l.Part.GrainWidth), held
+		if err := f.device.Run(f.ctx, &l); err != nil {
+			return err
+		}
+		held = f.total(held, box.Rows())
 	}
 	return nil
 }

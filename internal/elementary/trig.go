@@ -106,6 +106,9 @@ func reduce[T Float](x, step T) (steps whole[T], rough T, rest pair[T]) {
 // from each exact product, after Payne and Hanek. The sum is exact for as long as
 // its terms can cancel. An infinity gives a NaN.
 func reduceHuge[T Float](x T) angle[T] {
+	if is32[T]() {
+		return reduceHugeInIntegers(x)
+	}
 	var quarters float64
 	fraction := pair[float64]{hi: float64(x - x)}
 	scaled := float64(x + (x - x))
@@ -118,6 +121,26 @@ func reduceHuge[T Float](x T) angle[T] {
 	}
 	rest := fraction.timesPair(halfPi[float64]()).normal()
 	return angle[T]{wholeOf(T(quarters)), constant[T](rest.hi, rest.lo)}
+}
+
+// reduceHugeInIntegers is reduceHuge for a float32, on a device that may lack float64.
+// The product counts quarter turns, with 62 bits after the point; whole turns wrap away.
+func reduceHugeInIntegers[T Float](x T) angle[T] {
+	significand, start := uint64(bits32(x)%one32+one32), uint64(bits32(x)&^sign32/one32)-120
+	turns := significand*bitsOfTwoOverPi(start) + significand*(bitsOfTwoOverPi(start+64)>>32)>>32
+	quarters, f := T(int32((turns+1<<61)>>62)), int64(turns<<2)
+	fraction := sum(T(int32(f>>40))*0x1p-24+(x-x), T(int32(f>>16&0xffffff))*0x1p-48).plus(T(int32(f&0xffff)) * 0x1p-64)
+	sign := withSignOf(1, x)
+	return angle[T]{wholeOf(unfused(sign * quarters)), fraction.normal().timesPair(halfPi[T]()).normal().scaled(sign)}
+}
+
+// bitsOfTwoOverPi returns 64 bits of 2/π, from a place counted from the 32nd before the
+// point. A shift by a count that has wrapped below 0 gives 0.
+func bitsOfTwoOverPi(start uint64) (bits uint64) {
+	for i, word := range [...]uint64{0xa2f9836e, 0x4e441529fc2757d1, 0xf534ddc0db629599, 0x3c439041fe5163ab} {
+		bits |= word<<(start-64*uint64(i)) | word>>(64*uint64(i)-start)
+	}
+	return bits
 }
 
 // lessTurns returns a number of quarter turns, less the nearest multiple of 4.

@@ -159,28 +159,60 @@ DATA volley_scatterKernel_NEONData<>+1216(SB)/8, $0x7f8000007f800000
 DATA volley_scatterKernel_NEONData<>+1224(SB)/8, $0x7f8000007f800000
 DATA volley_scatterKernel_NEONData<>+1232(SB)/8, $0x7fc000007fc00000
 DATA volley_scatterKernel_NEONData<>+1240(SB)/8, $0x7fc000007fc00000
-DATA volley_scatterKernel_NEONData<>+1248(SB)/8, $0x37d0000000000000
-DATA volley_scatterKernel_NEONData<>+1256(SB)/8, $0x37d0000000000000
-DATA volley_scatterKernel_NEONData<>+1264(SB)/8, $0x3cf0000000000000
-DATA volley_scatterKernel_NEONData<>+1272(SB)/8, $0x3cf0000000000000
-DATA volley_scatterKernel_NEONData<>+1280(SB)/8, $0x3fd0000000000000
-DATA volley_scatterKernel_NEONData<>+1288(SB)/8, $0x3fd0000000000000
-DATA volley_scatterKernel_NEONData<>+1296(SB)/8, $0xc010000000000000
-DATA volley_scatterKernel_NEONData<>+1304(SB)/8, $0xc010000000000000
-DATA volley_scatterKernel_NEONData<>+1312(SB)/8, $0x3ff921fb54442d18
-DATA volley_scatterKernel_NEONData<>+1320(SB)/8, $0x3ff921fb54442d18
-DATA volley_scatterKernel_NEONData<>+1328(SB)/8, $0x3c91a62633145c07
-DATA volley_scatterKernel_NEONData<>+1336(SB)/8, $0x3c91a62633145c07
-GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $1344
+DATA volley_scatterKernel_NEONData<>+1248(SB)/8, $0x7fffff007fffff
+DATA volley_scatterKernel_NEONData<>+1256(SB)/8, $0x7fffff007fffff
+DATA volley_scatterKernel_NEONData<>+1264(SB)/8, $0xffffff88ffffff88
+DATA volley_scatterKernel_NEONData<>+1272(SB)/8, $0xffffff88ffffff88
+DATA volley_scatterKernel_NEONData<>+1280(SB)/8, $0xa2f9836e
+DATA volley_scatterKernel_NEONData<>+1288(SB)/8, $0xa2f9836e
+DATA volley_scatterKernel_NEONData<>+1296(SB)/8, $0x7800000078
+DATA volley_scatterKernel_NEONData<>+1304(SB)/8, $0x7800000078
+DATA volley_scatterKernel_NEONData<>+1312(SB)/8, $0xffffff48ffffff48
+DATA volley_scatterKernel_NEONData<>+1320(SB)/8, $0xffffff48ffffff48
+DATA volley_scatterKernel_NEONData<>+1328(SB)/8, $0x4e441529fc2757d1
+DATA volley_scatterKernel_NEONData<>+1336(SB)/8, $0x4e441529fc2757d1
+DATA volley_scatterKernel_NEONData<>+1344(SB)/8, $0x4000000040
+DATA volley_scatterKernel_NEONData<>+1352(SB)/8, $0x4000000040
+DATA volley_scatterKernel_NEONData<>+1360(SB)/8, $0xffffff08ffffff08
+DATA volley_scatterKernel_NEONData<>+1368(SB)/8, $0xffffff08ffffff08
+DATA volley_scatterKernel_NEONData<>+1376(SB)/8, $0xf534ddc0db629599
+DATA volley_scatterKernel_NEONData<>+1384(SB)/8, $0xf534ddc0db629599
+DATA volley_scatterKernel_NEONData<>+1392(SB)/8, $0x8000000080
+DATA volley_scatterKernel_NEONData<>+1400(SB)/8, $0x8000000080
+DATA volley_scatterKernel_NEONData<>+1408(SB)/8, $0xfffffec8fffffec8
+DATA volley_scatterKernel_NEONData<>+1416(SB)/8, $0xfffffec8fffffec8
+DATA volley_scatterKernel_NEONData<>+1424(SB)/8, $0x3c439041fe5163ab
+DATA volley_scatterKernel_NEONData<>+1432(SB)/8, $0x3c439041fe5163ab
+DATA volley_scatterKernel_NEONData<>+1440(SB)/8, $0xc0000000c0
+DATA volley_scatterKernel_NEONData<>+1448(SB)/8, $0xc0000000c0
+DATA volley_scatterKernel_NEONData<>+1456(SB)/8, $0xffffffc8ffffffc8
+DATA volley_scatterKernel_NEONData<>+1464(SB)/8, $0xffffffc8ffffffc8
+DATA volley_scatterKernel_NEONData<>+1472(SB)/8, $0x3800000038
+DATA volley_scatterKernel_NEONData<>+1480(SB)/8, $0x3800000038
+DATA volley_scatterKernel_NEONData<>+1488(SB)/8, $0x2000000000000000
+DATA volley_scatterKernel_NEONData<>+1496(SB)/8, $0x2000000000000000
+DATA volley_scatterKernel_NEONData<>+1504(SB)/8, $0xffffff
+DATA volley_scatterKernel_NEONData<>+1512(SB)/8, $0xffffff
+DATA volley_scatterKernel_NEONData<>+1520(SB)/8, $0x2780000027800000
+DATA volley_scatterKernel_NEONData<>+1528(SB)/8, $0x2780000027800000
+DATA volley_scatterKernel_NEONData<>+1536(SB)/8, $0xffff
+DATA volley_scatterKernel_NEONData<>+1544(SB)/8, $0xffff
+DATA volley_scatterKernel_NEONData<>+1552(SB)/8, $0x1f8000001f800000
+DATA volley_scatterKernel_NEONData<>+1560(SB)/8, $0x1f8000001f800000
+DATA volley_scatterKernel_NEONData<>+1568(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_scatterKernel_NEONData<>+1576(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_scatterKernel_NEONData<>+1584(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_scatterKernel_NEONData<>+1592(SB)/8, $0xb33bbd2eb33bbd2e
+GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $1600
 
 #line 33 "main.go"
-TEXT ·volley_scatterKernel_NEON(SB), 0, $7432-24
+TEXT ·volley_scatterKernel_NEON(SB), 0, $9560-24
 #line 33 "main.go"
-	NO_LOCAL_POINTERS; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R7
+	NO_LOCAL_POINTERS; ADD $7504, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R7
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R19; MOVD $5818, R15
+	MOVD 16(R0), R14; MOVD 24(R0), R19; MOVD $7628, R15
 l4:
 #line 33 "main.go"
 	MOVD task+0(FP), R0
@@ -201,7 +233,7 @@ l6:
 	CMP R5, R3; BLT l7
 l8:
 #line 33 "main.go"
-	MOVD R3, R4; SUB $15, R10, R0; MOVD R0, R5; CMP R5, R4; BGE l31
+	SUB $15, R10, R0; MOVD R0, R4; CMP R4, R3; BGE l28
 #line 35 "main.go"
 	MOVD args+8(FP), R2
 #line 35 "main.go"
@@ -219,11 +251,13 @@ l8:
 #line 36 "main.go"
 	FMOVQ F0, 272(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 208(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 352(RSP)
 #line 36 "main.go"
-	FMOVQ 240(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 256(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 304(RSP); MOVD 8(R2), R6
-l32:
-l34:
+	FMOVQ 240(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 256(R25), F0; FMOVQ F0, 320(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 304(RSP); MOVD 8(R2), R2
+#line 33 "main.go"
+	MOVD $4636, R1
+l29:
+l31:
 #line 35 "main.go"
-	WORD $0x4e040c81 /* dup v1.4s, w4 */; FMOVQ 288(R25), F0; WORD $0x4ea0842f /* add v15.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842f /* add v15.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
 	WORD $0x4ea08430 /* add v16.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08431 /* add v17.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 35 "main.go"
@@ -285,7 +319,7 @@ l34:
 #line 35 "main.go"
 	FMOVQ F0, 592(RSP); FMOVQ 368(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 608(RSP)
 #line 36 "main.go"
-	WORD $0x4e080c81 /* dup v1.2d, x4 */; FMOVQ 384(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 384(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0
 #line 36 "main.go"
 	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 416(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 432(R25), F0
 #line 36 "main.go"
@@ -805,8 +839,8 @@ l34:
 #line 36 "main.go"
 	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
-l37:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35
+l34:
 #line 36 "main.go"
 	FMOVQ 944(R25), F0; WORD $0x6e20dd23 /* fmul v3.4s, v9.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
 #line 36 "main.go"
@@ -814,25 +848,25 @@ l37:
 #line 36 "main.go"
 	WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f85e /* fsqrt v30.4s, v2.4s */; WORD $0x6ea1f83f /* fsqrt v31.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 4544(RSP); FMOVQ 960(R25), F0; WORD $0x6e20de08 /* fmul v8.4s, v16.4s, v0.4s */
+	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 6816(RSP); FMOVQ 960(R25), F0; WORD $0x6e20de09 /* fmul v9.4s, v16.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 960(R25), F0; WORD $0x6e20dee7 /* fmul v7.4s, v23.4s, v0.4s */; FMOVQ 960(R25), F0; WORD $0x6e20df06 /* fmul v6.4s, v24.4s, v0.4s */
+	FMOVQ 960(R25), F0; WORD $0x6e20dee8 /* fmul v8.4s, v23.4s, v0.4s */; FMOVQ 960(R25), F0; WORD $0x6e20df07 /* fmul v7.4s, v24.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 960(R25), F0; WORD $0x6e20df25 /* fmul v5.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F28; FMOVQ 976(R25), F0
+	FMOVQ 960(R25), F0; WORD $0x6e20df26 /* fmul v6.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F28; FMOVQ 976(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cd1c /* fmla v28.4s, v8.4s, v0.4s */; FMOVQ 272(RSP), F27; FMOVQ 976(R25), F0; WORD $0x4e20ccfb /* fmla v27.4s, v7.4s, v0.4s */
+	WORD $0x4e20cd3c /* fmla v28.4s, v9.4s, v0.4s */; FMOVQ 272(RSP), F27; FMOVQ 976(R25), F0; WORD $0x4e20cd1b /* fmla v27.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 272(RSP), F26; FMOVQ 976(R25), F0; WORD $0x4e20ccda /* fmla v26.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F25; FMOVQ 976(R25), F0
+	FMOVQ 272(RSP), F26; FMOVQ 976(R25), F0; WORD $0x4e20ccfa /* fmla v26.4s, v7.4s, v0.4s */; FMOVQ 272(RSP), F25; FMOVQ 976(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20ccb9 /* fmla v25.4s, v5.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4e20ccd9 /* fmla v25.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 272(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; FMOVQ 272(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V8.B16, V24.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V9.B16, V24.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	VMOV V7.B16, V23.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V6.B16, V22.B16; FMOVQ 992(R25), F0
+	VMOV V8.B16, V23.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V7.B16, V22.B16; FMOVQ 992(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V5.B16, V21.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V6.B16, V21.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1008(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
 #line 36 "main.go"
@@ -842,20 +876,20 @@ l37:
 #line 36 "main.go"
 	FMOVQ 1024(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 1024(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */
+	FMOVQ 352(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */
+	FMOVQ 352(R25), F0; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1040(R25), F0; WORD $0x4ea0342a /* cmgt v10.4s, v1.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea03449 /* cmgt v9.4s, v2.4s, v0.4s */
+	FMOVQ 1040(R25), F0; WORD $0x4ea0344d /* cmgt v13.4s, v2.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea0346c /* cmgt v12.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1040(R25), F0; WORD $0x4ea03463 /* cmgt v3.4s, v3.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea03482 /* cmgt v2.4s, v4.4s, v0.4s */
+	FMOVQ 1040(R25), F0; WORD $0x4ea0348b /* cmgt v11.4s, v4.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea034aa /* cmgt v10.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea91d41 /* orr v1.16b, v10.16b, v9.16b */; WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */
+	WORD $0x4eac1da1 /* orr v1.16b, v13.16b, v12.16b */; WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */
 #line 36 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l42
-l41:
+	CBNZ R0, l39
+l38:
 #line 36 "main.go"
 	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
 #line 36 "main.go"
@@ -949,11 +983,11 @@ l41:
 #line 36 "main.go"
 	WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */; WORD $0x6e29dfa7 /* fmul v7.4s, v29.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x6e28dfc8 /* fmul v8.4s, v30.4s, v8.4s */; WORD $0x6e32dfe9 /* fmul v9.4s, v31.4s, v18.4s */; FMOVQ 4544(RSP), F0
+	WORD $0x6e28dfc8 /* fmul v8.4s, v30.4s, v8.4s */; WORD $0x6e32dfe9 /* fmul v9.4s, v31.4s, v18.4s */; FMOVQ 6816(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e26dc0a /* fmul v10.4s, v0.4s, v6.4s */; WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 4544(RSP), F0
+	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 6816(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 560(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 576(RSP), F0
 #line 36 "main.go"
@@ -965,7 +999,7 @@ l41:
 #line 36 "main.go"
 	WORD $0x4e2ad407 /* fadd v7.4s, v0.4s, v10.4s */; FMOVQ 1104(R25), F0; WORD $0x4e0000a1 /* tbl v1.16b, {v5.16b}, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1120(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; ADD R4<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ 1136(R25), F0
+	FMOVQ 1120(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */; ADD R3<<3, R2, R0; FMOVQ F1, 0(R0); FMOVQ 1136(R25), F0
 #line 36 "main.go"
 	WORD $0x4e0000a1 /* tbl v1.16b, {v5.16b}, v0.16b */; FMOVQ 1152(R25), F0; WORD $0x4e001041 /* tbx v1.16b, {v2.16b}, v0.16b */
 #line 36 "main.go"
@@ -989,29 +1023,20 @@ l41:
 #line 36 "main.go"
 	FMOVQ F1, 112(R0)
 #line 33 "main.go"
-	ADD $16, R4, R4; CMP R4, R5; BLE l33; SUB $3453, R7, R7; TBZ $63, R7, l34; JMP l46
-l33:
+	ADD $16, R3, R3; CMP R3, R4; BLE l30; SUB R1, R7, R7; TBZ $63, R7, l31; JMP l40
+l30:
 #line 33 "main.go"
-	CMP R4, R10; BLE l47
+	CMP R3, R10; BLE l41; SUB $16, R10, R3; JMP l29
+l41:
+l28:
 #line 33 "main.go"
-	MOVD args+8(FP), R0
-#line 33 "main.go"
-	MOVD 32(R0), R3; MOVD 16(R0), R1; MOVD 8(R0), R2; LSL $3, R1, R1; ADD R2, R1, R1; CMP R1, R3; BHS l48; MOVD 40(R0), R0; ADD R0, R3, R0
-#line 33 "main.go"
-	CMP R0, R2; BLO l47
-l48:
-#line 33 "main.go"
-	SUB $16, R10, R4; JMP l32
-l47:
-l31:
-#line 33 "main.go"
-	MOVD R4, R3; CMP R10, R3; BLT l49
-l50:
+	CMP R10, R3; BLT l42
+l43:
 #line 33 "main.go"
 	MOVD R9, R5; CMP R9, R10; BLT l6
 l5:
 #line 33 "main.go"
-	ADD $1, R14, R14; CMP R14, R19; BLE l3; SUB R15, R7, R7; TBZ $63, R7, l4; JMP l66
+	ADD $1, R14, R14; CMP R14, R19; BLE l3; SUB R15, R7, R7; TBZ $63, R7, l4; JMP l56
 l3:
 #line 33 "main.go"
 	MOVD $0, R0
@@ -1038,11 +1063,11 @@ l7:
 #line 35 "main.go"
 	WORD $0x0ea12810 /* xtn v16.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 2208(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 2192(RSP)
+	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 880(RSP)
 #line 36 "main.go"
-	FMOVQ 80(R25), F0; FMOVQ F0, 2176(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 2160(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 2144(RSP); FMOVQ 128(R25), F0
+	FMOVQ 80(R25), F0; FMOVQ F0, 864(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 128(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 2128(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 2112(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 2096(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
+	FMOVQ F0, 816(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 784(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
 #line 36 "main.go"
 	FMOVQ 176(R25), F15; FMOVQ 1008(R25), F30; FMOVQ 1024(R25), F29; FMOVQ 352(R25), F28; FMOVQ 1040(R25), F27; FMOVQ 1056(R25), F26
 #line 36 "main.go"
@@ -1184,7 +1209,7 @@ l13:
 #line 36 "main.go"
 	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 784(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 2208(RSP), F5; FMOVQ 800(R25), F0
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 896(RSP), F5; FMOVQ 800(R25), F0
 #line 36 "main.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x6f300420 /* ushr v0.4s, v1.4s, #16 */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 36 "main.go"
@@ -1196,13 +1221,13 @@ l13:
 #line 36 "main.go"
 	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eabd402 /* fsub v2.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 2192(RSP), F1; FMOVQ 880(R25), F0
+	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 880(RSP), F1; FMOVQ 880(R25), F0
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 2176(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 2160(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 864(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 848(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 2144(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 2128(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 832(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 816(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 2112(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 2096(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 800(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 784(RSP), F1
 #line 36 "main.go"
 	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */
 #line 36 "main.go"
@@ -1223,7 +1248,7 @@ l16:
 #line 36 "main.go"
 	WORD $0x4e3ecc24 /* fmla v4.4s, v1.4s, v30.4s */; WORD $0x4e3dcc24 /* fmla v4.4s, v1.4s, v29.4s */
 #line 36 "main.go"
-	WORD $0x4e3c1c40 /* and v0.16b, v2.16b, v28.16b */; WORD $0x4ebb3400 /* cmgt v0.4s, v0.4s, v27.4s */
+	WORD $0x4e3c1c41 /* and v1.16b, v2.16b, v28.16b */; WORD $0x4ebb3420 /* cmgt v0.4s, v1.4s, v27.4s */
 #line 36 "main.go"
 	WORD $0x4e201d43 /* and v3.16b, v10.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
@@ -1254,8 +1279,8 @@ l20:
 #line 36 "main.go"
 	WORD $0x6e21dcc1 /* fmul v1.4s, v6.4s, v1.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; WORD $0x4e21d581 /* fadd v1.4s, v12.4s, v1.4s */; CMP R3, R12; BLS l26
-l27:
+	WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; WORD $0x4e21d581 /* fadd v1.4s, v12.4s, v1.4s */; CMP R3, R12; BLS l23
+l24:
 #line 36 "main.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 36 "main.go"
@@ -1273,7 +1298,7 @@ l27:
 #line 36 "main.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "main.go"
-	ADD $4, R3, R3; CMP R3, R8; BLE l10; SUB $1181, R7, R7; TBZ $63, R7, l11; JMP l30
+	ADD $4, R3, R3; CMP R3, R8; BLE l10; SUB $1503, R7, R7; TBZ $63, R7, l11; JMP l27
 l10:
 l9:
 #line 33 "main.go"
@@ -1316,211 +1341,297 @@ l17:
 	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l16
 l21:
 #line 36 "main.go"
-	WORD $0x4ea2d441 /* fsub v1.4s, v2.4s, v2.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 3440(RSP)
+	FMOVQ 1248(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 912(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 3408(RSP); WORD $0x4e21d441 /* fadd v1.4s, v2.4s, v1.4s */
+	FMOVQ F0, 6464(RSP); WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 5760(RSP); FMOVQ 1264(R25), F1; FMOVQ 5760(RSP), F0
 #line 36 "main.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 4096(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 4064(RSP)
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 4032(RSP); FMOVQ 4032(RSP), F0; FMOVQ F0, 4480(RSP); FMOVQ 4032(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6784(RSP); FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 4496(RSP); FMOVQ 4032(RSP), F0; FMOVQ F0, 4352(RSP); FMOVQ 4032(RSP), F0; FMOVQ F0, 4368(RSP); FMOVQ 4032(RSP), F0
+	FMOVQ 6784(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6080(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 4416(RSP); FMOVQ 4032(RSP), F0; FMOVQ F0, 4432(RSP); FMOVQ 4032(RSP), F0; FMOVQ F0, 4320(RSP); FMOVQ 4032(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6752(RSP); FMOVQ 1280(R25), F0; FMOVQ 6752(RSP), F1
 #line 36 "main.go"
-	FMOVQ F0, 4288(RSP); FMOVQ 4032(RSP), F0; FMOVQ F0, 4256(RSP); MOVD $0, R1; FMOVQ F3, 3680(RSP); MOVD $24, R24
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7136(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 5760(RSP), F0
 #line 36 "main.go"
-	MOVD args+8(FP), R0
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6656(RSP); FMOVQ 6656(RSP), F0; FMOVQ 1296(R25), F1
 #line 36 "main.go"
-	MOVD 32(R0), R2
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6080(RSP), F0; WORD $0x4ebf1c00 /* orr v0.16b, v0.16b, v31.16b */; FMOVQ F0, 6176(RSP)
+#line 36 "main.go"
+	FMOVQ 7136(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6192(RSP); FMOVQ 1312(R25), F1; FMOVQ 5760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6720(RSP); FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	FMOVQ 6720(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5792(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6688(RSP); FMOVQ 1328(R25), F0; FMOVQ 6688(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7040(RSP); FMOVQ 1344(R25), F1; FMOVQ 5760(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6560(RSP); FMOVQ 6560(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1328(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5792(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 7040(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6176(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6208(RSP)
+#line 36 "main.go"
+	FMOVQ 6192(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6224(RSP); FMOVQ 1360(R25), F1; FMOVQ 5760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6624(RSP); FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	FMOVQ 6624(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5808(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6592(RSP); FMOVQ 1376(R25), F0; FMOVQ 6592(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7056(RSP); FMOVQ 1392(R25), F1; FMOVQ 5760(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6496(RSP); FMOVQ 6496(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1376(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5808(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 7056(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6208(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6240(RSP)
+#line 36 "main.go"
+	FMOVQ 6224(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6256(RSP); FMOVQ 1408(R25), F1; FMOVQ 5760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1424(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5824(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1424(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7072(RSP)
+#line 36 "main.go"
+	FMOVQ 1440(R25), F1; FMOVQ 5760(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6400(RSP); FMOVQ 6400(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1296(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1424(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1424(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5824(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
+#line 36 "main.go"
+	FMOVQ 7072(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6240(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6432(RSP); FMOVQ 6256(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6528(RSP); FMOVQ 1456(R25), F1
+#line 36 "main.go"
+	FMOVQ 5760(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5696(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6912(RSP)
+#line 36 "main.go"
+	FMOVQ 6656(RSP), F0; FMOVQ 1472(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5696(RSP), F0; WORD $0x4ebf1c00 /* orr v0.16b, v0.16b, v31.16b */
+#line 36 "main.go"
+	FMOVQ F0, 5840(RSP); FMOVQ 6912(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5856(RSP); FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	FMOVQ 6784(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6944(RSP); FMOVQ 1328(R25), F0; FMOVQ 6752(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5504(RSP); FMOVQ 6560(RSP), F0; FMOVQ 1472(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1328(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6944(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5840(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5872(RSP)
+#line 36 "main.go"
+	FMOVQ 5856(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5888(RSP); FMOVQ 1376(R25), F0; FMOVQ 6720(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6960(RSP); FMOVQ 1376(R25), F0; FMOVQ 6688(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5520(RSP); FMOVQ 6496(RSP), F0; FMOVQ 1472(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1376(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6960(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5520(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5872(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5904(RSP)
+#line 36 "main.go"
+	FMOVQ 5888(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5920(RSP); FMOVQ 1424(R25), F0; FMOVQ 6624(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6976(RSP); FMOVQ 1424(R25), F0; FMOVQ 6592(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5536(RSP); FMOVQ 6400(RSP), F0; FMOVQ 1472(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1424(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1424(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6976(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5536(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5904(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6112(RSP)
+#line 36 "main.go"
+	FMOVQ 5920(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6128(RSP); FMOVQ 6464(RSP), F0
+#line 36 "main.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 6464(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 5552(RSP)
+#line 36 "main.go"
+	FMOVQ 6464(RSP), F0; WORD $0x6f20a41f /* uxtl2 v31.2d, v0.4s */; FMOVQ 6432(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; FMOVQ 6432(RSP), F0
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 6464(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5712(RSP); FMOVQ 6528(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09fe0 /* mul v0.4s, v31.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 6528(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 5552(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6880(RSP); FMOVQ 6112(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6128(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 6464(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 6464(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 5712(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 6880(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 1488(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+#line 36 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 6368(RSP)
+#line 36 "main.go"
+	WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 4992(RSP); WORD $0x4f4254e0 /* shl v0.2d, v7.2d, #2 */; FMOVQ F0, 5008(RSP)
+#line 36 "main.go"
+	FMOVQ 4992(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 5008(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+#line 36 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d807 /* scvtf v7.4s, v0.4s */; WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4448(RSP); FMOVQ 832(R25), F1; FMOVQ 4448(RSP), F0; WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 4448(RSP)
+#line 36 "main.go"
+	FMOVQ 4992(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 5008(RSP), F0; WORD $0x4f700407 /* sshr v7.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 1504(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1520(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 4448(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 6848(RSP)
+#line 36 "main.go"
+	FMOVQ 4448(RSP), F0; FMOVQ 6848(RSP), F1; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; FMOVQ 6848(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 4448(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */; FMOVQ F0, 5664(RSP); FMOVQ 1536(R25), F1
+#line 36 "main.go"
+	FMOVQ 4992(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 5008(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1552(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 6848(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 4464(RSP)
+#line 36 "main.go"
+	FMOVQ 4464(RSP), F0; FMOVQ 6848(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 4464(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 6848(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 5664(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 4896(RSP); FMOVQ 6368(RSP), F0; FMOVQ 4896(RSP), F1
+#line 36 "main.go"
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5568(RSP)
+#line 36 "main.go"
+	FMOVQ 4464(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 4464(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1568(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea0f8e0 /* fneg v0.4s, v7.4s */; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e21cfe0 /* fmla v0.4s, v31.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1584(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 4896(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 5568(RSP), F0; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l20
 l23:
+l25:
 #line 36 "main.go"
-	FMOVQ 4096(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 4064(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
+	RBIT R6, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R20, R0; BLO l26; MOVD R0, R2; MOVD $5, R1; JMP l1
+l26:
 #line 36 "main.go"
-	FMOVQ 1248(R25), F0; WORD $0x6ee0e420 /* fcmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4768(RSP); FMOVQ 1248(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee0e45f /* fcmgt v31.2d, v2.2d, v0.2d */; FMOVQ 3680(RSP), F0; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; FMOVQ 3680(RSP), F0
-#line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; FMOVQ 4480(RSP), F0; FMOVQ 4320(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */
-#line 36 "main.go"
-	FMOVQ F0, 4480(RSP); FMOVQ 4496(RSP), F0; FMOVQ 4288(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4496(RSP)
-#line 36 "main.go"
-	FMOVQ 4352(RSP), F0; FMOVQ 3440(RSP), F1; WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 4352(RSP); FMOVQ 4368(RSP), F0
-#line 36 "main.go"
-	FMOVQ 3408(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4368(RSP); FMOVQ 4416(RSP), F0; FMOVQ 4256(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea21c20 /* bit v0.16b, v1.16b, v2.16b */; FMOVQ F0, 4416(RSP); FMOVQ 4432(RSP), F0; FMOVQ 4032(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4432(RSP); FMOVQ 4768(RSP), F0; WORD $0x4e9f1801 /* uzp1 v1.4s, v0.4s, v31.4s */
-#line 36 "main.go"
-	FMOVQ 3680(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3680(RSP); FMOVQ 3680(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l22; FMOVQ 4096(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1264(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4096(RSP); FMOVQ 4064(RSP), F0; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4064(RSP); CMP $24, R1; CSEL LO, R1, R24, R0; ADD R0<<3, R2, R0
-#line 36 "main.go"
-	WORD $0x4d40cc02 /* ld1r {v2.2d}, [x0] */; FMOVQ 4096(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 4736(RSP)
-#line 36 "main.go"
-	FMOVQ 4064(RSP), F0; WORD $0x6e62dc00 /* fmul v0.2d, v0.2d, v2.2d */; FMOVQ F0, 4704(RSP); FMOVQ 4736(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 3248(RSP); FMOVQ 4704(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3264(RSP); FMOVQ 3248(RSP), F0; FMOVQ 4096(RSP), F1; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 3248(RSP)
-#line 36 "main.go"
-	FMOVQ 3264(RSP), F0; FMOVQ 4064(RSP), F1; WORD $0x4e62cc20 /* fmla v0.2d, v1.2d, v2.2d */; FMOVQ F0, 3264(RSP); FMOVQ 1280(R25), F0
-#line 36 "main.go"
-	FMOVQ 4736(RSP), F1; WORD $0x6e60dc22 /* fmul v2.2d, v1.2d, v0.2d */; FMOVQ 1280(R25), F0; FMOVQ 4704(RSP), F1
-#line 36 "main.go"
-	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1296(R25), F0; FMOVQ 4736(RSP), F1; WORD $0x4e60cc41 /* fmla v1.2d, v2.2d, v0.2d */; FMOVQ F1, 4736(RSP); FMOVQ 1296(R25), F0
-#line 36 "main.go"
-	FMOVQ 4704(RSP), F1; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */; FMOVQ F1, 4704(RSP); FMOVQ 3440(RSP), F0; FMOVQ 4736(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2896(RSP); FMOVQ 3408(RSP), F0; FMOVQ 4704(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2912(RSP); FMOVQ 2896(RSP), F0; FMOVQ 3440(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 2912(RSP), F0; FMOVQ 3408(RSP), F1; WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 2896(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */; FMOVQ 2912(RSP), F0; WORD $0x4ee2d400 /* fsub v0.2d, v0.2d, v2.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2784(RSP); FMOVQ 3440(RSP), F0; WORD $0x4ee1d41f /* fsub v31.2d, v0.2d, v1.2d */; FMOVQ 3408(RSP), F0; FMOVQ 2784(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2960(RSP); FMOVQ 4736(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
-#line 36 "main.go"
-	FMOVQ 4704(RSP), F0; WORD $0x4ee2d402 /* fsub v2.2d, v0.2d, v2.2d */; WORD $0x4e61d7e1 /* fadd v1.2d, v31.2d, v1.2d */; FMOVQ 2960(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 4256(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3472(RSP)
-#line 36 "main.go"
-	FMOVQ 4032(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 3488(RSP); FMOVQ 3248(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc02 /* fmul v2.2d, v0.2d, v1.2d */; FMOVQ 3264(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4e618842 /* frintn v2.2d, v2.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */; FMOVQ 3248(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cc40 /* fmla v0.2d, v2.2d, v1.2d */; FMOVQ F0, 3248(RSP); FMOVQ 3264(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */; FMOVQ F0, 3264(RSP); FMOVQ 2896(RSP), F0; FMOVQ 3248(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4672(RSP); FMOVQ 2912(RSP), F0; FMOVQ 3264(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d41f /* fadd v31.2d, v0.2d, v1.2d */; FMOVQ 2896(RSP), F0; FMOVQ 4672(RSP), F1; WORD $0x4ee0d422 /* fsub v2.2d, v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2912(RSP), F0; WORD $0x4ee0d7e7 /* fsub v7.2d, v31.2d, v0.2d */; FMOVQ 4672(RSP), F0; WORD $0x4ee2d401 /* fsub v1.2d, v0.2d, v2.2d */
-#line 36 "main.go"
-	WORD $0x4ee7d7e0 /* fsub v0.2d, v31.2d, v7.2d */; FMOVQ F0, 2800(RSP); FMOVQ 2896(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4640(RSP); FMOVQ 2912(RSP), F0; FMOVQ 2800(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2976(RSP)
-#line 36 "main.go"
-	FMOVQ 3248(RSP), F0; WORD $0x4ee2d401 /* fsub v1.2d, v0.2d, v2.2d */; FMOVQ 3264(RSP), F0; WORD $0x4ee7d402 /* fsub v2.2d, v0.2d, v7.2d */
-#line 36 "main.go"
-	FMOVQ 4640(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 2976(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */
-#line 36 "main.go"
-	FMOVQ 3472(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3056(RSP); FMOVQ 3488(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 3072(RSP); FMOVQ 4672(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3312(RSP); WORD $0x4e618be0 /* frintn v0.2d, v31.2d */; FMOVQ F0, 3328(RSP); FMOVQ 3312(RSP), F0; FMOVQ 4672(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee0d427 /* fsub v7.2d, v1.2d, v0.2d */; FMOVQ 3328(RSP), F0; WORD $0x4ee0d7ff /* fsub v31.2d, v31.2d, v0.2d */; FMOVQ 3056(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 3440(RSP); FMOVQ 3072(RSP), F0; WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3408(RSP); FMOVQ 3440(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 4880(RSP); FMOVQ 3408(RSP), F0
-#line 36 "main.go"
-	WORD $0x4effd400 /* fsub v0.2d, v0.2d, v31.2d */; FMOVQ F0, 4576(RSP); FMOVQ 3440(RSP), F0; FMOVQ 4880(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */; FMOVQ 3408(RSP), F0; FMOVQ 4576(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2816(RSP); WORD $0x4ee2d4e0 /* fsub v0.2d, v7.2d, v2.2d */; FMOVQ F0, 4608(RSP); FMOVQ 2816(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee0d7e0 /* fsub v0.2d, v31.2d, v0.2d */; FMOVQ F0, 2992(RSP); FMOVQ 3056(RSP), F0; FMOVQ 4880(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d402 /* fsub v2.2d, v0.2d, v1.2d */; FMOVQ 3072(RSP), F0; FMOVQ 4576(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 4608(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */; FMOVQ F0, 4256(RSP); FMOVQ 2992(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4032(RSP); FMOVQ 4320(RSP), F0; FMOVQ 3312(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4320(RSP); FMOVQ 4288(RSP), F0; FMOVQ 3328(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4288(RSP); ADD $1, R1, R1; SUB $216, R7, R7; TBZ $63, R7, l23; JMP l24
-l22:
-#line 36 "main.go"
-	FMOVQ 1312(R25), F1; FMOVQ 4352(RSP), F0; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4848(RSP); FMOVQ 4368(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e61dc1f /* fmul v31.2d, v0.2d, v1.2d */; FMOVQ 4848(RSP), F0; WORD $0x6ee0f802 /* fneg v2.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x6ee0fbe7 /* fneg v7.2d, v31.2d */; FMOVQ 4352(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 4368(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 4416(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */; FMOVQ 4432(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1328(R25), F1; FMOVQ 4352(RSP), F0; WORD $0x4e61cc02 /* fmla v2.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 4368(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 4848(RSP), F0; WORD $0x4e62d400 /* fadd v0.2d, v0.2d, v2.2d */
-#line 36 "main.go"
-	FMOVQ F0, 4816(RSP); WORD $0x4e67d7e7 /* fadd v7.2d, v31.2d, v7.2d */; FMOVQ 4480(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */
-#line 36 "main.go"
-	FMOVQ 4496(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0
-#line 36 "main.go"
-	WORD $0x4e20d422 /* fadd v2.4s, v1.4s, v0.4s */; FMOVQ 4816(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */
-#line 36 "main.go"
-	WORD $0x0e6168e0 /* fcvtn v0.2s, v7.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; WORD $0x6ea31c45 /* bit v5.16b, v2.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l20
-l24:
-#line 36 "main.go"
+	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l25; JMP l24
+l27:
+#line 33 "main.go"
 	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 32(R17), R17; SUB R17, R2
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
+#line 33 "main.go"
 	MOVD 8(R17), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 32(R17), R17; ADD R17, R2
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 8(R17), R17; ADD R17, R11; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l23
-l26:
-l28:
-#line 36 "main.go"
-	RBIT R6, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R20, R0; BLO l29; MOVD R0, R2; MOVD $5, R1; JMP l1
-l29:
-#line 36 "main.go"
-	SUB $1, R6, R0; AND R0, R6, R0; MOVD R0, R6; CBNZ R0, l28; JMP l27
-l30:
 #line 33 "main.go"
 	MOVD args+8(FP), R17
 #line 33 "main.go"
-	MOVD 8(R17), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 33 "main.go"
-	MOVD args+8(FP), R17
-#line 33 "main.go"
-	MOVD 8(R17), R17; ADD R17, R11; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l11
-l38:
+	MOVD 8(R17), R17; ADD R17, R11; ADD $7504, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l11
+l35:
 #line 36 "main.go"
-	FMOVQ 912(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 3712(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
+	FMOVQ 912(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 1920(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
 #line 36 "main.go"
-	FMOVQ F0, 3728(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 3744(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+	FMOVQ F0, 1936(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 1952(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
 #line 36 "main.go"
-	FMOVQ F0, 3760(RSP); FMOVQ 1184(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
+	FMOVQ F0, 1968(RSP); FMOVQ 1184(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */; WORD $0x6e20de3a /* fmul v26.4s, v17.4s, v0.4s */; VMOV V22.B16, V15.B16
 #line 36 "main.go"
-	FMOVQ 3712(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 3728(RSP), F0
+	FMOVQ 1920(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 1936(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 3744(RSP), F0
+	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 1952(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 3760(RSP), F0
+	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 1968(RSP), F0
 #line 36 "main.go"
 	WORD $0x6ea01f4d /* bit v13.16b, v26.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4ea085fa /* add v26.4s, v15.4s, v0.4s */
 #line 36 "main.go"
@@ -1536,83 +1647,81 @@ l38:
 #line 36 "main.go"
 	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d49e /* fsub v30.4s, v4.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 3376(RSP)
+	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 992(RSP)
 #line 36 "main.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 3392(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
+	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1008(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
 #line 36 "main.go"
 	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f290784 /* sshr v4.4s, v28.4s, #23 */; WORD $0x4f2907a7 /* sshr v7.4s, v29.4s, #23 */
 #line 36 "main.go"
 	WORD $0x4e21d81b /* scvtf v27.4s, v0.4s */; WORD $0x4e21d83c /* scvtf v28.4s, v1.4s */; WORD $0x4e21d89d /* scvtf v29.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 4800(RSP); FMOVQ 1200(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
+	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 6832(RSP); FMOVQ 1200(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 4800(RSP), F0
+	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 6832(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 3712(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 3728(RSP), F0
+	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 1920(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 1936(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 3744(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
+	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 1952(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 3760(RSP), F0; FMOVQ 4800(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 4800(RSP); FMOVQ 880(R25), F1
+	FMOVQ 1968(RSP), F0; FMOVQ 6832(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 6832(RSP); FMOVQ 880(R25), F1
 #line 36 "main.go"
 	FMOVQ 64(R25), F4; VMOV V4.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; VMOV V4.B16, V8.B16
 #line 36 "main.go"
-	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 3376(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
+	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 992(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 3392(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
+	FMOVQ 1008(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
 #line 36 "main.go"
 	WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */; VMOV V1.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V1.B16, V15.B16
 #line 36 "main.go"
-	FMOVQ 3376(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 3392(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
+	FMOVQ 992(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1008(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 96(R25), F4; VMOV V4.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V4.B16, V13.B16
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 3376(RSP), F0
+	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 992(RSP), F0; WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 3392(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1
+	FMOVQ 1008(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1; VMOV V1.B16, V7.B16
 #line 36 "main.go"
-	VMOV V1.B16, V7.B16; WORD $0x4e3ecd07 /* fmla v7.4s, v8.4s, v30.4s */; VMOV V1.B16, V8.B16; WORD $0x4e3fcda8 /* fmla v8.4s, v13.4s, v31.4s */
+	WORD $0x4e3ecd07 /* fmla v7.4s, v8.4s, v30.4s */; VMOV V1.B16, V8.B16; WORD $0x4e3fcda8 /* fmla v8.4s, v13.4s, v31.4s */; VMOV V1.B16, V15.B16
 #line 36 "main.go"
-	VMOV V1.B16, V15.B16; FMOVQ 3376(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 3392(RSP), F0
+	FMOVQ 992(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1008(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 128(R25), F4; VMOV V4.B16, V13.B16; WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */
+	FMOVQ 128(R25), F4; VMOV V4.B16, V13.B16; WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */; VMOV V4.B16, V7.B16
 #line 36 "main.go"
-	VMOV V4.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 3376(RSP), F0
+	WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 992(RSP), F0; WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 3392(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1
+	FMOVQ 1008(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1; VMOV V1.B16, V8.B16
 #line 36 "main.go"
-	VMOV V1.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V1.B16, V13.B16
+	WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V1.B16, V13.B16; WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V1.B16, V7.B16; FMOVQ 3376(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */
+	VMOV V1.B16, V7.B16; FMOVQ 992(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */; FMOVQ 1008(RSP), F0
 #line 36 "main.go"
-	FMOVQ 3392(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16
+	WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16; WORD $0x4e3ecd1a /* fmla v26.4s, v8.4s, v30.4s */
 #line 36 "main.go"
-	WORD $0x4e3ecd1a /* fmla v26.4s, v8.4s, v30.4s */; VMOV V4.B16, V14.B16; WORD $0x4e3fcdae /* fmla v14.4s, v13.4s, v31.4s */
+	VMOV V4.B16, V14.B16; WORD $0x4e3fcdae /* fmla v14.4s, v13.4s, v31.4s */; VMOV V4.B16, V13.B16; FMOVQ 992(RSP), F0
 #line 36 "main.go"
-	VMOV V4.B16, V13.B16; FMOVQ 3376(RSP), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 3392(RSP), F0
+	WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1008(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; WORD $0x6e3edfc1 /* fmul v1.4s, v30.4s, v30.4s */
+	WORD $0x6e3edfc1 /* fmul v1.4s, v30.4s, v30.4s */; WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 992(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 3376(RSP), F0; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 3392(RSP), F0
+	WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 1008(RSP), F0; WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */; WORD $0x4e3acc3e /* fmla v30.4s, v1.4s, v26.4s */
+	WORD $0x4e3acc3e /* fmla v30.4s, v1.4s, v26.4s */; WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 992(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 3376(RSP), F0; WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 3376(RSP)
+	WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */
 #line 36 "main.go"
-	FMOVQ 3392(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */; FMOVQ F0, 3392(RSP); FMOVQ 896(R25), F4
+	FMOVQ F0, 1008(RSP); FMOVQ 896(R25), F4; WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */; FMOVQ 3376(RSP), F0
+	FMOVQ 992(RSP), F0; WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; FMOVQ 6832(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 3376(RSP); FMOVQ 3392(RSP), F0; FMOVQ 4800(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 3392(RSP); FMOVQ 1216(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
+	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1008(RSP); FMOVQ 1216(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
 #line 36 "main.go"
 	WORD $0x4e35e404 /* fcmeq v4.4s, v0.4s, v21.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
 #line 36 "main.go"
 	WORD $0x4e31e408 /* fcmeq v8.4s, v0.4s, v17.4s */; WORD $0x6ea11ede /* bit v30.16b, v22.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 3376(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
+	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 992(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 3376(RSP); FMOVQ 3392(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 3392(RSP)
+	FMOVQ F0, 992(RSP); FMOVQ 1008(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 1008(RSP)
 #line 36 "main.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */; WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */
 #line 36 "main.go"
@@ -1626,647 +1735,1109 @@ l38:
 #line 36 "main.go"
 	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 3376(RSP), F0
+	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 992(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 3392(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
+	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 1008(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	WORD $0x6ea61d09 /* bit v9.16b, v8.16b, v6.16b */; WORD $0x6ea51daa /* bit v10.16b, v13.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l37
+	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l34
+l39:
+#line 36 "main.go"
+	FMOVQ 1248(R25), F0; WORD $0x4e201d2e /* and v14.16b, v9.16b, v0.16b */; WORD $0x4e201d0f /* and v15.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201cf0 /* and v16.16b, v7.16b, v0.16b */; WORD $0x4e201cd1 /* and v17.16b, v6.16b, v0.16b */; FMOVQ 912(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 4752(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 4768(RSP)
+#line 36 "main.go"
+	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 4784(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 4816(RSP)
+#line 36 "main.go"
+	WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 3840(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */; FMOVQ F0, 3856(RSP)
+#line 36 "main.go"
+	WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 3872(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */; FMOVQ F0, 3888(RSP)
+#line 36 "main.go"
+	FMOVQ 1264(R25), F1; FMOVQ 3840(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3856(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3872(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5488(RSP); FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	FMOVQ 5488(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3824(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5472(RSP); FMOVQ 1280(R25), F0; FMOVQ 5472(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3744(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5456(RSP); FMOVQ 1280(R25), F0; FMOVQ 5456(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3296(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5440(RSP); FMOVQ 1280(R25), F0; FMOVQ 5440(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5424(RSP); FMOVQ 1280(R25), F0; FMOVQ 5424(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3120(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5408(RSP); FMOVQ 1280(R25), F0; FMOVQ 5408(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3040(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5392(RSP); FMOVQ 1280(R25), F0; FMOVQ 5392(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2960(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5376(RSP); FMOVQ 1280(R25), F0; FMOVQ 5376(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2864(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5072(RSP); FMOVQ 3856(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 5088(RSP); FMOVQ 3872(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5104(RSP); FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5120(RSP); FMOVQ 5072(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5088(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 5104(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5120(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1664(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1680(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 1664(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3824(RSP), F0; FMOVQ 1680(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4064(RSP); FMOVQ 3744(RSP), F0; WORD $0x4eb21c00 /* orr v0.16b, v0.16b, v18.16b */; FMOVQ F0, 4080(RSP); FMOVQ 3296(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb11c00 /* orr v0.16b, v0.16b, v17.16b */; FMOVQ F0, 4096(RSP); FMOVQ 3216(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4112(RSP); FMOVQ 3120(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4128(RSP); FMOVQ 3040(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4144(RSP); FMOVQ 2960(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4160(RSP); FMOVQ 2864(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4176(RSP); FMOVQ 1312(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3856(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3888(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5360(RSP); FMOVQ 1328(R25), F0; FMOVQ 5360(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3776(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5344(RSP); FMOVQ 1328(R25), F0; FMOVQ 5344(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3696(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5328(RSP); FMOVQ 1328(R25), F0; FMOVQ 5328(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3232(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5312(RSP); FMOVQ 1328(R25), F0; FMOVQ 5312(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5296(RSP); FMOVQ 1328(R25), F0; FMOVQ 5296(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3056(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5280(RSP); FMOVQ 1328(R25), F0; FMOVQ 5280(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2976(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5264(RSP); FMOVQ 1328(R25), F0; FMOVQ 5264(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2896(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5248(RSP); FMOVQ 1328(R25), F0; FMOVQ 5248(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2800(RSP); FMOVQ 1344(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4928(RSP); FMOVQ 3856(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4944(RSP); FMOVQ 3872(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4960(RSP); FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4976(RSP); FMOVQ 4928(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 4944(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 4960(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 4976(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1696(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1712(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1328(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1328(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1696(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3776(RSP), F0; FMOVQ 1712(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3696(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 3232(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3152(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3056(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2976(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 36 "main.go"
+	FMOVQ 2896(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2800(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4064(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4192(RSP)
+#line 36 "main.go"
+	FMOVQ 4080(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4208(RSP); FMOVQ 4096(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4224(RSP); FMOVQ 4112(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4240(RSP); FMOVQ 4128(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4256(RSP); FMOVQ 4144(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4272(RSP); FMOVQ 4160(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4288(RSP); FMOVQ 4176(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4304(RSP); FMOVQ 1360(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3856(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3888(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5232(RSP); FMOVQ 1376(R25), F0; FMOVQ 5232(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3792(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5216(RSP); FMOVQ 1376(R25), F0; FMOVQ 5216(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3712(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5200(RSP); FMOVQ 1376(R25), F0; FMOVQ 5200(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3248(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5184(RSP); FMOVQ 1376(R25), F0; FMOVQ 5184(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3168(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5168(RSP); FMOVQ 1376(R25), F0; FMOVQ 5168(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3072(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5152(RSP); FMOVQ 1376(R25), F0; FMOVQ 5152(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2992(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5136(RSP); FMOVQ 1376(R25), F0; FMOVQ 5136(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2912(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5056(RSP); FMOVQ 1376(R25), F0; FMOVQ 5056(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2816(RSP); FMOVQ 1392(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4688(RSP); FMOVQ 3856(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4704(RSP); FMOVQ 3872(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4720(RSP); FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4736(RSP); FMOVQ 4688(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 4704(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 4720(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 4736(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1728(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1744(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1376(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1376(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1728(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3792(RSP), F0; FMOVQ 1744(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3712(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 3248(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3168(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3072(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2992(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 36 "main.go"
+	FMOVQ 2912(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2816(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4192(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4320(RSP)
+#line 36 "main.go"
+	FMOVQ 4208(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4336(RSP); FMOVQ 4224(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4352(RSP); FMOVQ 4240(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4368(RSP); FMOVQ 4256(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4384(RSP); FMOVQ 4272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4400(RSP); FMOVQ 4288(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4416(RSP); FMOVQ 4304(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4432(RSP); FMOVQ 1408(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3856(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3888(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1424(R25), F17
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3808(RSP)
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3728(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3264(RSP)
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3184(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3088(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3008(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2928(RSP)
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2832(RSP); FMOVQ 1440(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4576(RSP); FMOVQ 3856(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4592(RSP); FMOVQ 3872(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4608(RSP); FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4624(RSP); FMOVQ 4576(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 4592(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 4608(RSP), F0; FMOVQ 1296(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 4624(RSP), F0; FMOVQ 1296(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1760(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1776(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1536(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1760(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */; FMOVQ 3808(RSP), F0; FMOVQ 1776(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 3728(RSP), F0; FMOVQ 1536(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3264(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3184(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ 3088(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 3008(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2928(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 2832(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4320(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4640(RSP); FMOVQ 4336(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4656(RSP); FMOVQ 4352(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4672(RSP); FMOVQ 4368(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 4800(RSP); FMOVQ 4384(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4832(RSP); FMOVQ 4400(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4848(RSP); FMOVQ 4416(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4864(RSP); FMOVQ 4432(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4880(RSP); FMOVQ 1456(R25), F1; FMOVQ 3840(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3856(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3888(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3280(RSP)
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3200(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3104(RSP)
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3024(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2944(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2848(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2768(RSP)
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2752(RSP); FMOVQ 1472(R25), F18; FMOVQ 5072(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 5088(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 5104(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 5120(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 1552(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 1792(RSP)
+#line 36 "main.go"
+	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1808(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1568(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; FMOVQ 1552(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1280(R25), F0; WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 1792(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3280(RSP), F0; FMOVQ 1808(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ F0, 3312(RSP); FMOVQ 3200(RSP), F0; FMOVQ 1568(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3328(RSP)
+#line 36 "main.go"
+	FMOVQ 3104(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3344(RSP); FMOVQ 3024(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3360(RSP); FMOVQ 2944(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 3376(RSP); FMOVQ 2848(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 3392(RSP); FMOVQ 2768(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3408(RSP); FMOVQ 2752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3424(RSP); FMOVQ 1328(R25), F0; FMOVQ 5488(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2352(RSP); FMOVQ 1328(R25), F0; FMOVQ 5472(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2368(RSP); FMOVQ 1328(R25), F0; FMOVQ 5456(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2384(RSP); FMOVQ 1328(R25), F0; FMOVQ 5440(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2400(RSP); FMOVQ 1328(R25), F0; FMOVQ 5424(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2416(RSP); FMOVQ 1328(R25), F0; FMOVQ 5408(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2432(RSP); FMOVQ 1328(R25), F0; FMOVQ 5392(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2448(RSP); FMOVQ 1328(R25), F0; FMOVQ 5376(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2464(RSP); FMOVQ 4928(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 4944(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 4960(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 4976(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+#line 36 "main.go"
+	FMOVQ F0, 1584(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 1824(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1840(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1600(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1328(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1584(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 1824(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 2352(RSP), F0; FMOVQ 1840(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 2368(RSP), F0; FMOVQ 1600(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2384(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 2400(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2416(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2432(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 2448(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2464(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 3312(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3440(RSP)
+#line 36 "main.go"
+	FMOVQ 3328(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3456(RSP); FMOVQ 3344(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3472(RSP); FMOVQ 3360(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 3488(RSP); FMOVQ 3376(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3504(RSP); FMOVQ 3392(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3520(RSP); FMOVQ 3408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3536(RSP); FMOVQ 3424(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3552(RSP); FMOVQ 1376(R25), F0; FMOVQ 5360(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2480(RSP); FMOVQ 1376(R25), F0; FMOVQ 5344(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2496(RSP); FMOVQ 1376(R25), F0; FMOVQ 5328(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2512(RSP); FMOVQ 1376(R25), F0; FMOVQ 5312(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2528(RSP); FMOVQ 1376(R25), F0; FMOVQ 5296(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2544(RSP); FMOVQ 1376(R25), F0; FMOVQ 5280(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2560(RSP); FMOVQ 1376(R25), F0; FMOVQ 5264(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2576(RSP); FMOVQ 1376(R25), F0; FMOVQ 5248(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2592(RSP); FMOVQ 4688(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 4704(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 4720(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 4736(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+#line 36 "main.go"
+	FMOVQ F0, 1616(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 1856(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1632(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1376(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1616(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 1856(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 2480(RSP), F0; FMOVQ 1872(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 2496(RSP), F0; FMOVQ 1632(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2512(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 2528(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2544(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2560(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 2576(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2592(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 3440(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3568(RSP)
+#line 36 "main.go"
+	FMOVQ 3456(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3584(RSP); FMOVQ 3472(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3600(RSP); FMOVQ 3488(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 3616(RSP); FMOVQ 3504(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3632(RSP); FMOVQ 3520(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3648(RSP); FMOVQ 3536(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3664(RSP); FMOVQ 3552(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3680(RSP); FMOVQ 5232(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2608(RSP); FMOVQ 5216(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2624(RSP); FMOVQ 5200(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2640(RSP); FMOVQ 5184(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2656(RSP); FMOVQ 5168(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2672(RSP); FMOVQ 5152(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2688(RSP); FMOVQ 5136(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2704(RSP); FMOVQ 5056(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2720(RSP); FMOVQ 4576(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 4592(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 4608(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 4624(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 1888(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1904(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 1648(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 1888(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 2608(RSP), F0; FMOVQ 1904(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 2624(RSP), F0; FMOVQ 1648(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2640(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 2656(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2672(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+#line 36 "main.go"
+	FMOVQ 2688(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2704(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2720(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+#line 36 "main.go"
+	FMOVQ 3568(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3904(RSP); FMOVQ 3584(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3920(RSP); FMOVQ 3600(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 3936(RSP); FMOVQ 3616(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 3952(RSP); FMOVQ 3632(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3968(RSP); FMOVQ 3648(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3984(RSP); FMOVQ 3664(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4000(RSP); FMOVQ 3680(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4016(RSP); FMOVQ 4752(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	FMOVQ 4752(RSP), F0; WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 4752(RSP), F0; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4768(RSP), F0; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 4768(RSP), F0; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */
+#line 36 "main.go"
+	FMOVQ 4768(RSP), F0; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */; FMOVQ 4784(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+#line 36 "main.go"
+	FMOVQ 4784(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 2176(RSP); FMOVQ 4784(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 4816(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; FMOVQ F0, 2192(RSP)
+#line 36 "main.go"
+	FMOVQ 4816(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 2784(RSP); FMOVQ 4816(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2336(RSP); FMOVQ 4640(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 4640(RSP), F0
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4752(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4048(RSP); FMOVQ 4656(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c60 /* mul v0.4s, v3.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4656(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4032(RSP); FMOVQ 4672(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4672(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4768(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3760(RSP); FMOVQ 4800(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09dc0 /* mul v0.4s, v14.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4800(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3136(RSP); FMOVQ 4832(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4832(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4784(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2880(RSP); FMOVQ 4848(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e20 /* mul v0.4s, v17.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4848(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 2176(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2736(RSP); FMOVQ 4864(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 2192(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 4864(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4816(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 4880(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 2336(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 4880(RSP), F0
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 2784(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 3904(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 3920(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 3936(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 3952(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 3968(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 3984(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 4000(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 4016(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 4752(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 4752(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 4768(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; FMOVQ 4768(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 4784(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; FMOVQ 4784(RSP), F0; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 4816(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 4816(RSP), F0
+#line 36 "main.go"
+	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
+#line 36 "main.go"
+	WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 4048(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1408(RSP)
+#line 36 "main.go"
+	FMOVQ 4032(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1424(RSP); FMOVQ 3760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1440(RSP); FMOVQ 3136(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */
+#line 36 "main.go"
+	FMOVQ F0, 1456(RSP); FMOVQ 2880(RSP), F0; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */; FMOVQ F0, 1472(RSP); FMOVQ 2736(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1488(RSP); WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; FMOVQ F0, 1504(RSP)
+#line 36 "main.go"
+	WORD $0x4ef08620 /* add v0.2d, v17.2d, v16.2d */; FMOVQ F0, 1520(RSP); FMOVQ 1488(R25), F1; FMOVQ 1408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 1424(RSP), F0; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */; FMOVQ 1456(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 1472(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; FMOVQ 1488(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 1504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 1520(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420601 /* ushr v1.2d, v16.2d, #62 */
+#line 36 "main.go"
+	WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; WORD $0x6f4204a5 /* ushr v5.2d, v5.2d, #62 */
+#line 36 "main.go"
+	WORD $0x6f420442 /* ushr v2.2d, v2.2d, #62 */; WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+#line 36 "main.go"
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8419c4 /* uzp1 v4.4s, v14.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4512(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 4528(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4544(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 4560(RSP); FMOVQ 1408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2048(RSP); FMOVQ 1424(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F0, 2064(RSP); FMOVQ 1440(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2080(RSP); FMOVQ 1456(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2096(RSP); FMOVQ 1472(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F0, 2112(RSP); FMOVQ 1488(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2128(RSP); FMOVQ 1504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2144(RSP); FMOVQ 1520(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F0, 2160(RSP); FMOVQ 2048(RSP), F0; WORD $0x4f58040f /* sshr v15.2d, v0.2d, #40 */; FMOVQ 2064(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 2080(RSP), F0; WORD $0x4f58040e /* sshr v14.2d, v0.2d, #40 */; FMOVQ 2096(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 2112(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */; FMOVQ 2128(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 2144(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 2160(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; WORD $0x4ea9d520 /* fsub v0.4s, v9.4s, v9.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1216(RSP); WORD $0x4ea8d500 /* fsub v0.4s, v8.4s, v8.4s */; FMOVQ F0, 1232(RSP); WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1248(RSP); WORD $0x4ea6d4c0 /* fsub v0.4s, v6.4s, v6.4s */; FMOVQ F0, 1264(RSP); FMOVQ 832(R25), F1; FMOVQ 1216(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1216(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1232(RSP); FMOVQ 1248(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1248(RSP); FMOVQ 1264(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21cca0 /* fmla v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1264(RSP); FMOVQ 2048(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2064(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 2080(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2096(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 2112(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2128(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 2144(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 2160(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 976(RSP); FMOVQ 1504(R25), F1
+#line 36 "main.go"
+	WORD $0x4e211e10 /* and v16.16b, v16.16b, v1.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e211def /* and v15.16b, v15.16b, v1.16b */; WORD $0x4e211c42 /* and v2.16b, v2.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; FMOVQ 976(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1520(R25), F1; WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1024(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1040(RSP); WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1056(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1072(RSP); FMOVQ 1216(RSP), F0; FMOVQ 1024(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1152(RSP)
+#line 36 "main.go"
+	FMOVQ 1232(RSP), F0; FMOVQ 1040(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1248(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1056(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1184(RSP); FMOVQ 1264(RSP), F0; FMOVQ 1072(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1200(RSP); FMOVQ 1152(RSP), F0; FMOVQ 1216(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */; FMOVQ 1168(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1184(RSP), F0; FMOVQ 1248(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1200(RSP), F0; FMOVQ 1264(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1152(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1168(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1184(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1200(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1216(RSP), F0; WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1232(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea2d412 /* fsub v18.4s, v0.4s, v2.4s */; FMOVQ 1248(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 912(RSP)
+#line 36 "main.go"
+	FMOVQ 1264(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 928(RSP); FMOVQ 1024(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1040(RSP), F0; WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1056(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1072(RSP), F0; WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4e21d620 /* fadd v0.4s, v17.4s, v1.4s */; FMOVQ F0, 2272(RSP); WORD $0x4e22d640 /* fadd v0.4s, v18.4s, v2.4s */; FMOVQ F0, 2288(RSP)
+#line 36 "main.go"
+	FMOVQ 912(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 2304(RSP); FMOVQ 928(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2320(RSP); FMOVQ 1536(R25), F1; FMOVQ 2048(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 2064(RSP), F0; WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 2080(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 2096(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 2112(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 2128(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 2144(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 2160(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
+#line 36 "main.go"
+	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1552(R25), F1
+#line 36 "main.go"
+	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1088(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1104(RSP)
+#line 36 "main.go"
+	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1120(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1136(RSP)
+#line 36 "main.go"
+	FMOVQ 1152(RSP), F0; FMOVQ 1088(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1280(RSP); FMOVQ 1168(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1104(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1296(RSP); FMOVQ 1184(RSP), F0; FMOVQ 1120(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1312(RSP); FMOVQ 1200(RSP), F0; FMOVQ 1136(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1328(RSP); FMOVQ 1280(RSP), F0; FMOVQ 1152(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1296(RSP), F0; FMOVQ 1168(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1312(RSP), F0; FMOVQ 1184(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1328(RSP), F0; FMOVQ 1200(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1280(RSP), F0; WORD $0x4eb1d401 /* fsub v1.4s, v0.4s, v17.4s */; FMOVQ 1296(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1312(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1328(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1152(RSP), F0; WORD $0x4ea1d412 /* fsub v18.4s, v0.4s, v1.4s */; FMOVQ 1168(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea2d410 /* fsub v16.4s, v0.4s, v2.4s */; FMOVQ 1184(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 944(RSP)
+#line 36 "main.go"
+	FMOVQ 1200(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 960(RSP); FMOVQ 1088(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb1d404 /* fsub v4.4s, v0.4s, v17.4s */; FMOVQ 1104(RSP), F0; WORD $0x4eafd401 /* fsub v1.4s, v0.4s, v15.4s */; FMOVQ 1120(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */; FMOVQ 1136(RSP), F0; WORD $0x4ea5d403 /* fsub v3.4s, v0.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4e24d644 /* fadd v4.4s, v18.4s, v4.4s */; WORD $0x4e21d601 /* fadd v1.4s, v16.4s, v1.4s */; FMOVQ 944(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 960(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 2272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e24d410 /* fadd v16.4s, v0.4s, v4.4s */; FMOVQ 2288(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 2304(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e22d40f /* fadd v15.4s, v0.4s, v2.4s */; FMOVQ 2320(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1392(RSP)
+#line 36 "main.go"
+	FMOVQ 1088(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */; FMOVQ 48(R25), F1
+#line 36 "main.go"
+	WORD $0x6e211c40 /* eor v0.16b, v2.16b, v1.16b */; FMOVQ F0, 1984(RSP); WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; FMOVQ F0, 2000(RSP)
+#line 36 "main.go"
+	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 2016(RSP); WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 2032(RSP)
+#line 36 "main.go"
+	FMOVQ 4512(RSP), F0; FMOVQ 1984(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 4528(RSP), F0; FMOVQ 2000(RSP), F1
+#line 36 "main.go"
+	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 4544(RSP), F0; FMOVQ 2016(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 4560(RSP), F0; FMOVQ 2032(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F1
+#line 36 "main.go"
+	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 2208(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2224(RSP)
+#line 36 "main.go"
+	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 2240(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2256(RSP)
+#line 36 "main.go"
+	FMOVQ 1280(RSP), F0; WORD $0x4e30d409 /* fadd v9.4s, v0.4s, v16.4s */; FMOVQ 1296(RSP), F0; WORD $0x4e2ed408 /* fadd v8.4s, v0.4s, v14.4s */
+#line 36 "main.go"
+	FMOVQ 1312(RSP), F0; WORD $0x4e2fd407 /* fadd v7.4s, v0.4s, v15.4s */; FMOVQ 1328(RSP), F0; FMOVQ 1392(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d406 /* fadd v6.4s, v0.4s, v1.4s */; FMOVQ 1280(RSP), F0; WORD $0x4ea0d523 /* fsub v3.4s, v9.4s, v0.4s */; FMOVQ 1296(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; FMOVQ 1312(RSP), F0; WORD $0x4ea0d4e2 /* fsub v2.4s, v7.4s, v0.4s */; FMOVQ 1328(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */; WORD $0x4ea3d612 /* fsub v18.4s, v16.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; FMOVQ F0, 1344(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1360(RSP)
+#line 36 "main.go"
+	FMOVQ 1392(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1376(RSP); FMOVQ 1568(R25), F1
+#line 36 "main.go"
+	WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcd1 /* fmul v17.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
+#line 36 "main.go"
+	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fa25 /* fneg v5.4s, v17.4s */
+#line 36 "main.go"
+	WORD $0x4e21cd22 /* fmla v2.4s, v9.4s, v1.4s */; WORD $0x4e21cd03 /* fmla v3.4s, v8.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */; FMOVQ 1344(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1360(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 1376(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1584(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cce4 /* fmla v4.4s, v7.4s, v0.4s */; WORD $0x4e20ccc5 /* fmla v5.4s, v6.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d624 /* fadd v4.4s, v17.4s, v5.4s */; FMOVQ 1984(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 2000(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 2016(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 2032(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 2208(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ead1c1c /* bit v28.16b, v0.16b, v13.16b */; FMOVQ 2224(RSP), F0; WORD $0x6eac1c1b /* bit v27.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 2240(RSP), F0; WORD $0x6eab1c1a /* bit v26.16b, v0.16b, v11.16b */; FMOVQ 2256(RSP), F0
+#line 36 "main.go"
+	WORD $0x6eaa1c19 /* bit v25.16b, v0.16b, v10.16b */; WORD $0x6ead1cd8 /* bit v24.16b, v6.16b, v13.16b */
+#line 36 "main.go"
+	WORD $0x6eac1cb7 /* bit v23.16b, v5.16b, v12.16b */; WORD $0x6eab1c56 /* bit v22.16b, v2.16b, v11.16b */
+#line 36 "main.go"
+	WORD $0x6eaa1c35 /* bit v21.16b, v1.16b, v10.16b */; JMP l38
+l40:
+#line 33 "main.go"
+	MOVD args+8(FP), R17
+#line 33 "main.go"
+	MOVD 8(R17), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 33 "main.go"
+	MOVD args+8(FP), R17
+#line 33 "main.go"
+	MOVD 8(R17), R17; ADD R17, R2; ADD $7504, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l31
 l42:
-#line 36 "main.go"
-	WORD $0x4ea8d501 /* fsub v1.4s, v8.4s, v8.4s */; WORD $0x4ea7d4e4 /* fsub v4.4s, v7.4s, v7.4s */
-#line 36 "main.go"
-	WORD $0x4ea6d4cb /* fsub v11.4s, v6.4s, v6.4s */; WORD $0x4ea5d4ac /* fsub v12.4s, v5.4s, v5.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */
-#line 36 "main.go"
-	FMOVQ F0, 2336(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 2320(RSP); WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */
-#line 36 "main.go"
-	FMOVQ F0, 2304(RSP); WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; FMOVQ F0, 2288(RSP); WORD $0x0e617960 /* fcvtl v0.2d, v11.2s */
-#line 36 "main.go"
-	FMOVQ F0, 2272(RSP); WORD $0x4e617960 /* fcvtl2 v0.2d, v11.4s */; FMOVQ F0, 2256(RSP); WORD $0x0e617980 /* fcvtl v0.2d, v12.2s */
-#line 36 "main.go"
-	FMOVQ F0, 2240(RSP); WORD $0x4e617980 /* fcvtl2 v0.2d, v12.4s */; FMOVQ F0, 2224(RSP); WORD $0x4e21d501 /* fadd v1.4s, v8.4s, v1.4s */
-#line 36 "main.go"
-	WORD $0x4e24d4e4 /* fadd v4.4s, v7.4s, v4.4s */; WORD $0x4e2bd4c6 /* fadd v6.4s, v6.4s, v11.4s */
-#line 36 "main.go"
-	WORD $0x4e2cd4a5 /* fadd v5.4s, v5.4s, v12.4s */; WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 2880(RSP)
-#line 36 "main.go"
-	WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 2768(RSP); WORD $0x0e617880 /* fcvtl v0.2d, v4.2s */; FMOVQ F0, 2752(RSP)
-#line 36 "main.go"
-	WORD $0x4e617880 /* fcvtl2 v0.2d, v4.4s */; FMOVQ F0, 2736(RSP); WORD $0x0e6178c0 /* fcvtl v0.2d, v6.2s */; FMOVQ F0, 2720(RSP)
-#line 36 "main.go"
-	WORD $0x4e6178c0 /* fcvtl2 v0.2d, v6.4s */; FMOVQ F0, 2704(RSP); WORD $0x0e6178a0 /* fcvtl v0.2d, v5.2s */; FMOVQ F0, 2688(RSP)
-#line 36 "main.go"
-	WORD $0x4e6178a0 /* fcvtl2 v0.2d, v5.4s */; FMOVQ F0, 2672(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 2480(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 4128(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4144(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4160(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 4176(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4192(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4208(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 4224(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4240(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3776(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3792(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3808(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3824(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3840(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3856(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3872(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3888(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3904(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3920(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3936(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3952(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3968(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3984(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4000(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 4016(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3232(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3216(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3200(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3184(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3168(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3152(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 3136(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 3120(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 2656(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 2640(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 2624(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 2608(RSP)
-#line 36 "main.go"
-	FMOVQ 2480(RSP), F0; FMOVQ F0, 2592(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 2560(RSP); FMOVQ 2480(RSP), F0; FMOVQ F0, 2528(RSP); MOVD $0, R1
-#line 36 "main.go"
-	FMOVQ F10, 2576(RSP); FMOVQ F9, 2544(RSP); FMOVQ F3, 2512(RSP); FMOVQ F2, 2496(RSP); MOVD $24, R3
-#line 36 "main.go"
-	MOVD args+8(FP), R0
-#line 36 "main.go"
-	MOVD 32(R0), R2
-l44:
-#line 36 "main.go"
-	FMOVQ 2880(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2768(RSP), F0; WORD $0x4ee0f804 /* fabs v4.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2752(RSP), F0; WORD $0x4ee0f805 /* fabs v5.2d, v0.2d */; FMOVQ 2736(RSP), F0; WORD $0x4ee0f806 /* fabs v6.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2720(RSP), F0; WORD $0x4ee0f807 /* fabs v7.2d, v0.2d */; FMOVQ 2704(RSP), F0; WORD $0x4ee0f808 /* fabs v8.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2688(RSP), F0; WORD $0x4ee0f80b /* fabs v11.2d, v0.2d */; FMOVQ 2672(RSP), F0; WORD $0x4ee0f80c /* fabs v12.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1248(R25), F0; WORD $0x6ee0e420 /* fcmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 1664(RSP); FMOVQ 1248(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee0e480 /* fcmgt v0.2d, v4.2d, v0.2d */; FMOVQ F0, 4560(RSP); FMOVQ 1248(R25), F0; WORD $0x6ee0e4a0 /* fcmgt v0.2d, v5.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1648(RSP); FMOVQ 1248(R25), F0; WORD $0x6ee0e4d2 /* fcmgt v18.2d, v6.2d, v0.2d */; FMOVQ 1248(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee0e4f1 /* fcmgt v17.2d, v7.2d, v0.2d */; FMOVQ 1248(R25), F0; WORD $0x6ee0e510 /* fcmgt v16.2d, v8.2d, v0.2d */; FMOVQ 1248(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee0e56f /* fcmgt v15.2d, v11.2d, v0.2d */; FMOVQ 1248(R25), F0; WORD $0x6ee0e58e /* fcmgt v14.2d, v12.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 2576(RSP), F0; WORD $0x0f20a404 /* sxtl v4.2d, v0.2s */; FMOVQ 2576(RSP), F0; WORD $0x4f20a405 /* sxtl2 v5.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 2544(RSP), F0; WORD $0x0f20a406 /* sxtl v6.2d, v0.2s */; FMOVQ 2544(RSP), F0; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 2512(RSP), F0; WORD $0x0f20a408 /* sxtl v8.2d, v0.2s */; FMOVQ 2512(RSP), F0; WORD $0x4f20a40b /* sxtl2 v11.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 2496(RSP), F0; WORD $0x0f20a40c /* sxtl v12.2d, v0.2s */; FMOVQ 2496(RSP), F0; WORD $0x4f20a40d /* sxtl2 v13.2d, v0.4s */
-#line 36 "main.go"
-	FMOVQ 4128(RSP), F0; FMOVQ 3232(RSP), F1; WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 4128(RSP); FMOVQ 4144(RSP), F0
-#line 36 "main.go"
-	FMOVQ 3216(RSP), F1; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 4144(RSP); FMOVQ 4160(RSP), F0; FMOVQ 3200(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 4160(RSP); FMOVQ 4176(RSP), F0; FMOVQ 3184(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4176(RSP); FMOVQ 4192(RSP), F0; FMOVQ 3168(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 4192(RSP); FMOVQ 4208(RSP), F0; FMOVQ 3152(RSP), F1
-#line 36 "main.go"
-	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 4208(RSP); FMOVQ 4224(RSP), F0; FMOVQ 3136(RSP), F1
-#line 36 "main.go"
-	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 4224(RSP); FMOVQ 4240(RSP), F0; FMOVQ 3120(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 4240(RSP); FMOVQ 3776(RSP), F0; FMOVQ 2336(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 3776(RSP); FMOVQ 3792(RSP), F0; FMOVQ 2320(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3792(RSP); FMOVQ 3808(RSP), F0; FMOVQ 2304(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 3808(RSP); FMOVQ 3824(RSP), F0; FMOVQ 2288(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 3824(RSP); FMOVQ 3840(RSP), F0; FMOVQ 2272(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 3840(RSP); FMOVQ 3856(RSP), F0; FMOVQ 2256(RSP), F1
-#line 36 "main.go"
-	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 3856(RSP); FMOVQ 3872(RSP), F0; FMOVQ 2240(RSP), F1
-#line 36 "main.go"
-	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 3872(RSP); FMOVQ 3888(RSP), F0; FMOVQ 2224(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 3888(RSP); FMOVQ 3904(RSP), F0; FMOVQ 2656(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea41c20 /* bit v0.16b, v1.16b, v4.16b */; FMOVQ F0, 3904(RSP); FMOVQ 3920(RSP), F0; FMOVQ 2640(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */; FMOVQ F0, 3920(RSP); FMOVQ 3936(RSP), F0; FMOVQ 2624(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea61c20 /* bit v0.16b, v1.16b, v6.16b */; FMOVQ F0, 3936(RSP); FMOVQ 3952(RSP), F0; FMOVQ 2608(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 3952(RSP); FMOVQ 3968(RSP), F0; FMOVQ 2592(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ea81c20 /* bit v0.16b, v1.16b, v8.16b */; FMOVQ F0, 3968(RSP); FMOVQ 3984(RSP), F0; FMOVQ 2560(RSP), F1
-#line 36 "main.go"
-	WORD $0x6eab1c20 /* bit v0.16b, v1.16b, v11.16b */; FMOVQ F0, 3984(RSP); FMOVQ 4000(RSP), F0; FMOVQ 2528(RSP), F1
-#line 36 "main.go"
-	WORD $0x6eac1c20 /* bit v0.16b, v1.16b, v12.16b */; FMOVQ F0, 4000(RSP); FMOVQ 4016(RSP), F0; FMOVQ 2480(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ead1c20 /* bit v0.16b, v1.16b, v13.16b */; FMOVQ F0, 4016(RSP); FMOVQ 1664(RSP), F0; FMOVQ 4560(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; FMOVQ 1648(RSP), F0; WORD $0x4e921804 /* uzp1 v4.4s, v0.4s, v18.4s */
-#line 36 "main.go"
-	WORD $0x4e901a25 /* uzp1 v5.4s, v17.4s, v16.4s */; WORD $0x4e8e19e6 /* uzp1 v6.4s, v15.4s, v14.4s */; FMOVQ 2576(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 2576(RSP); FMOVQ 2544(RSP), F0; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ F0, 2544(RSP); FMOVQ 2512(RSP), F0; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; FMOVQ F0, 2512(RSP); FMOVQ 2496(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */; FMOVQ F0, 2496(RSP); FMOVQ 2576(RSP), F0; FMOVQ 2544(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ea11c04 /* orr v4.16b, v0.16b, v1.16b */; FMOVQ 2512(RSP), F0; FMOVQ 2496(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 36 "main.go"
-	CBZ R0, l43; FMOVQ 2880(RSP), F0; FMOVQ 1264(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2880(RSP)
-#line 36 "main.go"
-	FMOVQ 2768(RSP), F0; FMOVQ 1264(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2768(RSP); FMOVQ 2752(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1264(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2752(RSP); FMOVQ 2736(RSP), F0; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2736(RSP); FMOVQ 2720(RSP), F0; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2720(RSP); FMOVQ 2704(RSP), F0; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2704(RSP); FMOVQ 2688(RSP), F0; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2688(RSP); FMOVQ 2672(RSP), F0; FMOVQ 1264(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2672(RSP); CMP $24, R1; CSEL LO, R1, R3, R0; ADD R0<<3, R2, R0
-#line 36 "main.go"
-	WORD $0x4d40cc04 /* ld1r {v4.2d}, [x0] */; FMOVQ 2880(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1264(RSP)
-#line 36 "main.go"
-	FMOVQ 2768(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1280(RSP); FMOVQ 2752(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1296(RSP); FMOVQ 2736(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1312(RSP); FMOVQ 2720(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1328(RSP); FMOVQ 2704(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1344(RSP); FMOVQ 2688(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1360(RSP); FMOVQ 2672(RSP), F0; WORD $0x6e64dc00 /* fmul v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1376(RSP); FMOVQ 1264(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1808(RSP); FMOVQ 1280(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1824(RSP); FMOVQ 1296(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1840(RSP); FMOVQ 1312(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1328(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1872(RSP); FMOVQ 1344(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1360(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 1904(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1920(RSP); FMOVQ 1808(RSP), F0; FMOVQ 2880(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1808(RSP)
-#line 36 "main.go"
-	FMOVQ 1824(RSP), F0; FMOVQ 2768(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1824(RSP); FMOVQ 1840(RSP), F0
-#line 36 "main.go"
-	FMOVQ 2752(RSP), F1; WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1840(RSP); FMOVQ 1856(RSP), F0; FMOVQ 2736(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1872(RSP), F0; FMOVQ 2720(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1872(RSP); FMOVQ 1888(RSP), F0; FMOVQ 2704(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1904(RSP), F0; FMOVQ 2688(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1904(RSP); FMOVQ 1920(RSP), F0; FMOVQ 2672(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e64cc20 /* fmla v0.2d, v1.2d, v4.2d */; FMOVQ F0, 1920(RSP); FMOVQ 1264(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc05 /* fmul v5.2d, v0.2d, v1.2d */; FMOVQ 1280(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc07 /* fmul v7.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1296(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */; FMOVQ 1312(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 1328(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1344(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 1360(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc04 /* fmul v4.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4e6188a5 /* frintn v5.2d, v5.2d */; WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e61898c /* frintn v12.2d, v12.2d */
-#line 36 "main.go"
-	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e618908 /* frintn v8.2d, v8.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
-#line 36 "main.go"
-	WORD $0x4e618884 /* frintn v4.2d, v4.2d */; WORD $0x4e61880d /* frintn v13.2d, v0.2d */; FMOVQ 1264(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 1264(RSP); FMOVQ 1280(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1280(RSP); FMOVQ 1296(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 1296(RSP); FMOVQ 1312(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1312(RSP); FMOVQ 1328(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 1328(RSP); FMOVQ 1344(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 1344(RSP); FMOVQ 1360(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cc80 /* fmla v0.2d, v4.2d, v1.2d */; FMOVQ F0, 1360(RSP); FMOVQ 1376(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1376(RSP); FMOVQ 2336(RSP), F0; FMOVQ 1264(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1392(RSP); FMOVQ 2320(RSP), F0; FMOVQ 1280(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1408(RSP); FMOVQ 2304(RSP), F0; FMOVQ 1296(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1424(RSP); FMOVQ 2288(RSP), F0; FMOVQ 1312(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1440(RSP); FMOVQ 2272(RSP), F0; FMOVQ 1328(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1456(RSP); FMOVQ 2256(RSP), F0; FMOVQ 1344(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1472(RSP); FMOVQ 2240(RSP), F0; FMOVQ 1360(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1488(RSP); FMOVQ 2224(RSP), F0; FMOVQ 1376(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1504(RSP); FMOVQ 1392(RSP), F0; FMOVQ 2336(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */; FMOVQ 1408(RSP), F0; FMOVQ 2320(RSP), F1; WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1424(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x4ee1d410 /* fsub v16.2d, v0.2d, v1.2d */; FMOVQ 1440(RSP), F0; FMOVQ 2288(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */; FMOVQ 1456(RSP), F0; FMOVQ 2272(RSP), F1; WORD $0x4ee1d40e /* fsub v14.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1472(RSP), F0; FMOVQ 2256(RSP), F1; WORD $0x4ee1d40d /* fsub v13.2d, v0.2d, v1.2d */; FMOVQ 1488(RSP), F0; FMOVQ 2240(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 656(RSP); FMOVQ 1504(RSP), F0; FMOVQ 2224(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 672(RSP); FMOVQ 1392(RSP), F0; WORD $0x4ef2d404 /* fsub v4.2d, v0.2d, v18.2d */
-#line 36 "main.go"
-	FMOVQ 1408(RSP), F0; WORD $0x4ef1d405 /* fsub v5.2d, v0.2d, v17.2d */; FMOVQ 1424(RSP), F0; WORD $0x4ef0d406 /* fsub v6.2d, v0.2d, v16.2d */
-#line 36 "main.go"
-	FMOVQ 1440(RSP), F0; WORD $0x4eefd407 /* fsub v7.2d, v0.2d, v15.2d */; FMOVQ 1456(RSP), F0; WORD $0x4eeed408 /* fsub v8.2d, v0.2d, v14.2d */
-#line 36 "main.go"
-	FMOVQ 1472(RSP), F0; WORD $0x4eedd40b /* fsub v11.2d, v0.2d, v13.2d */; FMOVQ 1488(RSP), F0; FMOVQ 656(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 1504(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 2336(RSP), F0; WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 848(RSP); FMOVQ 2320(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 864(RSP); FMOVQ 2304(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
-#line 36 "main.go"
-	FMOVQ F0, 880(RSP); FMOVQ 2288(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 896(RSP); FMOVQ 2272(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */; FMOVQ F0, 912(RSP); FMOVQ 2256(RSP), F0; WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */
-#line 36 "main.go"
-	FMOVQ F0, 928(RSP); FMOVQ 2240(RSP), F0; WORD $0x4eecd400 /* fsub v0.2d, v0.2d, v12.2d */; FMOVQ F0, 944(RSP); FMOVQ 2224(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 960(RSP); FMOVQ 1264(RSP), F0; WORD $0x4ef2d404 /* fsub v4.2d, v0.2d, v18.2d */
-#line 36 "main.go"
-	FMOVQ 1280(RSP), F0; WORD $0x4ef1d406 /* fsub v6.2d, v0.2d, v17.2d */; FMOVQ 1296(RSP), F0; WORD $0x4ef0d407 /* fsub v7.2d, v0.2d, v16.2d */
-#line 36 "main.go"
-	FMOVQ 1312(RSP), F0; WORD $0x4eefd408 /* fsub v8.2d, v0.2d, v15.2d */; FMOVQ 1328(RSP), F0; WORD $0x4eeed40b /* fsub v11.2d, v0.2d, v14.2d */
-#line 36 "main.go"
-	FMOVQ 1344(RSP), F0; WORD $0x4eedd40c /* fsub v12.2d, v0.2d, v13.2d */; FMOVQ 1360(RSP), F0; FMOVQ 656(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 1376(RSP), F0; FMOVQ 672(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 848(RSP), F0; WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 864(RSP), F0; WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */
-#line 36 "main.go"
-	FMOVQ 880(RSP), F0; WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 896(RSP), F0; WORD $0x4e68d408 /* fadd v8.2d, v0.2d, v8.2d */
-#line 36 "main.go"
-	FMOVQ 912(RSP), F0; WORD $0x4e6bd40b /* fadd v11.2d, v0.2d, v11.2d */; FMOVQ 928(RSP), F0; WORD $0x4e6cd40c /* fadd v12.2d, v0.2d, v12.2d */
-#line 36 "main.go"
-	FMOVQ 944(RSP), F0; WORD $0x4e65d405 /* fadd v5.2d, v0.2d, v5.2d */; FMOVQ 960(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 2656(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 2352(RSP); FMOVQ 2640(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 2368(RSP); FMOVQ 2624(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2384(RSP); FMOVQ 2608(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 2400(RSP); FMOVQ 2592(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 2416(RSP); FMOVQ 2560(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2432(RSP); FMOVQ 2528(RSP), F0; WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 2448(RSP); FMOVQ 2480(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2464(RSP); FMOVQ 1808(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc05 /* fmul v5.2d, v0.2d, v1.2d */; FMOVQ 1824(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc07 /* fmul v7.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1840(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc0c /* fmul v12.2d, v0.2d, v1.2d */; FMOVQ 1856(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc0b /* fmul v11.2d, v0.2d, v1.2d */; FMOVQ 1872(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1888(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 1904(RSP), F0; FMOVQ 1280(R25), F1
-#line 36 "main.go"
-	WORD $0x6e61dc04 /* fmul v4.2d, v0.2d, v1.2d */; FMOVQ 1920(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4e6188a5 /* frintn v5.2d, v5.2d */; WORD $0x4e6188e7 /* frintn v7.2d, v7.2d */; WORD $0x4e61898c /* frintn v12.2d, v12.2d */
-#line 36 "main.go"
-	WORD $0x4e61896b /* frintn v11.2d, v11.2d */; WORD $0x4e618908 /* frintn v8.2d, v8.2d */; WORD $0x4e6188c6 /* frintn v6.2d, v6.2d */
-#line 36 "main.go"
-	WORD $0x4e618884 /* frintn v4.2d, v4.2d */; WORD $0x4e61880d /* frintn v13.2d, v0.2d */; FMOVQ 1808(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cca0 /* fmla v0.2d, v5.2d, v1.2d */; FMOVQ F0, 1808(RSP); FMOVQ 1824(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */; FMOVQ F0, 1824(RSP); FMOVQ 1840(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cd80 /* fmla v0.2d, v12.2d, v1.2d */; FMOVQ F0, 1840(RSP); FMOVQ 1856(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cd60 /* fmla v0.2d, v11.2d, v1.2d */; FMOVQ F0, 1856(RSP); FMOVQ 1872(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cd00 /* fmla v0.2d, v8.2d, v1.2d */; FMOVQ F0, 1872(RSP); FMOVQ 1888(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61ccc0 /* fmla v0.2d, v6.2d, v1.2d */; FMOVQ F0, 1888(RSP); FMOVQ 1904(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cc80 /* fmla v0.2d, v4.2d, v1.2d */; FMOVQ F0, 1904(RSP); FMOVQ 1920(RSP), F0; FMOVQ 1296(R25), F1
-#line 36 "main.go"
-	WORD $0x4e61cda0 /* fmla v0.2d, v13.2d, v1.2d */; FMOVQ F0, 1920(RSP); FMOVQ 1392(RSP), F0; FMOVQ 1808(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1136(RSP); FMOVQ 1408(RSP), F0; FMOVQ 1824(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1152(RSP); FMOVQ 1424(RSP), F0; FMOVQ 1840(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1168(RSP); FMOVQ 1440(RSP), F0; FMOVQ 1856(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1184(RSP); FMOVQ 1456(RSP), F0; FMOVQ 1872(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1200(RSP); FMOVQ 1472(RSP), F0; FMOVQ 1888(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1216(RSP); FMOVQ 1488(RSP), F0; FMOVQ 1904(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP); FMOVQ 1504(RSP), F0; FMOVQ 1920(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP); FMOVQ 1136(RSP), F0; FMOVQ 1392(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; FMOVQ 1408(RSP), F1; WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1168(RSP), F0; FMOVQ 1424(RSP), F1; WORD $0x4ee1d410 /* fsub v16.2d, v0.2d, v1.2d */; FMOVQ 1184(RSP), F0; FMOVQ 1440(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */; FMOVQ 1200(RSP), F0; FMOVQ 1456(RSP), F1; WORD $0x4ee1d40e /* fsub v14.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1216(RSP), F0; FMOVQ 1472(RSP), F1; WORD $0x4ee1d40d /* fsub v13.2d, v0.2d, v1.2d */; FMOVQ 1232(RSP), F0; FMOVQ 1488(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 688(RSP); FMOVQ 1248(RSP), F0; FMOVQ 1504(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 1136(RSP), F0; WORD $0x4ef2d404 /* fsub v4.2d, v0.2d, v18.2d */
-#line 36 "main.go"
-	FMOVQ 1152(RSP), F0; WORD $0x4ef1d405 /* fsub v5.2d, v0.2d, v17.2d */; FMOVQ 1168(RSP), F0; WORD $0x4ef0d406 /* fsub v6.2d, v0.2d, v16.2d */
-#line 36 "main.go"
-	FMOVQ 1184(RSP), F0; WORD $0x4eefd407 /* fsub v7.2d, v0.2d, v15.2d */; FMOVQ 1200(RSP), F0; WORD $0x4eeed408 /* fsub v8.2d, v0.2d, v14.2d */
-#line 36 "main.go"
-	FMOVQ 1216(RSP), F0; WORD $0x4eedd40b /* fsub v11.2d, v0.2d, v13.2d */; FMOVQ 1232(RSP), F0; FMOVQ 688(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 1248(RSP), F0; FMOVQ 704(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1392(RSP), F0; WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 976(RSP); FMOVQ 1408(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee5d400 /* fsub v0.2d, v0.2d, v5.2d */; FMOVQ F0, 992(RSP); FMOVQ 1424(RSP), F0; WORD $0x4ee6d400 /* fsub v0.2d, v0.2d, v6.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1008(RSP); FMOVQ 1440(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 1024(RSP); FMOVQ 1456(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */; FMOVQ F0, 1040(RSP); FMOVQ 1472(RSP), F0; WORD $0x4eebd400 /* fsub v0.2d, v0.2d, v11.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1056(RSP); FMOVQ 1488(RSP), F0; WORD $0x4eecd400 /* fsub v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1072(RSP); FMOVQ 1504(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1088(RSP); FMOVQ 1808(RSP), F0; WORD $0x4ef2d404 /* fsub v4.2d, v0.2d, v18.2d */
-#line 36 "main.go"
-	FMOVQ 1824(RSP), F0; WORD $0x4ef1d406 /* fsub v6.2d, v0.2d, v17.2d */; FMOVQ 1840(RSP), F0; WORD $0x4ef0d407 /* fsub v7.2d, v0.2d, v16.2d */
-#line 36 "main.go"
-	FMOVQ 1856(RSP), F0; WORD $0x4eefd408 /* fsub v8.2d, v0.2d, v15.2d */; FMOVQ 1872(RSP), F0; WORD $0x4eeed40b /* fsub v11.2d, v0.2d, v14.2d */
-#line 36 "main.go"
-	FMOVQ 1888(RSP), F0; WORD $0x4eedd40c /* fsub v12.2d, v0.2d, v13.2d */; FMOVQ 1904(RSP), F0; FMOVQ 688(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 1920(RSP), F0; FMOVQ 704(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e64d404 /* fadd v4.2d, v0.2d, v4.2d */; FMOVQ 992(RSP), F0; WORD $0x4e66d406 /* fadd v6.2d, v0.2d, v6.2d */
-#line 36 "main.go"
-	FMOVQ 1008(RSP), F0; WORD $0x4e67d407 /* fadd v7.2d, v0.2d, v7.2d */; FMOVQ 1024(RSP), F0; WORD $0x4e68d408 /* fadd v8.2d, v0.2d, v8.2d */
-#line 36 "main.go"
-	FMOVQ 1040(RSP), F0; WORD $0x4e6bd40b /* fadd v11.2d, v0.2d, v11.2d */; FMOVQ 1056(RSP), F0; WORD $0x4e6cd40c /* fadd v12.2d, v0.2d, v12.2d */
-#line 36 "main.go"
-	FMOVQ 1072(RSP), F0; WORD $0x4e65d405 /* fadd v5.2d, v0.2d, v5.2d */; FMOVQ 1088(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 2352(RSP), F0; WORD $0x4e64d400 /* fadd v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1520(RSP); FMOVQ 2368(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e66d400 /* fadd v0.2d, v0.2d, v6.2d */; FMOVQ F0, 1536(RSP); FMOVQ 2384(RSP), F0; WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1552(RSP); FMOVQ 2400(RSP), F0; WORD $0x4e68d400 /* fadd v0.2d, v0.2d, v8.2d */; FMOVQ F0, 1568(RSP); FMOVQ 2416(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 1584(RSP); FMOVQ 2432(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1600(RSP); FMOVQ 2448(RSP), F0; WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1616(RSP); FMOVQ 2464(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1632(RSP); FMOVQ 1136(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1680(RSP); FMOVQ 1152(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1696(RSP); FMOVQ 1168(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1712(RSP); FMOVQ 1184(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1728(RSP); FMOVQ 1200(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1744(RSP); FMOVQ 1216(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1760(RSP); FMOVQ 1232(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1776(RSP); FMOVQ 1248(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */; FMOVQ F0, 1792(RSP); FMOVQ 1136(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1680(RSP), F1; WORD $0x4ee1d40d /* fsub v13.2d, v0.2d, v1.2d */; FMOVQ 1152(RSP), F0; FMOVQ 1696(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d40e /* fsub v14.2d, v0.2d, v1.2d */; FMOVQ 1168(RSP), F0; FMOVQ 1712(RSP), F1; WORD $0x4ee1d40f /* fsub v15.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1184(RSP), F0; FMOVQ 1728(RSP), F1; WORD $0x4ee1d410 /* fsub v16.2d, v0.2d, v1.2d */; FMOVQ 1200(RSP), F0; FMOVQ 1744(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d411 /* fsub v17.2d, v0.2d, v1.2d */; FMOVQ 1216(RSP), F0; FMOVQ 1760(RSP), F1; WORD $0x4ee1d412 /* fsub v18.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1232(RSP), F0; FMOVQ 1776(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 624(RSP); FMOVQ 1248(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1792(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 640(RSP); FMOVQ 1520(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 2336(RSP); FMOVQ 1536(RSP), F0; WORD $0x4e6ed400 /* fadd v0.2d, v0.2d, v14.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2320(RSP); FMOVQ 1552(RSP), F0; WORD $0x4e6fd400 /* fadd v0.2d, v0.2d, v15.2d */; FMOVQ F0, 2304(RSP); FMOVQ 1568(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e70d400 /* fadd v0.2d, v0.2d, v16.2d */; FMOVQ F0, 2288(RSP); FMOVQ 1584(RSP), F0; WORD $0x4e71d400 /* fadd v0.2d, v0.2d, v17.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2272(RSP); FMOVQ 1600(RSP), F0; WORD $0x4e72d400 /* fadd v0.2d, v0.2d, v18.2d */; FMOVQ F0, 2256(RSP); FMOVQ 1616(RSP), F0
-#line 36 "main.go"
-	FMOVQ 624(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2240(RSP); FMOVQ 1632(RSP), F0; FMOVQ 640(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2224(RSP); FMOVQ 2336(RSP), F0; WORD $0x4eedd400 /* fsub v0.2d, v0.2d, v13.2d */
-#line 36 "main.go"
-	FMOVQ F0, 720(RSP); FMOVQ 2320(RSP), F0; WORD $0x4eeed400 /* fsub v0.2d, v0.2d, v14.2d */; FMOVQ F0, 736(RSP); FMOVQ 2304(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eefd400 /* fsub v0.2d, v0.2d, v15.2d */; FMOVQ F0, 752(RSP); FMOVQ 2288(RSP), F0; WORD $0x4ef0d400 /* fsub v0.2d, v0.2d, v16.2d */
-#line 36 "main.go"
-	FMOVQ F0, 768(RSP); FMOVQ 2272(RSP), F0; WORD $0x4ef1d400 /* fsub v0.2d, v0.2d, v17.2d */; FMOVQ F0, 784(RSP); FMOVQ 2256(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ef2d400 /* fsub v0.2d, v0.2d, v18.2d */; FMOVQ F0, 800(RSP); FMOVQ 2240(RSP), F0; FMOVQ 624(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 816(RSP); FMOVQ 2224(RSP), F0; FMOVQ 640(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 832(RSP); FMOVQ 2336(RSP), F0; FMOVQ 720(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 2320(RSP), F0; FMOVQ 736(RSP), F1; WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 2304(RSP), F0; FMOVQ 752(RSP), F1; WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 2288(RSP), F0; FMOVQ 768(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 2272(RSP), F0; FMOVQ 784(RSP), F1; WORD $0x4ee1d406 /* fsub v6.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 2256(RSP), F0; FMOVQ 800(RSP), F1; WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */; FMOVQ 2240(RSP), F0; FMOVQ 816(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 2224(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	WORD $0x4eecd5ad /* fsub v13.2d, v13.2d, v12.2d */; WORD $0x4eebd5ce /* fsub v14.2d, v14.2d, v11.2d */
-#line 36 "main.go"
-	WORD $0x4ee8d5ef /* fsub v15.2d, v15.2d, v8.2d */; WORD $0x4ee7d610 /* fsub v16.2d, v16.2d, v7.2d */
-#line 36 "main.go"
-	WORD $0x4ee6d631 /* fsub v17.2d, v17.2d, v6.2d */; WORD $0x4ee5d652 /* fsub v18.2d, v18.2d, v5.2d */; FMOVQ 624(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ee4d400 /* fsub v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1104(RSP); FMOVQ 640(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 1120(RSP); FMOVQ 1520(RSP), F0; FMOVQ 720(RSP), F1; WORD $0x4ee1d40c /* fsub v12.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
-#line 36 "main.go"
-	FMOVQ 736(RSP), F1; WORD $0x4ee1d40b /* fsub v11.2d, v0.2d, v1.2d */; FMOVQ 1552(RSP), F0; FMOVQ 752(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d408 /* fsub v8.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0; FMOVQ 768(RSP), F1; WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1584(RSP), F0; FMOVQ 784(RSP), F1; WORD $0x4ee1d406 /* fsub v6.2d, v0.2d, v1.2d */; FMOVQ 1600(RSP), F0; FMOVQ 800(RSP), F1
-#line 36 "main.go"
-	WORD $0x4ee1d404 /* fsub v4.2d, v0.2d, v1.2d */; FMOVQ 1616(RSP), F0; FMOVQ 816(RSP), F1; WORD $0x4ee1d405 /* fsub v5.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 1632(RSP), F0; FMOVQ 832(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */; WORD $0x4e6cd5a0 /* fadd v0.2d, v13.2d, v12.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2656(RSP); WORD $0x4e6bd5c0 /* fadd v0.2d, v14.2d, v11.2d */; FMOVQ F0, 2640(RSP); WORD $0x4e68d5e0 /* fadd v0.2d, v15.2d, v8.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2624(RSP); WORD $0x4e67d600 /* fadd v0.2d, v16.2d, v7.2d */; FMOVQ F0, 2608(RSP); WORD $0x4e66d620 /* fadd v0.2d, v17.2d, v6.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2592(RSP); WORD $0x4e64d640 /* fadd v0.2d, v18.2d, v4.2d */; FMOVQ F0, 2560(RSP); FMOVQ 1104(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e65d400 /* fadd v0.2d, v0.2d, v5.2d */; FMOVQ F0, 2528(RSP); FMOVQ 1120(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 2480(RSP); FMOVQ 3232(RSP), F0; FMOVQ 1680(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3232(RSP)
-#line 36 "main.go"
-	FMOVQ 3216(RSP), F0; FMOVQ 1696(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP); FMOVQ 3200(RSP), F0
-#line 36 "main.go"
-	FMOVQ 1712(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3200(RSP); FMOVQ 3184(RSP), F0; FMOVQ 1728(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3184(RSP); FMOVQ 3168(RSP), F0; FMOVQ 1744(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3168(RSP); FMOVQ 3152(RSP), F0; FMOVQ 1760(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP); FMOVQ 3136(RSP), F0; FMOVQ 1776(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3136(RSP); FMOVQ 3120(RSP), F0; FMOVQ 1792(RSP), F1
-#line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3120(RSP); ADD $1, R1, R1; SUB $810, R7, R7; TBZ $63, R7, l44; JMP l45
-l43:
-#line 36 "main.go"
-	FMOVQ 1312(R25), F1; FMOVQ 3776(RSP), F0; WORD $0x6e61dc0f /* fmul v15.2d, v0.2d, v1.2d */; FMOVQ 3792(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e61dc10 /* fmul v16.2d, v0.2d, v1.2d */; FMOVQ 3808(RSP), F0; WORD $0x6e61dc11 /* fmul v17.2d, v0.2d, v1.2d */; FMOVQ 3824(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e61dc12 /* fmul v18.2d, v0.2d, v1.2d */; FMOVQ 3840(RSP), F0; WORD $0x6e61dc0e /* fmul v14.2d, v0.2d, v1.2d */; FMOVQ 3856(RSP), F0
-#line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3536(RSP); FMOVQ 3872(RSP), F0; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3552(RSP); FMOVQ 3888(RSP), F0; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3568(RSP)
-#line 36 "main.go"
-	WORD $0x6ee0f9e4 /* fneg v4.2d, v15.2d */; WORD $0x6ee0fa05 /* fneg v5.2d, v16.2d */; WORD $0x6ee0fa26 /* fneg v6.2d, v17.2d */
-#line 36 "main.go"
-	WORD $0x6ee0fa47 /* fneg v7.2d, v18.2d */; WORD $0x6ee0f9c8 /* fneg v8.2d, v14.2d */; FMOVQ 3536(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee0f80b /* fneg v11.2d, v0.2d */; FMOVQ 3552(RSP), F0; WORD $0x6ee0f80c /* fneg v12.2d, v0.2d */; FMOVQ 3568(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ee0f80d /* fneg v13.2d, v0.2d */; FMOVQ 3776(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 3792(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 3808(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 3824(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 3840(RSP), F0; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 3856(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 3872(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 3888(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 3904(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */; FMOVQ 3920(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 3936(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */; FMOVQ 3952(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 3968(RSP), F0; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */; FMOVQ 3984(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 4000(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */; FMOVQ 4016(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; FMOVQ 1328(R25), F1; FMOVQ 3776(RSP), F0; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 3792(RSP), F0; WORD $0x4e61cc05 /* fmla v5.2d, v0.2d, v1.2d */; FMOVQ 3808(RSP), F0; WORD $0x4e61cc06 /* fmla v6.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 3824(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 3840(RSP), F0; WORD $0x4e61cc08 /* fmla v8.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 3856(RSP), F0; WORD $0x4e61cc0b /* fmla v11.2d, v0.2d, v1.2d */; FMOVQ 3872(RSP), F0; WORD $0x4e61cc0c /* fmla v12.2d, v0.2d, v1.2d */
-#line 36 "main.go"
-	FMOVQ 3888(RSP), F0; WORD $0x4e61cc0d /* fmla v13.2d, v0.2d, v1.2d */; WORD $0x4e64d5e0 /* fadd v0.2d, v15.2d, v4.2d */; FMOVQ F0, 3584(RSP)
-#line 36 "main.go"
-	WORD $0x4e65d600 /* fadd v0.2d, v16.2d, v5.2d */; FMOVQ F0, 3600(RSP); WORD $0x4e66d620 /* fadd v0.2d, v17.2d, v6.2d */; FMOVQ F0, 3616(RSP)
-#line 36 "main.go"
-	WORD $0x4e67d650 /* fadd v16.2d, v18.2d, v7.2d */; WORD $0x4e68d5d1 /* fadd v17.2d, v14.2d, v8.2d */; FMOVQ 3536(RSP), F0
-#line 36 "main.go"
-	WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 3632(RSP); FMOVQ 3552(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */
-#line 36 "main.go"
-	FMOVQ F0, 3648(RSP); FMOVQ 3568(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 3664(RSP); FMOVQ 4128(RSP), F0
-#line 36 "main.go"
-	WORD $0x0e61680b /* fcvtn v11.2s, v0.2d */; FMOVQ 4144(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */; FMOVQ 4160(RSP), F0
-#line 36 "main.go"
-	WORD $0x0e616808 /* fcvtn v8.2s, v0.2d */; FMOVQ 4176(RSP), F0; WORD $0x0e616804 /* fcvtn v4.2s, v0.2d */; FMOVQ 4192(RSP), F0
-#line 36 "main.go"
-	WORD $0x0e616807 /* fcvtn v7.2s, v0.2d */; FMOVQ 4208(RSP), F0; WORD $0x0e616805 /* fcvtn v5.2s, v0.2d */; FMOVQ 4224(RSP), F0
-#line 36 "main.go"
-	WORD $0x0e616806 /* fcvtn v6.2s, v0.2d */; FMOVQ 4240(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */
-#line 36 "main.go"
-	WORD $0x4ec13961 /* zip1 v1.2d, v11.2d, v1.2d */; WORD $0x4ec43904 /* zip1 v4.2d, v8.2d, v4.2d */
-#line 36 "main.go"
-	WORD $0x4ec538e5 /* zip1 v5.2d, v7.2d, v5.2d */; WORD $0x4ec038c6 /* zip1 v6.2d, v6.2d, v0.2d */; FMOVQ 176(R25), F0
-#line 36 "main.go"
-	WORD $0x4e20d42c /* fadd v12.4s, v1.4s, v0.4s */; WORD $0x4e20d48d /* fadd v13.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4e20d4ae /* fadd v14.4s, v5.4s, v0.4s */; WORD $0x4e20d4cf /* fadd v15.4s, v6.4s, v0.4s */; FMOVQ 3584(RSP), F0
-#line 36 "main.go"
-	WORD $0x0e61680b /* fcvtn v11.2s, v0.2d */; FMOVQ 3600(RSP), F0; WORD $0x0e616805 /* fcvtn v5.2s, v0.2d */; FMOVQ 3616(RSP), F0
-#line 36 "main.go"
-	WORD $0x0e616808 /* fcvtn v8.2s, v0.2d */; WORD $0x0e616a06 /* fcvtn v6.2s, v16.2d */; WORD $0x0e616a27 /* fcvtn v7.2s, v17.2d */
-#line 36 "main.go"
-	FMOVQ 3632(RSP), F0; WORD $0x0e616804 /* fcvtn v4.2s, v0.2d */; FMOVQ 3648(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */
-#line 36 "main.go"
-	FMOVQ 3664(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec53965 /* zip1 v5.2d, v11.2d, v5.2d */
-#line 36 "main.go"
-	WORD $0x4ec63906 /* zip1 v6.2d, v8.2d, v6.2d */; WORD $0x4ec438e4 /* zip1 v4.2d, v7.2d, v4.2d */
-#line 36 "main.go"
-	WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; WORD $0x6eaa1d9c /* bit v28.16b, v12.16b, v10.16b */
-#line 36 "main.go"
-	WORD $0x6ea91dbb /* bit v27.16b, v13.16b, v9.16b */; WORD $0x6ea31dda /* bit v26.16b, v14.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6ea21df9 /* bit v25.16b, v15.16b, v2.16b */; WORD $0x6eaa1cb8 /* bit v24.16b, v5.16b, v10.16b */
-#line 36 "main.go"
-	WORD $0x6ea91cd7 /* bit v23.16b, v6.16b, v9.16b */; WORD $0x6ea31c96 /* bit v22.16b, v4.16b, v3.16b */
-#line 36 "main.go"
-	WORD $0x6ea21c15 /* bit v21.16b, v0.16b, v2.16b */; JMP l41
-l45:
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 32(R17), R17; SUB R17, R2
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 8(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 32(R17), R17; ADD R17, R2
-#line 36 "main.go"
-	MOVD args+8(FP), R17
-#line 36 "main.go"
-	MOVD 8(R17), R17; ADD R17, R6; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l44
-l46:
 #line 33 "main.go"
-	MOVD args+8(FP), R17
-#line 33 "main.go"
-	MOVD 8(R17), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 33 "main.go"
-	MOVD args+8(FP), R17
-#line 33 "main.go"
-	MOVD 8(R17), R17; ADD R17, R6; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l34
-l49:
-#line 33 "main.go"
-	MOVD R10, R4; CMP R4, R3; BGE l51; MOVD $4, R6; FMOVQ 288(R25), F18
+	MOVD R10, R4; CMP R4, R3; BGE l44; MOVD $4, R6; FMOVQ 288(R25), F18
 #line 35 "main.go"
 	FMOVQ 352(R25), F17
 #line 35 "main.go"
@@ -2274,22 +2845,20 @@ l49:
 #line 35 "main.go"
 	MOVD 0(R2), R0; AND $2147483647, R0, R0; MOVW R0, R1; SCVTFWD R0, F0; WORD $0x4e080410 /* dup v16.2d, v0.d[0] */; CMP $0, R1; CSET EQ, R0
 #line 35 "main.go"
-	SBFX $0, R0, $1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 2080(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
+	SBFX $0, R0, $1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 768(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
 #line 35 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 2064(RSP)
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 752(RSP)
 #line 36 "main.go"
-	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 2048(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 2032(RSP)
+	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 720(RSP)
 #line 36 "main.go"
-	FMOVQ 80(R25), F0; FMOVQ F0, 2016(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 2000(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 1984(RSP); FMOVQ 128(R25), F0
+	FMOVQ 80(R25), F0; FMOVQ F0, 704(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 128(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 1968(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 1952(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 1936(RSP); FMOVQ 176(R25), F15
+	FMOVQ F0, 656(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 640(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 624(RSP); FMOVQ 176(R25), F15; FMOVQ 992(R25), F30
 #line 36 "main.go"
-	FMOVQ 992(R25), F30; FMOVQ 1008(R25), F29; FMOVQ 1024(R25), F28; FMOVQ 1040(R25), F27; FMOVQ 1056(R25), F26; FMOVQ 192(R25), F25
+	FMOVQ 1008(R25), F29; FMOVQ 1024(R25), F28; FMOVQ 1040(R25), F27; FMOVQ 1056(R25), F26; FMOVQ 192(R25), F25; FMOVQ 208(R25), F24
 #line 36 "main.go"
-	FMOVQ 208(R25), F24; FMOVQ 224(R25), F23; FMOVQ 1072(R25), F22; FMOVQ 240(R25), F21; FMOVQ 256(R25), F20; FMOVQ 272(R25), F19
-#line 36 "main.go"
-	FMOVQ 1088(R25), F13; MOVD 8(R2), R5
-l53:
+	FMOVQ 224(R25), F23; FMOVQ 1072(R25), F22; FMOVQ 240(R25), F21; FMOVQ 256(R25), F20; FMOVQ 272(R25), F19; FMOVQ 1088(R25), F13; MOVD 8(R2), R5
+l46:
 #line 33 "main.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340a /* cmgt v10.4s, v0.4s, v18.4s */
 #line 35 "main.go"
@@ -2301,9 +2870,9 @@ l53:
 #line 35 "main.go"
 	WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */
 #line 35 "main.go"
-	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 2080(RSP), F0
+	WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 768(RSP), F0
 #line 35 "main.go"
-	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; FMOVQ 2064(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
+	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; FMOVQ 752(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
 #line 35 "main.go"
 	WORD $0x6ea08460 /* sub v0.4s, v3.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 368(R25), F0
 #line 35 "main.go"
@@ -2413,7 +2982,7 @@ l53:
 #line 36 "main.go"
 	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 784(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 2048(RSP), F5; FMOVQ 800(R25), F0
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 736(RSP), F5; FMOVQ 800(R25), F0
 #line 36 "main.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x6f300420 /* ushr v0.4s, v1.4s, #16 */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 36 "main.go"
@@ -2425,13 +2994,13 @@ l53:
 #line 36 "main.go"
 	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eabd402 /* fsub v2.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 2032(RSP), F1; FMOVQ 880(R25), F0
+	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 720(RSP), F1; FMOVQ 880(R25), F0
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 2016(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 2000(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 704(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 688(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1984(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1968(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 672(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 656(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1952(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 1936(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 624(RSP), F1
 #line 36 "main.go"
 	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */
 #line 36 "main.go"
@@ -2441,23 +3010,23 @@ l53:
 #line 36 "main.go"
 	WORD $0x4e201d41 /* and v1.16b, v10.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l57
-l56:
+	CBNZ R0, l50
+l49:
 #line 36 "main.go"
 	FMOVQ 944(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 960(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; VMOV V15.B16, V5.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */
+	WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; VMOV V15.B16, V5.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eafd4a0 /* fsub v0.4s, v5.4s, v15.4s */; VMOV V1.B16, V4.B16; WORD $0x4e3ecc04 /* fmla v4.4s, v0.4s, v30.4s */
+	WORD $0x4eafd4a0 /* fsub v0.4s, v5.4s, v15.4s */; VMOV V2.B16, V4.B16; WORD $0x4e3ecc04 /* fmla v4.4s, v0.4s, v30.4s */
 #line 36 "main.go"
 	WORD $0x4e3dcc04 /* fmla v4.4s, v0.4s, v29.4s */; WORD $0x4e3ccc04 /* fmla v4.4s, v0.4s, v28.4s */
 #line 36 "main.go"
-	WORD $0x4e311c20 /* and v0.16b, v1.16b, v17.16b */; WORD $0x4ebb3400 /* cmgt v0.4s, v0.4s, v27.4s */
+	WORD $0x4e311c41 /* and v1.16b, v2.16b, v17.16b */; WORD $0x4ebb3420 /* cmgt v0.4s, v1.4s, v27.4s */
 #line 36 "main.go"
-	WORD $0x4e201d42 /* and v2.16b, v10.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e201d43 /* and v3.16b, v10.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l61
-l60:
+	CBNZ R0, l54
+l53:
 #line 36 "main.go"
 	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; VMOV V25.B16, V1.B16; WORD $0x4e20cf41 /* fmla v1.4s, v26.4s, v0.4s */; VMOV V24.B16, V2.B16
 #line 36 "main.go"
@@ -2501,12 +3070,12 @@ l60:
 #line 36 "main.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "main.go"
-	ADD $4, R3, R3; CMP R3, R4; BLE l52; SUB $1005, R7, R7; TBZ $63, R7, l53; JMP l65
-l52:
-l51:
+	ADD $4, R3, R3; CMP R3, R4; BLE l45; SUB $1327, R7, R7; TBZ $63, R7, l46; JMP l55
+l45:
+l44:
 #line 33 "main.go"
-	MOVD R10, R3; JMP l50
-l57:
+	MOVD R10, R3; JMP l43
+l50:
 #line 36 "main.go"
 	FMOVQ 912(R25), F0; WORD $0x6ea5e41f /* fcmgt v31.4s, v0.4s, v5.4s */; FMOVQ 1184(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 36 "main.go"
@@ -2534,241 +3103,319 @@ l57:
 #line 36 "main.go"
 	WORD $0x6ea7e4a0 /* fcmgt v0.4s, v5.4s, v7.4s */; WORD $0x6ea01c66 /* bit v6.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l56
-l61:
+	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l49
+l54:
 #line 36 "main.go"
-	WORD $0x4ea1d423 /* fsub v3.4s, v1.4s, v1.4s */; WORD $0x0e617860 /* fcvtl v0.2d, v3.2s */; FMOVQ F0, 3456(RSP)
+	FMOVQ 1248(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 912(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e617860 /* fcvtl2 v0.2d, v3.4s */; FMOVQ F0, 3424(RSP); WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */
+	FMOVQ F0, 6480(RSP); WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 5776(RSP); FMOVQ 1264(R25), F1; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	WORD $0x0e617820 /* fcvtl v0.2d, v1.2s */; FMOVQ F0, 4112(RSP); WORD $0x4e617820 /* fcvtl2 v0.2d, v1.4s */; FMOVQ F0, 4080(RSP)
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 4048(RSP); FMOVQ 4048(RSP), F0; FMOVQ F0, 4512(RSP); FMOVQ 4048(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6800(RSP); FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 4528(RSP); FMOVQ 4048(RSP), F0; FMOVQ F0, 4384(RSP); FMOVQ 4048(RSP), F0; FMOVQ F0, 4400(RSP); FMOVQ 4048(RSP), F0
+	FMOVQ 6800(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6096(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ F0, 4448(RSP); FMOVQ 4048(RSP), F0; FMOVQ F0, 4464(RSP); FMOVQ 4048(RSP), F0; FMOVQ F0, 4336(RSP); FMOVQ 4048(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6768(RSP); FMOVQ 1280(R25), F0; FMOVQ 6768(RSP), F1
 #line 36 "main.go"
-	FMOVQ F0, 4304(RSP); FMOVQ 4048(RSP), F0; FMOVQ F0, 4272(RSP); MOVD $0, R1; FMOVQ F2, 3696(RSP); MOVD $24, R8
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7152(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	MOVD args+8(FP), R0
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6672(RSP); FMOVQ 6672(RSP), F0; FMOVQ 1296(R25), F1
 #line 36 "main.go"
-	MOVD 32(R0), R2
-l63:
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4112(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 4080(RSP), F0; WORD $0x4ee0f803 /* fabs v3.2d, v0.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1248(R25), F0; WORD $0x6ee0e420 /* fcmgt v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4784(RSP); FMOVQ 1248(R25), F0
+	FMOVQ 1280(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0e47f /* fcmgt v31.2d, v3.2d, v0.2d */; FMOVQ 3696(RSP), F0; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; FMOVQ 3696(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; FMOVQ 4512(RSP), F0; FMOVQ 4336(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6096(RSP), F0; WORD $0x4ebf1c00 /* orr v0.16b, v0.16b, v31.16b */; FMOVQ F0, 6272(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 4512(RSP); FMOVQ 4528(RSP), F0; FMOVQ 4304(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4528(RSP)
+	FMOVQ 7152(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6288(RSP); FMOVQ 1312(R25), F1; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4384(RSP), F0; FMOVQ 3456(RSP), F1; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 4384(RSP); FMOVQ 4400(RSP), F0
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 3424(RSP), F1; WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4400(RSP); FMOVQ 4448(RSP), F0; FMOVQ 4272(RSP), F1
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6736(RSP); FMOVQ 1328(R25), F0
 #line 36 "main.go"
-	WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 4448(RSP); FMOVQ 4464(RSP), F0; FMOVQ 4048(RSP), F1
+	FMOVQ 6736(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5936(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ea71c20 /* bit v0.16b, v1.16b, v7.16b */; FMOVQ F0, 4464(RSP); FMOVQ 4784(RSP), F0; WORD $0x4e9f1801 /* uzp1 v1.4s, v0.4s, v31.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6704(RSP); FMOVQ 1328(R25), F0; FMOVQ 6704(RSP), F1
 #line 36 "main.go"
-	FMOVQ 3696(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3696(RSP); FMOVQ 3696(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7088(RSP); FMOVQ 1344(R25), F1; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62; FMOVQ 4112(RSP), F0
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6576(RSP); FMOVQ 6576(RSP), F0; FMOVQ 1296(R25), F1
 #line 36 "main.go"
-	FMOVQ 1264(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4112(RSP); FMOVQ 4080(RSP), F0; FMOVQ 1264(R25), F1
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4080(RSP); CMP $24, R1; CSEL LO, R1, R8, R0; ADD R0<<3, R2, R0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4d40cc03 /* ld1r {v3.2d}, [x0] */; FMOVQ 4112(RSP), F0; WORD $0x6e63dc00 /* fmul v0.2d, v0.2d, v3.2d */; FMOVQ F0, 4752(RSP)
+	FMOVQ 1328(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 4080(RSP), F0; WORD $0x6e63dc00 /* fmul v0.2d, v0.2d, v3.2d */; FMOVQ F0, 4720(RSP); FMOVQ 4752(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */; FMOVQ F0, 3280(RSP); FMOVQ 4720(RSP), F0; WORD $0x6ee0f800 /* fneg v0.2d, v0.2d */
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5936(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 7088(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 3296(RSP); FMOVQ 3280(RSP), F0; FMOVQ 4112(RSP), F1; WORD $0x4e63cc20 /* fmla v0.2d, v1.2d, v3.2d */; FMOVQ F0, 3280(RSP)
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6272(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6304(RSP)
 #line 36 "main.go"
-	FMOVQ 3296(RSP), F0; FMOVQ 4080(RSP), F1; WORD $0x4e63cc20 /* fmla v0.2d, v1.2d, v3.2d */; FMOVQ F0, 3296(RSP); FMOVQ 1280(R25), F0
+	FMOVQ 6288(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6320(RSP); FMOVQ 1360(R25), F1; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	FMOVQ 4752(RSP), F1; WORD $0x6e60dc23 /* fmul v3.2d, v1.2d, v0.2d */; FMOVQ 1280(R25), F0; FMOVQ 4720(RSP), F1
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e60dc20 /* fmul v0.2d, v1.2d, v0.2d */; WORD $0x4e618863 /* frintn v3.2d, v3.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6640(RSP); FMOVQ 1376(R25), F0
 #line 36 "main.go"
-	FMOVQ 1296(R25), F0; FMOVQ 4752(RSP), F1; WORD $0x4e60cc61 /* fmla v1.2d, v3.2d, v0.2d */; FMOVQ F1, 4752(RSP); FMOVQ 1296(R25), F0
+	FMOVQ 6640(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5952(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 4720(RSP), F1; WORD $0x4e60cce1 /* fmla v1.2d, v7.2d, v0.2d */; FMOVQ F1, 4720(RSP); FMOVQ 3456(RSP), F0; FMOVQ 4752(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6608(RSP); FMOVQ 1376(R25), F0; FMOVQ 6608(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2928(RSP); FMOVQ 3424(RSP), F0; FMOVQ 4720(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7104(RSP); FMOVQ 1392(R25), F1; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2944(RSP); FMOVQ 2928(RSP), F0; FMOVQ 3456(RSP), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6512(RSP); FMOVQ 6512(RSP), F0; FMOVQ 1296(R25), F1
 #line 36 "main.go"
-	WORD $0x4ee1d407 /* fsub v7.2d, v0.2d, v1.2d */; FMOVQ 2944(RSP), F0; FMOVQ 3424(RSP), F1; WORD $0x4ee1d403 /* fsub v3.2d, v0.2d, v1.2d */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 2928(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */; FMOVQ 2944(RSP), F0; WORD $0x4ee3d400 /* fsub v0.2d, v0.2d, v3.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2832(RSP); FMOVQ 3456(RSP), F0; WORD $0x4ee1d41f /* fsub v31.2d, v0.2d, v1.2d */; FMOVQ 3424(RSP), F0; FMOVQ 2832(RSP), F1
+	FMOVQ 1376(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3008(RSP); FMOVQ 4752(RSP), F0; WORD $0x4ee7d401 /* fsub v1.2d, v0.2d, v7.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
 #line 36 "main.go"
-	FMOVQ 4720(RSP), F0; WORD $0x4ee3d403 /* fsub v3.2d, v0.2d, v3.2d */; WORD $0x4e61d7e1 /* fadd v1.2d, v31.2d, v1.2d */; FMOVQ 3008(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5952(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 7104(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e63d403 /* fadd v3.2d, v0.2d, v3.2d */; FMOVQ 4272(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3504(RSP)
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6304(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6336(RSP)
 #line 36 "main.go"
-	FMOVQ 4048(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 3520(RSP); FMOVQ 3280(RSP), F0; FMOVQ 1280(R25), F1
+	FMOVQ 6320(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6352(RSP); FMOVQ 1408(R25), F1; FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e61dc03 /* fmul v3.2d, v0.2d, v1.2d */; FMOVQ 3296(RSP), F0; FMOVQ 1280(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e618863 /* frintn v3.2d, v3.2d */; WORD $0x4e618807 /* frintn v7.2d, v0.2d */; FMOVQ 3280(RSP), F0; FMOVQ 1296(R25), F1
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1424(R25), F0
 #line 36 "main.go"
-	WORD $0x4e61cc60 /* fmla v0.2d, v3.2d, v1.2d */; FMOVQ F0, 3280(RSP); FMOVQ 3296(RSP), F0; FMOVQ 1296(R25), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5968(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4e61cce0 /* fmla v0.2d, v7.2d, v1.2d */; FMOVQ F0, 3296(RSP); FMOVQ 2928(RSP), F0; FMOVQ 3280(RSP), F1
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1424(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7120(RSP)
 #line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4688(RSP); FMOVQ 2944(RSP), F0; FMOVQ 3296(RSP), F1
+	FMOVQ 1440(R25), F1; FMOVQ 5776(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6416(RSP); FMOVQ 6416(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e61d41f /* fadd v31.2d, v0.2d, v1.2d */; FMOVQ 2928(RSP), F0; FMOVQ 4688(RSP), F1; WORD $0x4ee0d423 /* fsub v3.2d, v1.2d, v0.2d */
+	FMOVQ 1296(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ 2944(RSP), F0; WORD $0x4ee0d7e7 /* fsub v7.2d, v31.2d, v0.2d */; FMOVQ 4688(RSP), F0; WORD $0x4ee3d401 /* fsub v1.2d, v0.2d, v3.2d */
+	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ee7d7e0 /* fsub v0.2d, v31.2d, v7.2d */; FMOVQ F0, 2848(RSP); FMOVQ 2928(RSP), F0; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1424(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 4656(RSP); FMOVQ 2944(RSP), F0; FMOVQ 2848(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3024(RSP)
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 3280(RSP), F0; WORD $0x4ee3d401 /* fsub v1.2d, v0.2d, v3.2d */; FMOVQ 3296(RSP), F0; WORD $0x4ee7d403 /* fsub v3.2d, v0.2d, v7.2d */
+	FMOVQ 1424(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5968(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
 #line 36 "main.go"
-	FMOVQ 4656(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 3024(RSP), F0; WORD $0x4e63d403 /* fadd v3.2d, v0.2d, v3.2d */
+	FMOVQ 7120(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6336(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ 3504(RSP), F0; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3088(RSP); FMOVQ 3520(RSP), F0
+	FMOVQ F0, 6448(RSP); FMOVQ 6352(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6544(RSP); FMOVQ 1456(R25), F1
 #line 36 "main.go"
-	WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 3104(RSP); FMOVQ 4688(RSP), F0; WORD $0x4e618800 /* frintn v0.2d, v0.2d */
+	FMOVQ 5776(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ F0, 3344(RSP); WORD $0x4e618be0 /* frintn v0.2d, v31.2d */; FMOVQ F0, 3360(RSP); FMOVQ 3344(RSP), F0; FMOVQ 4688(RSP), F1
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ee0d427 /* fsub v7.2d, v1.2d, v0.2d */; FMOVQ 3360(RSP), F0; WORD $0x4ee0d7ff /* fsub v31.2d, v31.2d, v0.2d */; FMOVQ 3088(RSP), F0
+	FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5728(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4e67d400 /* fadd v0.2d, v0.2d, v7.2d */; FMOVQ F0, 3456(RSP); FMOVQ 3104(RSP), F0; WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6928(RSP)
 #line 36 "main.go"
-	FMOVQ F0, 3424(RSP); FMOVQ 3456(RSP), F0; WORD $0x4ee7d400 /* fsub v0.2d, v0.2d, v7.2d */; FMOVQ F0, 4896(RSP); FMOVQ 3424(RSP), F0
+	FMOVQ 6672(RSP), F0; FMOVQ 1472(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x4effd400 /* fsub v0.2d, v0.2d, v31.2d */; FMOVQ F0, 4592(RSP); FMOVQ 3456(RSP), F0; FMOVQ 4896(RSP), F1
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ee1d403 /* fsub v3.2d, v0.2d, v1.2d */; FMOVQ 3424(RSP), F0; FMOVQ 4592(RSP), F1; WORD $0x4ee1d400 /* fsub v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2864(RSP); WORD $0x4ee3d4e0 /* fsub v0.2d, v7.2d, v3.2d */; FMOVQ F0, 4624(RSP); FMOVQ 2864(RSP), F0
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4ee0d7e0 /* fsub v0.2d, v31.2d, v0.2d */; FMOVQ F0, 3040(RSP); FMOVQ 3088(RSP), F0; FMOVQ 4896(RSP), F1
+	FMOVQ 1280(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5728(RSP), F0; WORD $0x4ebf1c00 /* orr v0.16b, v0.16b, v31.16b */
 #line 36 "main.go"
-	WORD $0x4ee1d403 /* fsub v3.2d, v0.2d, v1.2d */; FMOVQ 3104(RSP), F0; FMOVQ 4592(RSP), F1; WORD $0x4ee1d401 /* fsub v1.2d, v0.2d, v1.2d */
+	FMOVQ F0, 5984(RSP); FMOVQ 6928(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6000(RSP); FMOVQ 1328(R25), F0
 #line 36 "main.go"
-	FMOVQ 4624(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; FMOVQ F0, 4272(RSP); FMOVQ 3040(RSP), F0
+	FMOVQ 6800(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6992(RSP); FMOVQ 1328(R25), F0; FMOVQ 6768(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4048(RSP); FMOVQ 4336(RSP), F0; FMOVQ 3344(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5584(RSP); FMOVQ 6576(RSP), F0; FMOVQ 1472(R25), F1
 #line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4336(RSP); FMOVQ 4304(RSP), F0; FMOVQ 3360(RSP), F1
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4304(RSP); ADD $1, R1, R1; SUB $216, R7, R7; TBZ $63, R7, l63; JMP l64
-l62:
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1312(R25), F1; FMOVQ 4384(RSP), F0; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4864(RSP); FMOVQ 4400(RSP), F0
+	FMOVQ 1328(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6e61dc1f /* fmul v31.2d, v0.2d, v1.2d */; FMOVQ 4864(RSP), F0; WORD $0x6ee0f803 /* fneg v3.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee0fbe7 /* fneg v7.2d, v31.2d */; FMOVQ 4384(RSP), F0; WORD $0x4e61cc03 /* fmla v3.2d, v0.2d, v1.2d */; FMOVQ 4400(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6992(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5584(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 4448(RSP), F0; WORD $0x4e61cc03 /* fmla v3.2d, v0.2d, v1.2d */; FMOVQ 4464(RSP), F0
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5984(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6016(RSP)
 #line 36 "main.go"
-	WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 1328(R25), F1; FMOVQ 4384(RSP), F0; WORD $0x4e61cc03 /* fmla v3.2d, v0.2d, v1.2d */
+	FMOVQ 6000(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6032(RSP); FMOVQ 1376(R25), F0; FMOVQ 6736(RSP), F1
 #line 36 "main.go"
-	FMOVQ 4400(RSP), F0; WORD $0x4e61cc07 /* fmla v7.2d, v0.2d, v1.2d */; FMOVQ 4864(RSP), F0; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7008(RSP); FMOVQ 1376(R25), F0; FMOVQ 6704(RSP), F1
 #line 36 "main.go"
-	FMOVQ F0, 4832(RSP); WORD $0x4e67d7e7 /* fadd v7.2d, v31.2d, v7.2d */; FMOVQ 4512(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5600(RSP); FMOVQ 6512(RSP), F0; FMOVQ 1472(R25), F1
 #line 36 "main.go"
-	FMOVQ 4528(RSP), F0; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; FMOVQ 176(R25), F0
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d423 /* fadd v3.4s, v1.4s, v0.4s */; FMOVQ 4832(RSP), F0; WORD $0x0e616801 /* fcvtn v1.2s, v0.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x0e6168e0 /* fcvtn v0.2s, v7.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; WORD $0x6ea21c65 /* bit v5.16b, v3.16b, v2.16b */
+	FMOVQ 1376(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ea21c04 /* bit v4.16b, v0.16b, v2.16b */; JMP l60
-l64:
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
 #line 36 "main.go"
-	MOVD args+8(FP), R17
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 7008(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5600(RSP), F0
 #line 36 "main.go"
-	MOVD 32(R17), R17; SUB R17, R2
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6016(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6048(RSP)
 #line 36 "main.go"
-	MOVD args+8(FP), R17
+	FMOVQ 6032(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6064(RSP); FMOVQ 1424(R25), F0; FMOVQ 6640(RSP), F1
 #line 36 "main.go"
-	MOVD 8(R17), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 7024(RSP); FMOVQ 1424(R25), F0; FMOVQ 6608(RSP), F1
 #line 36 "main.go"
-	MOVD args+8(FP), R17
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5616(RSP); FMOVQ 6416(RSP), F0; FMOVQ 1472(R25), F1
 #line 36 "main.go"
-	MOVD 32(R17), R17; ADD R17, R2
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	MOVD args+8(FP), R17
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l63
-l65:
+	FMOVQ 1424(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1424(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 7024(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 6048(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 6144(RSP)
+#line 36 "main.go"
+	FMOVQ 6064(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6160(RSP); FMOVQ 6480(RSP), F0
+#line 36 "main.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 6480(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 5632(RSP)
+#line 36 "main.go"
+	FMOVQ 6480(RSP), F0; WORD $0x6f20a41f /* uxtl2 v31.2d, v0.4s */; FMOVQ 6448(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; FMOVQ 6448(RSP), F0
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 6480(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5744(RSP); FMOVQ 6544(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09fe0 /* mul v0.4s, v31.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 6544(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 5632(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6896(RSP); FMOVQ 6144(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6160(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 6480(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 6480(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 5744(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 6896(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 1488(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+#line 36 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 6384(RSP)
+#line 36 "main.go"
+	WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 5024(RSP); WORD $0x4f4254e0 /* shl v0.2d, v7.2d, #2 */; FMOVQ F0, 5040(RSP)
+#line 36 "main.go"
+	FMOVQ 5024(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 5040(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+#line 36 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d807 /* scvtf v7.4s, v0.4s */; WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 4480(RSP); FMOVQ 832(R25), F1; FMOVQ 4480(RSP), F0; WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 4480(RSP)
+#line 36 "main.go"
+	FMOVQ 5024(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 5040(RSP), F0; WORD $0x4f700407 /* sshr v7.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 1504(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1520(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 4480(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 6864(RSP)
+#line 36 "main.go"
+	FMOVQ 4480(RSP), F0; FMOVQ 6864(RSP), F1; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; FMOVQ 6864(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 4480(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */; FMOVQ F0, 5680(RSP); FMOVQ 1536(R25), F1
+#line 36 "main.go"
+	FMOVQ 5024(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 5040(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1552(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 6864(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 4496(RSP)
+#line 36 "main.go"
+	FMOVQ 4496(RSP), F0; FMOVQ 6864(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 4496(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 6864(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 5680(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 4912(RSP); FMOVQ 6384(RSP), F0; FMOVQ 4912(RSP), F1
+#line 36 "main.go"
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5648(RSP)
+#line 36 "main.go"
+	FMOVQ 4496(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 4496(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1568(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea0f8e0 /* fneg v0.4s, v7.4s */; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e21cfe0 /* fmla v0.4s, v31.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1584(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 4912(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 5648(RSP), F0; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l53
+l55:
 #line 33 "main.go"
 	MOVD args+8(FP), R17
 #line 33 "main.go"
-	MOVD 8(R17), R17; SUB R17, R5; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 8(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 33 "main.go"
 	MOVD args+8(FP), R17
 #line 33 "main.go"
-	MOVD 8(R17), R17; ADD R17, R5; ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l53
-l66:
+	MOVD 8(R17), R17; ADD R17, R5; ADD $7504, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l46
+l56:
 #line 33 "main.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 33 "main.go"
-	ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, R7; JMP l4
+	ADD $7504, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, R7; JMP l4
 pause:
 #line 33 "main.go"
-	ADD $5376, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R20, 40(RSP); MOVD R23, 48(RSP)
+	ADD $7504, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R20, 40(RSP); MOVD R23, 48(RSP)
 #line 33 "main.go"
 	MOVD R14, 56(RSP); MOVD R19, 64(RSP); MOVD R9, 72(RSP); MOVD R10, 80(RSP); MOVD R5, 88(RSP); MOVD R3, 96(RSP); MOVD R8, 104(RSP)
 #line 33 "main.go"
-	MOVD R13, 112(RSP); FMOVQ F18, 4912(RSP); FMOVQ F10, 4928(RSP); MOVD R4, 120(RSP); MOVD R22, 128(RSP); FMOVQ F17, 4944(RSP)
+	MOVD R13, 112(RSP); FMOVQ F18, 7168(RSP); MOVD R4, 120(RSP); MOVD R22, 128(RSP); FMOVQ F17, 7184(RSP); FMOVQ F16, 7200(RSP)
 #line 33 "main.go"
-	FMOVQ F16, 4960(RSP); FMOVQ F12, 4976(RSP); FMOVQ F8, 4992(RSP); FMOVQ F9, 5008(RSP); FMOVQ F11, 5024(RSP); FMOVQ F14, 5040(RSP)
+	FMOVQ F8, 7216(RSP); FMOVQ F9, 7232(RSP); FMOVQ F11, 7248(RSP); FMOVQ F14, 7264(RSP); FMOVQ F15, 7280(RSP); FMOVQ F30, 7296(RSP)
 #line 33 "main.go"
-	FMOVQ F6, 5056(RSP); FMOVQ F15, 5072(RSP); FMOVQ F30, 5088(RSP); FMOVQ F29, 5104(RSP); FMOVQ F28, 5120(RSP); FMOVQ F27, 5136(RSP)
+	FMOVQ F29, 7312(RSP); FMOVQ F28, 7328(RSP); FMOVQ F27, 7344(RSP); FMOVQ F26, 7360(RSP); FMOVQ F25, 7376(RSP); FMOVQ F24, 7392(RSP)
 #line 33 "main.go"
-	FMOVQ F3, 5152(RSP); MOVD R1, 136(RSP); MOVD R24, 144(RSP); MOVD R2, 152(RSP); FMOVQ F5, 5168(RSP); FMOVQ F4, 5184(RSP); FMOVQ F26, 5200(RSP)
+	FMOVQ F23, 7408(RSP); FMOVQ F22, 7424(RSP); FMOVQ F21, 7440(RSP); FMOVQ F20, 7456(RSP); FMOVQ F19, 7472(RSP); FMOVQ F13, 7488(RSP)
 #line 33 "main.go"
-	FMOVQ F25, 5216(RSP); FMOVQ F24, 5232(RSP); FMOVQ F23, 5248(RSP); FMOVQ F22, 5264(RSP); FMOVQ F21, 5280(RSP); FMOVQ F20, 5296(RSP)
-#line 33 "main.go"
-	FMOVQ F19, 5312(RSP); FMOVQ F13, 5328(RSP); MOVD R12, 160(RSP); MOVD R6, 168(RSP); MOVD R11, 176(RSP); MOVD R15, 184(RSP)
-#line 33 "main.go"
-	FMOVQ F31, 5344(RSP); FMOVQ F2, 5360(RSP)
+	MOVD R12, 136(RSP); MOVD R11, 144(RSP); MOVD R15, 152(RSP); MOVD R2, 160(RSP); MOVD R1, 168(RSP); MOVD R6, 176(RSP)
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $5376, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $7504, RSP, R26
 #line 33 "main.go"
 	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R20; MOVD 48(RSP), R23; MOVD 56(RSP), R14; MOVD 64(RSP), R19
 #line 33 "main.go"
-	MOVD 72(RSP), R9; MOVD 80(RSP), R10; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R8; MOVD 112(RSP), R13; FMOVQ 4912(RSP), F18
+	MOVD 72(RSP), R9; MOVD 80(RSP), R10; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R8; MOVD 112(RSP), R13; FMOVQ 7168(RSP), F18
 #line 33 "main.go"
-	FMOVQ 4928(RSP), F10; MOVD 120(RSP), R4; MOVD 128(RSP), R22; FMOVQ 4944(RSP), F17; FMOVQ 4960(RSP), F16; FMOVQ 4976(RSP), F12
+	MOVD 120(RSP), R4; MOVD 128(RSP), R22; FMOVQ 7184(RSP), F17; FMOVQ 7200(RSP), F16; FMOVQ 7216(RSP), F8; FMOVQ 7232(RSP), F9
 #line 33 "main.go"
-	FMOVQ 4992(RSP), F8; FMOVQ 5008(RSP), F9; FMOVQ 5024(RSP), F11; FMOVQ 5040(RSP), F14; FMOVQ 5056(RSP), F6; FMOVQ 5072(RSP), F15
+	FMOVQ 7248(RSP), F11; FMOVQ 7264(RSP), F14; FMOVQ 7280(RSP), F15; FMOVQ 7296(RSP), F30; FMOVQ 7312(RSP), F29; FMOVQ 7328(RSP), F28
 #line 33 "main.go"
-	FMOVQ 5088(RSP), F30; FMOVQ 5104(RSP), F29; FMOVQ 5120(RSP), F28; FMOVQ 5136(RSP), F27; FMOVQ 5152(RSP), F3; MOVD 136(RSP), R1
+	FMOVQ 7344(RSP), F27; FMOVQ 7360(RSP), F26; FMOVQ 7376(RSP), F25; FMOVQ 7392(RSP), F24; FMOVQ 7408(RSP), F23; FMOVQ 7424(RSP), F22
 #line 33 "main.go"
-	MOVD 144(RSP), R24; MOVD 152(RSP), R2; FMOVQ 5168(RSP), F5; FMOVQ 5184(RSP), F4; FMOVQ 5200(RSP), F26; FMOVQ 5216(RSP), F25
+	FMOVQ 7440(RSP), F21; FMOVQ 7456(RSP), F20; FMOVQ 7472(RSP), F19; FMOVQ 7488(RSP), F13; MOVD 136(RSP), R12; MOVD 144(RSP), R11
 #line 33 "main.go"
-	FMOVQ 5232(RSP), F24; FMOVQ 5248(RSP), F23; FMOVQ 5264(RSP), F22; FMOVQ 5280(RSP), F21; FMOVQ 5296(RSP), F20; FMOVQ 5312(RSP), F19
+	MOVD 152(RSP), R15; MOVD 160(RSP), R2; MOVD 168(RSP), R1; MOVD 176(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 33 "main.go"
-	FMOVQ 5328(RSP), F13; MOVD 160(RSP), R12; MOVD 168(RSP), R6; MOVD 176(RSP), R11; MOVD 184(RSP), R15; FMOVQ 5344(RSP), F31; FMOVQ 5360(RSP), F2
-#line 33 "main.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 33 "main.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 33 "main.go"
 	MOVD $1, R16

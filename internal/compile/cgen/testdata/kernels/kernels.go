@@ -12,8 +12,8 @@ import (
 //
 //volley:kernel
 func float32Functions(it volley.Item, x []float32) {
-	x[it.X] = vmath.Exp(x[it.X]) + vmath.Log(x[it.X]) + vmath.Pow(x[it.X], 1.5) + vmath.Tanh(x[it.X]) +
-		vmath.Atan2(x[it.X], 2) + vmath.Erf(x[it.X]) + vmath.Floor(x[it.X]) + vmath.Cbrt(x[it.X]) + vmath.Hypot(x[it.X], 3)
+	x[it.X] = vmath.Exp(x[it.X]) + vmath.Log(x[it.X]) + vmath.Pow(x[it.X], 1.5) + vmath.Cos(x[it.X]) + vmath.Tanh(x[it.X]) +
+		vmath.Atan2(x[it.X], 2) + vmath.Erf(x[it.X]) + vmath.Floor(x[it.X]) + vmath.Tan(x[it.X]) + vmath.Cbrt(x[it.X]) + vmath.Hypot(x[it.X], 3)
 }
 
 // Fast Float64
