@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/volley-hpc/volley/internal/fabric"
 	"github.com/volley-hpc/volley/internal/netbench"
 	"github.com/volley-hpc/volley/internal/schedule"
 	"github.com/volley-hpc/volley/pgas"
@@ -82,9 +83,9 @@ func switchOff(techniques []string) error {
 		case "hierarchy":
 			schedule.Experiment.NoHierarchy = true
 		case "overlap":
-			schedule.Experiment.NoOverlap = true
+			schedule.Experiment.NoOverlap, fabric.Experiment.NoHelping = true, true
 		case "pipelining":
-			schedule.Experiment.NoPipelining = true
+			schedule.Experiment.NoPipelining, fabric.Experiment.NoFragments = true, true
 		case "binding":
 			if err := os.Setenv("VOLLEY_BIND", "off"); err != nil {
 				return err

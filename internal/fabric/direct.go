@@ -22,6 +22,12 @@ const (
 	helperPatience = time.Second
 )
 
+// Experiment turns off techniques within a host, to show what they are worth. A benchmark sets it before it joins.
+var Experiment struct {
+	NoHelping   bool // the receiver alone makes a direct copy
+	NoFragments bool // a message goes through a ring in parts as large as that allows
+}
+
 // A board lets both ends copy one message: the receiver claims chunks from the
 // front, and the sender, if it has nothing better to do, from the back.
 type board struct {
@@ -125,7 +131,7 @@ func (l *link) copyChunk() bool {
 	switch {
 	case r == nil:
 		return d.helping != nil && l.help(d.helping)
-	case r.moved == 0 && !d.shared && (r.Sink == nil || r.Spare && r.Received >= minPinned) && len(l.offers) == 0 && !l.e.crowded:
+	case r.moved == 0 && !d.shared && l.wantsHelp(r):
 		l.share(r)
 		return true
 	case d.shared:
@@ -134,6 +140,11 @@ func (l *link) copyChunk() bool {
 		return l.pull(r, r.moved, min(4*directChunk, r.Received-r.moved))
 	}
 	return l.endCopy(r)
+}
+
+// wantsHelp reports whether the sender is likely to be idle, and can copy a part of the message to its place.
+func (l *link) wantsHelp(r *Request) bool {
+	return (r.Sink == nil || r.Spare && r.Received >= minPinned) && len(l.offers) == 0 && !l.e.crowded && !Experiment.NoHelping
 }
 
 // share puts a receive on the board, and invites the sender.

@@ -103,6 +103,9 @@ func (w *ringWire) hasRoom(fragment int) bool {
 func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	if h != nil {
 		w.fragment = min(max(h.length/8&^(bulkAlign-1), minFragment), maxFragment, len(w.out.bulk)/4)
+		if Experiment.NoFragments {
+			w.fragment = len(w.out.bulk) / 2
+		}
 	}
 	n := min(len(payload), w.fragment)
 	if n > inlineSize {

@@ -5,10 +5,10 @@ const Direct = 8
 
 // radix returns the radix of a group's trees for short messages.
 func (p *Planner) radix(g Group) int {
-	switch {
-	case g.Level == BetweenSites:
+	switch g.Level {
+	case BetweenSites:
 		return 16
-	case g.Level == InSite:
+	case InSite:
 		return 4
 	}
 	return Direct
