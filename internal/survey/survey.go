@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/volley-hpc/volley/internal/fabric"
 	"github.com/volley-hpc/volley/internal/relay"
@@ -52,7 +53,7 @@ func Run(ctx context.Context, ep *fabric.Endpoint, team Team, file string) (*Job
 		}
 	}
 	if len(s.hosts) == 1 {
-		_, err := s.parse(pack(file))
+		_, err := s.parse(ctx, pack(file))
 		return nil, err
 	}
 	s.door = openDoor(ep)
@@ -128,13 +129,18 @@ func pack(file string) string {
 	return file + "\x00" + text
 }
 
-func (s *survey) parse(packed string) (m *sites.Map, err error) {
+func (s *survey) parse(ctx context.Context, packed string) (m *sites.Map, err error) {
 	if name, text, read := strings.Cut(packed, "\x00"); read {
 		m, err = sites.Parse(name, text, s.hosts)
 	} else if packed != "" {
 		err = errors.New(packed)
 	}
 	if err != nil {
+		// The ranks leave together, so that each reports the file's fault and not a lost peer.
+		// On one host some may have no file, and never come.
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		_ = s.team.Max(ctx, make([]float64, 1))
 		return nil, fmt.Errorf("VOLLEY_TOPOLOGY: %w", err)
 	}
 	return m, nil
@@ -158,10 +164,5 @@ func (s *survey) shareFile(ctx context.Context, file string) (*sites.Map, error)
 	if err := s.team.Broadcast(ctx, packed); err != nil {
 		return nil, err
 	}
-	m, err := s.parse(string(packed))
-	if err != nil {
-		// No rank leaves before all have the text, so each reports the file's fault and not a lost peer.
-		_ = s.team.Max(ctx, nil)
-	}
-	return m, err
+	return s.parse(ctx, string(packed))
 }
