@@ -87,10 +87,12 @@ type causeContext struct{ context.Context }
 
 func (c causeContext) Err() error {
 	err := c.Context.Err()
-	if cause := context.Cause(c.Context); err != nil && !errors.Is(err, cause) {
-		return fmt.Errorf("%w: %w", err, cause)
+	if err == nil {
+		return nil
+	} else if _, lost := errors.AsType[*pgas.RankError](err); lost {
+		return err
 	}
-	return err
+	return fmt.Errorf("%w: %w", err, context.Cause(c.Context))
 }
 
 func exitSoonAfter(ctx context.Context, world *pgas.Team) (stop func() bool) {
@@ -108,6 +110,7 @@ func serve(ctx context.Context, world *pgas.Team) error {
 	if err != nil {
 		return err
 	}
+	crew.HoldEvents()
 	err = crew.Serve(ctx, world, own)
 	if lost, ok := errors.AsType[*pgas.RankError](err); ok && lost.Rank == 0 && strings.HasPrefix(lost.Reason, "failed") {
 		// Rank 0 has printed it, and should be the first whose exit the launcher sees.
@@ -166,7 +169,12 @@ var (
 	})
 )
 
-func init() { driver.Register(clusterDriver{}) }
+func init() {
+	driver.Register(clusterDriver{})
+	if !boot.LooksLikeRankZero() {
+		crew.HoldEvents()
+	}
+}
 
 type clusterDriver struct{}
 

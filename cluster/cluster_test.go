@@ -114,17 +114,18 @@ func TestAnInterruptOrADeathLeavesNoHalfWrittenFile(t *testing.T) {
 
 func TestAJobProcessesThreeTimesWhatARankMayHold(t *testing.T) {
 	needJobs(t)
-	const ranks, limit = 8, 200 << 20
+	const ranks, limit = 16, 200 << 20
 	n, path := strconv.Itoa(3*limit/4), filepath.Join(t.TempDir(), "large.npy")
-	capped := []string{"prlimit", fmt.Sprint("--data=", limit), binary(t, "program"), "large", n, path}
+	// Threads' stacks count against the limit too.
+	capped := []string{"prlimit", "--stack=1000000", fmt.Sprint("--data=", limit), binary(t, "program"), "large", n, path}
 	text := volleyRun(t).start(t, ranks, capped...).succeeds()
 	field := func(text, name string) string {
 		return regexp.MustCompile(name + `\s+(\S+)`).FindStringSubmatch(text)[1]
 	}
-	if peak, _ := strconv.Atoi(field(text, "VmHWM:")); peak<<10 > limit*2/3 {
+	if peak, _ := strconv.Atoi(field(text, "VmHWM:")); peak<<10 > limit/2 {
 		t.Errorf("rank 0 held %d KiB", peak)
 	}
-	if alone := volleyRun(t).start(t, 1, capped[2:]...).succeeds(); field(text, "square") != field(alone, "square") {
+	if alone := volleyRun(t).start(t, 1, capped[3:]...).succeeds(); field(text, "square") != field(alone, "square") {
 		t.Errorf("the job gave %s, and one rank %s", field(text, "square"), field(alone, "square"))
 	}
 	volleyRun(t).start(t, 2, capped...).fails("kernels.go:")

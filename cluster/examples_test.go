@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -24,7 +25,7 @@ type example struct {
 
 var examples = []example{
 	{"pi -darts 2000000", "throw", math.Pi, 0.005},
-	{"dot -n 262144 -rounds 2", "dot", 70783.25, 0.5}, // 256 times the sum of i*(i&255)/2^18 for i below 1,024
+	{"dot -n 262144 -rounds 2", "dot", 70677.5, 0.5}, // 256 times the sum of i*(i&255)/2^18 for i below 1,024
 	{"regression -make 100000 FOLDER/x.npy FOLDER/y.npy", "moments", 2, 0.01},
 	{"heat -n 66 -steps 1 -every 1 -checkpoints FOLDER", "diffuse", 66*66*100 + 64*64*12.5, 0},
 	{"heat -n 66 -steps 9 -every 4 -checkpoints FOLDER", "diffuse", 0, math.Inf(1)},
@@ -64,9 +65,9 @@ func outputs(t *testing.T, l launcher, ranks int) (texts []string) {
 func gridLauncher(t *testing.T) launcher {
 	script, err := filepath.Abs("../.ci/testgrid")
 	must(t, err)
-	t.Setenv("TESTGRID_NAME", fmt.Sprint("cluster", os.Getpid()))
+	grid := launcher{"env", fmt.Sprint("TESTGRID_NAME=cluster", os.Getpid()), script}
 	do := func(args ...string) string {
-		output, err := exec.Command(script, args...).CombinedOutput()
+		output, err := exec.Command(grid[0], slices.Concat(grid[1:], args)...).CombinedOutput()
 		if err != nil {
 			t.Fatalf("testgrid %v: %v\n%s", args, err, output)
 		}
@@ -74,7 +75,7 @@ func gridLauncher(t *testing.T) launcher {
 	}
 	do("up", "2x2")
 	t.Cleanup(func() { do("down") })
-	return launcher{script, "exec", "s1h1", "mpirun.mpich", "-launcher", "ssh", "-launcher-exec", do("agent"), "-hosts", do("hosts", "--csv", "--rr")}
+	return append(grid, "exec", "s1h1", "mpirun.mpich", "-launcher", "ssh", "-launcher-exec", do("agent"), "-hosts", do("hosts", "--csv", "--rr"))
 }
 
 func TestExamplesGiveTheSameBitsEverywhere(t *testing.T) {
@@ -105,6 +106,7 @@ func TestExamplesGiveTheSameBitsEverywhere(t *testing.T) {
 		"hosts": gridLauncher,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			l := find(t)
 			for _, ranks := range []int{1, 2, 3, 5, 16} {
 				for i, got := range outputs(t, l, ranks) {

@@ -3,11 +3,13 @@ package crew
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/npyfile"
 	"github.com/volley-hpc/volley/internal/region"
 	"github.com/volley-hpc/volley/internal/spread"
+	"github.com/volley-hpc/volley/internal/trace"
 )
 
 // Load has each rank read its own part of a file into so many bytes of an allocation.
@@ -32,6 +34,7 @@ func (m *member) load(ctx context.Context, c *command) error {
 	if len(c.Row.Own.Set) == 0 {
 		return nil
 	}
+	defer trace.Within("file", "read", time.Now())
 	f, err := npyfile.Open(c.Source.Path)
 	if err != nil {
 		return errUnseen
@@ -79,6 +82,7 @@ func (m *member) save(ctx context.Context, c *command) error {
 	if len(own.Set) == 0 {
 		return nil
 	}
+	defer trace.Within("file", "write", time.Now())
 	d, err := c.Draft.Open()
 	if err != nil {
 		return errUnseen

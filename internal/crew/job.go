@@ -117,7 +117,7 @@ func Serve(ctx context.Context, world *pgas.Team, own driver.Device) error {
 	l.handle(topicCancel, func(serial int64) { m.cancel(serial, true) })
 	defer context.AfterFunc(ctx, func() { l.Revoke(team, context.Cause(ctx)) })()
 	if _, _, err = l.probe(); err == nil {
-		err = serve(m, all[0].traced)
+		err = serve(m)
 	}
 	if err != nil {
 		err = cmp.Or(l.Err(team), err)

@@ -199,25 +199,15 @@ func (m *member) prepare(c *command) error {
 	}
 	var err error
 	for _, p := range c.Row.Zeros {
-		err = errors.Join(err, set(p, clearSparingly))
+		if memory := c.memories[p.Slot]; memory.store != nil {
+			p.Set = p.Set.Intersect(memory.dirty)
+		}
+		err = errors.Join(err, set(p, func(bytes []byte) { clear(bytes) }))
 	}
 	for _, p := range c.Row.Clears {
 		err = errors.Join(err, set(p.Piece, c.kernel.Buffers[p.Buffer].Merger.Clear))
 	}
 	return err
-}
-
-var zeros [4096]byte
-
-// clearSparingly stores nothing to pages that are zeros already, so that those which
-// were never written still take no memory.
-func clearSparingly(bytes []byte) {
-	for len(bytes) > 0 {
-		page := bytes[:min(len(bytes), len(zeros))]
-		if bytes = bytes[len(page):]; string(page) != string(zeros[:len(page)]) {
-			clear(page)
-		}
-	}
 }
 
 func (m *member) free(ids []int64) {

@@ -14,6 +14,9 @@ type memory struct {
 	store   *place.Store // nil for bytes that the program has lent
 	bytes   []byte
 	claimed region.Set
+	// dirty is what earlier commands have claimed. The rest is zeros, and takes no memory until it is written.
+	dirty region.Set
+	added region.Set // by the latest command
 }
 
 func newMemory(ctx context.Context, size int64) (m *memory, err error) {
@@ -24,9 +27,10 @@ func newMemory(ctx context.Context, size int64) (m *memory, err error) {
 
 // claim makes a set ready to be stored to.
 func (m *memory) claim(ctx context.Context, set region.Set) (err error) {
-	if set = set.Subtract(m.claimed); len(set) > 0 && m.store != nil {
-		m.claimed = m.claimed.Union(set)
-		_, err = m.store.Host(ctx, nil, set)
+	m.dirty = m.dirty.Union(m.added)
+	if m.added = set.Subtract(m.claimed); len(m.added) > 0 {
+		m.claimed = m.claimed.Union(m.added)
+		_, err = m.store.Host(ctx, nil, m.added)
 	}
 	return err
 }

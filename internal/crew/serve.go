@@ -20,19 +20,39 @@ type follower struct {
 	stream  bytes.Buffer
 	decoder *gob.Decoder
 	shelves [shelfCount]command // only their tasks and kernels
+}
 
-	eventsMu sync.Mutex
-	events   []trace.Event
+// held are the events that the process has yet to report.
+var held struct {
+	sync.Mutex
+	events []trace.Event
+}
+
+// HoldEvents keeps this process from the trace's file, which is rank 0's. Its events
+// go there with its reports, once it serves.
+func HoldEvents() {
+	const most = 1 << 16
+	trace.Divert(func(e trace.Event) {
+		held.Lock()
+		defer held.Unlock()
+		if len(held.events) < most {
+			held.events = append(held.events, e)
+		}
+	})
+}
+
+func takeEvents() (events []trace.Event) {
+	held.Lock()
+	defer held.Unlock()
+	events, held.events = held.events, nil
+	return events
 }
 
 // serve follows commands until it is told to stop.
-func serve(m *member, traced bool) (err error) {
+func serve(m *member) (err error) {
 	f := &follower{member: m, inbox: m.link.mailbox(m.link.parent, commands)}
 	f.inbox.request.Idle, f.decoder = true, gob.NewDecoder(&f.stream)
 	m.relay = newRelay(m.link, func(_ *command, letter []byte) { m.relay.toParent(letter) })
-	if traced {
-		defer trace.Divert(f.keep)()
-	}
 	defer func() {
 		if err != nil && m.draft != "" {
 			_ = os.Remove(m.draft) // rank 0 may have died, or may have removed it
@@ -47,22 +67,9 @@ func serve(m *member, traced bool) (err error) {
 			return err
 		}
 		c.releaseArgs()
-		c.report.news = newsOf(c.err, f.takeEvents())
+		c.report.news = newsOf(c.err, takeEvents())
 		m.relay.add(c)
 	}
-}
-
-func (f *follower) keep(e trace.Event) {
-	f.eventsMu.Lock()
-	defer f.eventsMu.Unlock()
-	f.events = append(f.events, e)
-}
-
-func (f *follower) takeEvents() (events []trace.Event) {
-	f.eventsMu.Lock()
-	defer f.eventsMu.Unlock()
-	events, f.events = f.events, nil
-	return events
 }
 
 // next waits for a command, and passes on reports meanwhile.
