@@ -99,7 +99,7 @@ def compare(title, view, routes, seconds):
     if not all(math.isclose(s, sums[0], rel_tol=1e-5) for s in sums):
         raise SystemExit(f"{title}: the answers differ: {answers}")
     times = {name: [] for name in queries}
-    while waiting := [name for name in queries if len(times[name]) < 2 or sum(times[name]) < seconds]:
+    while waiting := [name for name in queries if len(times[name]) < 2 or sum(times[name]) < seconds * arguments.effort]:
         for name in waiting:
             start = time.perf_counter()
             queries[name]()
@@ -148,6 +148,7 @@ parts = {part.__name__: part for part in (parquet, rows, wide, tiny)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", help="where the data goes")
 parser.add_argument("--rows", type=int, default=20_000_000)
+parser.add_argument("--effort", type=float, default=1, help="scales the time that each route is given")
 parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
 arguments = parser.parse_args()
 

@@ -14,10 +14,10 @@ import (
 	"github.com/volley-hpc/volley/internal/spark/wire"
 )
 
-// The sizes of blocks. The default stays in a core's cache, and still makes
-// little of the cost of a turn on the pipes.
+// The sizes of blocks. The default stays in the cache, and still makes little
+// of the cost of a turn on the pipes.
 const (
-	defaultBlockRows  = 1 << 15
+	defaultBlockRows  = 1 << 16
 	defaultBlockBytes = 4 << 20
 	maxBlockRows      = 1 << 24
 	maxBlockBytes     = 1 << 29

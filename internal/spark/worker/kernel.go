@@ -27,6 +27,9 @@ type kernelJob struct {
 	read    []int     // the input's columns
 	ranked  bool      // the result is a volley.Best
 
+	// framed is how many rows of the output still have the right size and null bits.
+	framed int
+
 	// Of the present block:
 	first    int64
 	nulls    []byte

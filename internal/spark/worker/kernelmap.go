@@ -55,12 +55,8 @@ func (k *kernelJob) encodeRows(conn *wire.Conn) error {
 // fillRows is encodeRows for values that go into their slots as they are, a column at a time.
 func (k *kernelJob) fillRows(output []byte, stride int, wanted []int) {
 	const firstSlot = wire.SizeBytes + 8
-	clear(output)
-	for i, null := range k.nulls {
-		binary.NativeEndian.PutUint32(output[i*stride:], uint32(stride-wire.SizeBytes))
-		if null != 0 && len(wanted) > 0 {
-			binary.NativeEndian.PutUint64(output[i*stride+wire.SizeBytes:], 1<<len(wanted)-1)
-		}
+	if k.selected != nil || k.framed < len(k.nulls) {
+		k.frameRows(output, stride, len(wanted))
 	}
 	for i, w := range wanted {
 		c, slots := k.written[w], output[firstSlot+8*i:]
@@ -74,6 +70,18 @@ func (k *kernelJob) fillRows(output []byte, stride int, wanted []int) {
 			scatter(slots, stride, view[[4]byte](values), k.selected)
 		default:
 			scatter(slots, stride, view[[8]byte](values), k.selected)
+		}
+	}
+}
+
+func (k *kernelJob) frameRows(output []byte, stride, fields int) {
+	clear(output)
+	k.framed = len(k.nulls)
+	for i, null := range k.nulls {
+		binary.NativeEndian.PutUint32(output[i*stride:], uint32(stride-wire.SizeBytes))
+		if null != 0 && fields > 0 {
+			binary.NativeEndian.PutUint64(output[i*stride+wire.SizeBytes:], 1<<fields-1)
+			k.framed = 0
 		}
 	}
 }
