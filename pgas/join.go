@@ -120,7 +120,8 @@ func start(ctx context.Context, job *boot.Job, err error) (*Team, error) {
 	if err == nil {
 		err = world.discoverSites(ctx)
 	}
-	if err != nil {
+	// A quicker rank may have joined and failed already. The first call reports that, as it does on the others.
+	if _, lost := errors.AsType[*RankError](err); err != nil && (!lost || job.Context().Err() == nil) {
 		job.Abort(err)
 		return nil, fmt.Errorf("pgas: joining the job: %w", err)
 	}

@@ -8,16 +8,16 @@ import (
 	"time"
 )
 
-// Closing takes two barriers over the tree. After the first, no rank sends any more.
-// The second spreads what anyone then finds wrong.
+// A job has three barriers over the tree.
 const (
-	firstRound = iota
-	lastRound
+	startRound  = iota // after it, the tree is whole, and can carry bad news
+	finishRound        // of Close; after it, no rank sends any more
+	lastRound          // spreads what anyone then finds wrong
 )
 
-// closing is the state of those barriers, guarded by the endpoint's lock. A rank that has entered
+// barriers is the state of those barriers, guarded by the endpoint's lock. A rank that has entered
 // a round tells each neighbour so once it has heard the same from all its other neighbours.
-type closing struct {
+type barriers struct {
 	finishing   bool
 	rounds      int // entered
 	heard, told [lastRound + 1][]int
@@ -33,7 +33,7 @@ func (e *Endpoint) Close(judge func([]Message) error) error {
 	if err := e.finish(); err != nil {
 		return err
 	}
-	if err := e.barrier(firstRound); err != nil {
+	if err := e.barrier(finishRound); err != nil {
 		return err
 	}
 	err := e.await(context.Background(), func() bool {
@@ -102,10 +102,7 @@ func (e *Endpoint) judgeUnreceived(judge func([]Message) error) error {
 }
 
 func (e *Endpoint) barrier(round int) error {
-	e.mu.Lock()
-	e.rounds = round + 1
-	e.tellClosing(round)
-	e.mu.Unlock()
+	passed := e.enter(round)
 	var stall stallClock
 	for {
 		waited, logging := stall.waited(e)
@@ -113,7 +110,7 @@ func (e *Endpoint) barrier(round int) error {
 			e.logWaiting(waited, "other ranks to finish")
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), stall.log-waited)
-		err := e.await(ctx, func() bool { return len(e.heard[round]) == len(e.neighbours) })
+		err := e.await(ctx, passed)
 		cancel()
 		if !errors.Is(err, context.DeadlineExceeded) {
 			return err
@@ -121,7 +118,16 @@ func (e *Endpoint) barrier(round int) error {
 	}
 }
 
-func (e *Endpoint) tellClosing(round int) {
+// enter returns the condition that ends a round.
+func (e *Endpoint) enter(round int) (passed func() bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.rounds = round + 1
+	e.tellRound(round)
+	return func() bool { return len(e.heard[round]) == len(e.neighbours) }
+}
+
+func (e *Endpoint) tellRound(round int) {
 	for _, peer := range e.neighbours {
 		missing := len(e.neighbours) - len(e.heard[round])
 		if !slices.Contains(e.heard[round], peer) {
@@ -131,7 +137,7 @@ func (e *Endpoint) tellClosing(round int) {
 			continue
 		}
 		e.told[round] = append(e.told[round], peer)
-		h, complaint := header{kind: kindClosing, words: Signature{uint64(round)}}, ""
+		h, complaint := header{kind: kindRound, words: Signature{uint64(round)}}, ""
 		if e.complaint != nil {
 			h.words[1], complaint = uint64(e.complaint.Rank), e.complaint.Reason
 		}
@@ -139,7 +145,7 @@ func (e *Endpoint) tellClosing(round int) {
 	}
 }
 
-func (e *Endpoint) hearClosing(peer int, h *header, complaint []byte) {
+func (e *Endpoint) hearRound(peer int, h *header, complaint []byte) {
 	round := int(min(h.words[0], lastRound))
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -150,13 +156,13 @@ func (e *Endpoint) hearClosing(peer int, h *header, complaint []byte) {
 	if len(complaint) > 0 && e.complaint == nil {
 		e.complaint = &RevokedError{int(h.words[1]), string(complaint)}
 	}
-	e.tellClosing(round)
+	e.tellRound(round)
 	e.rouseAll()
 }
 
 // deserted reports whether all other ranks have finished. The caller holds the lock.
 func (e *Endpoint) deserted() bool {
-	return len(e.neighbours) > 0 && len(e.heard[firstRound]) == len(e.neighbours)
+	return len(e.neighbours) > 0 && len(e.heard[finishRound]) == len(e.neighbours)
 }
 
 // Abort fails the job and closes the endpoint, without waiting for the other ranks. They

@@ -123,7 +123,7 @@ type Endpoint struct {
 	bounce   []byte
 	pages    pageMemo
 	health
-	closing
+	barriers
 }
 
 // OfTeam returns the endpoint beneath a *pgas.Team. Package pgas sets it, for the packages that stand on both.
@@ -177,7 +177,7 @@ func (e *Endpoint) listen(tcp string) error {
 // Contact returns this rank's line of the roster.
 func (e *Endpoint) Contact() Contact { return e.contact }
 
-// Start joins the rank to its neighbours in the tree. The carrier may be nil.
+// Start returns when all ranks are joined in the tree. The carrier may be nil.
 // After an error the caller must call Abort.
 func (e *Endpoint) Start(ctx context.Context, roster Roster, carrier Carrier) error {
 	if err := e.adopt(roster); err != nil {
@@ -206,6 +206,15 @@ func (e *Endpoint) Start(ctx context.Context, roster Roster, carrier Carrier) er
 			return err
 		}
 	}
+	if err := e.await(ctx, e.enter(startRound)); err != nil {
+		return err
+	}
+	// The neighbours must have this rank's word before it can die, or they would never start.
+	var told sync.WaitGroup
+	for _, peer := range e.neighbours {
+		told.Go(e.serviceTo(peer).ping)
+	}
+	told.Wait()
 	return nil
 }
 

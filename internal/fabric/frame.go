@@ -27,7 +27,7 @@ const (
 	kindBeat
 	kindFailure // the lost rank; the reason
 	kindStall   // the signature of the call that waits
-	kindClosing // the round of the closing barrier, the rank that complains; its complaint
+	kindRound   // the barrier, the rank that complains; its complaint
 	kindNotice  // the topic; the body
 	kindPut     // call, offset; the bytes
 	kindGet     // call, offset, length
@@ -59,7 +59,7 @@ var payloadLimits = [...]struct{ least, most int }{
 	kindPiece:   {1, maxData},
 	kindRevoke:  {0, maxText},
 	kindFailure: {0, maxText},
-	kindClosing: {0, maxText},
+	kindRound:   {0, maxText},
 	kindNotice:  {0, maxNotice},
 	kindPut:     {0, maxChunk},
 	kindAtomic:  {atomicSize, atomicSize},

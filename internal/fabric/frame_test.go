@@ -125,7 +125,7 @@ func FuzzServiceLane(f *testing.F) {
 		encode(header{kind: kindReply, words: Signature{1, 0, 1}}, noise(0, 9)),
 	))
 	f.Add(slices.Concat(
-		encode(header{kind: kindNotice}, []byte("note")), encode(header{kind: kindClosing}, []byte("complaint")),
+		encode(header{kind: kindNotice}, []byte("note")), encode(header{kind: kindRound}, []byte("complaint")),
 		encode(header{kind: kindStall}, nil), encode(header{kind: kindRevoke}, nil), encode(header{kind: kindFailure}, []byte("gone")),
 	))
 	f.Fuzz(func(t *testing.T, input []byte) {

@@ -182,8 +182,8 @@ func (s *service) handle(h *header, payload []byte, files *fileReader) {
 		s.repeatRevocation(h.channel.Team)
 	case kindPing:
 		s.post(header{kind: kindReply, words: Signature{h.words[0]}}, nil)
-	case kindClosing:
-		e.hearClosing(s.peer, h, payload)
+	case kindRound:
+		e.hearRound(s.peer, h, payload)
 	case kindNotice:
 		e.notices.deliver(Topic(h.words[0]), s.peer, payload)
 	case kindPut, kindGet, kindAtomic, kindMap:

@@ -35,15 +35,18 @@ func TestARankThatFailsIsNamedByTheOthers(t *testing.T) {
 		"panic: a bug":         func() error { panic("a bug") },
 		"its goroutine exited": func() error { runtime.Goexit(); return nil },
 	} {
-		for rank, err := range pgastest.Errors(t, 3, func(ctx context.Context, world *pgas.Team) error {
-			if world.Rank() == 2 {
-				return fail()
-			}
-			return world.Barrier(ctx)
-		}) {
-			lost, named := errors.AsType[*pgas.RankError](err)
-			if err == nil || !strings.Contains(err.Error(), want) || rank != 2 && (!named || lost.Rank != 2) {
-				t.Errorf("%s: rank %d got %v", want, rank, err)
+		// It fails while the others may still be joining.
+		for _, options := range [][]pgastest.Option{nil, {pgastest.Hosts(0, 0, 1, 1, 2, 2, 2)}} {
+			for rank, err := range pgastest.Errors(t, 7, func(ctx context.Context, world *pgas.Team) error {
+				if world.Rank() == 2 {
+					return fail()
+				}
+				return world.Barrier(ctx)
+			}, options...) {
+				lost, named := errors.AsType[*pgas.RankError](err)
+				if err == nil || !strings.Contains(err.Error(), want) || rank != 2 && (!named || lost.Rank != 2 || !strings.Contains(err.Error(), "Barrier")) {
+					t.Errorf("%s: rank %d got %v", want, rank, err)
+				}
 			}
 		}
 	}
