@@ -47,9 +47,6 @@ func (s *Series) Add(value float64) {
 	}
 }
 
-// Len returns the number of measurements.
-func (s *Series) Len() int { return s.history.count }
-
 // Forecast returns the best predictor's guess, or zeros for an empty series.
 func (s *Series) Forecast() Forecast {
 	if s.history.count == 0 {

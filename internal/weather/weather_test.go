@@ -54,8 +54,8 @@ func TestIgnoresWhatIsNotANumber(t *testing.T) {
 	for _, v := range []float64{math.NaN(), 3, math.Inf(1), 3} {
 		s.Add(v)
 	}
-	if f := s.Forecast(); f.Value != 3 || f.Error != 0 || s.Len() != 2 {
-		t.Errorf("got %+v from %d values", f, s.Len())
+	if f := s.Forecast(); f.Value != 3 || f.Error != 0 || s.history.count != 2 {
+		t.Errorf("got %+v from %d values", f, s.history.count)
 	}
 }
 
