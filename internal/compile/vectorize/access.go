@@ -1,8 +1,11 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 // An access is one row of a Load, Store, Accumulate or Atomic.
@@ -130,12 +133,25 @@ func (a access) ifAllLanes(all func(access), some func()) {
 	a.b.Mark(done)
 }
 
+// trails reports whether another access of the buffer runs ahead by a row or a plane, as
+// in a stencil. That one meets the lines first. Sizes and strides are taken to be positive.
+func (a access) trails() bool {
+	polys := poly.Reader{}
+	return slices.ContainsFunc(a.Body, func(other *ir.Node) bool {
+		if other.Op != a.node.Op || other.Imm != a.node.Imm || other.Accessed() != a.typ || a.spread(other.Args[0]) != a.spread(a.node.Args[0]) {
+			return false
+		}
+		ahead, _ := polys.Of(other.Args[0]).Sub(polys.Of(a.node.Args[0])).Offset()
+		return len(ahead) > 0 && slices.MaxFunc(ahead, func(s, t poly.Term) int { return len(s.Factors) - len(t.Factors) }).Coefficient > 0
+	})
+}
+
 // prefetch asks for the lines that later gangs will need, as the processor
 // does not look far enough ahead to overlap their misses by itself.
 func (a access) prefetch() {
 	const lineBytes, distance = 64, 2048
 	stream := stream{a.node.Imm, a.row}
-	if !a.streams || !a.contiguous() || a.space != ir.Global || len(a.open) > 0 || a.fetched[stream] {
+	if !a.streams || !a.contiguous() || a.space != ir.Global || len(a.open) > 0 || a.fetched[stream] || a.trails() {
 		return
 	}
 	a.fetched[stream] = true
