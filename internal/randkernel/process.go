@@ -12,8 +12,8 @@ import (
 	"github.com/volley-hpc/volley/internal/randkernel/runner"
 )
 
-// hangGuard is far longer than any launch of a random kernel takes.
-const hangGuard = 30 * time.Second
+// hangGuard is far longer than any launch of a random kernel takes, with a device's build.
+const hangGuard = 2 * time.Minute
 
 // A process is a batch's program. It starts on demand, and again after a crash.
 type process struct {
