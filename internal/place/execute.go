@@ -157,13 +157,13 @@ func (w *worker) runOnHost(ctx context.Context, l *Launch, timed bool) (err erro
 	} else {
 		err = l.stageLocal(ctx)
 	}
-	if err == nil {
-		err = l.claimDst(ctx)
-	}
 	if err != nil {
 		return err
 	}
-	l.ran = true
+	l.ran = true // staging has given up what is sure to be overwritten
+	if err := l.claimDst(ctx); err != nil {
+		return err
+	}
 	if l.Instead != nil {
 		return l.Instead(ctx, w.host, new(l.Launch))
 	}

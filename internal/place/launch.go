@@ -169,12 +169,8 @@ func (l *Launch) substitute(stores []*Store) *Launch {
 
 // aim points a buffer of a block at its view, in the host's copy of the store.
 func (l *Launch) aim(args unsafe.Pointer, buffer int, host []byte) {
-	data := unsafe.Pointer(&nothing)
-	if host != nil {
-		data = unsafe.Pointer(&host[l.Views[buffer].Span.Start])
-	}
-	*(*unsafe.Pointer)(unsafe.Add(args, l.Kernel.Buffers[buffer].Offset)) = data
+	*(*unsafe.Pointer)(unsafe.Add(args, l.Kernel.Buffers[buffer].Offset)) = unsafe.Pointer(&host[l.Views[buffer].Span.Start])
 }
 
-// nothing is where a buffer points when it has no memory yet and no item can touch it.
+// nothing is where a buffer points when it has no elements, or no memory yet.
 var nothing uint64

@@ -15,6 +15,7 @@ import (
 
 // Open returns the device that a selector names.
 func Open(selector string) (driver.Device, error) {
+	selector = strings.TrimSpace(selector)
 	if strings.Contains(selector, "+") && !strings.HasPrefix(selector, "cluster:") { // which passes the rest to its ranks
 		return openSeveral(selector)
 	}

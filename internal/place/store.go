@@ -93,6 +93,8 @@ func (s *Store) local() bool { return !s.travelled.Load() }
 func (s *Store) hostExtent(ctx context.Context, e Extent) ([]byte, error) {
 	if s.settled.Load() {
 		return s.host.bytes, nil
+	} else if e.Touched.Empty() {
+		return s.reserve(nil)
 	}
 	touched, written := [1]region.Span{}, [1]region.Span{}
 	return s.Host(ctx, region.Set(touched[:0]).Append(e.Touched), region.Set(written[:0]).Append(e.Written))
@@ -139,11 +141,16 @@ func (s *Store) Forget(set region.Set) {
 	s.host.release(set)
 }
 
-// reserve makes the host's copy ready for a set to be stored to, and returns it.
+// reserve makes the host's copy ready for a set to be stored to, and returns it. It exists
+// even for an empty set, since a Go function may load what its compiled code has no use for.
 func (s *Store) reserve(set region.Set) ([]byte, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := s.host.provide(s.size, set.Hull(), set)
+	used := set.Hull()
+	if used.Empty() {
+		used = region.Span{End: 1}
+	}
+	err := s.host.provide(s.size, used, set)
 	return s.host.bytes, err
 }
 

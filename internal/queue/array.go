@@ -44,6 +44,10 @@ type data struct {
 	closed           bool
 }
 
+// existence is the span that a launch reads if it takes an array but touches no element.
+// Only Close writes it.
+var existence = region.Span{Start: -1}
+
 // ErrClosed is the error of using a closed array.
 var ErrClosed = errors.New("the array is closed")
 
@@ -166,7 +170,7 @@ func (h *Handle) Close() {
 	store := h.data.store
 	c := &command{run: func(context.Context) error { store.Close(); return nil }}
 	h.data.closed = true
-	c.uses(h, place.Overwrites)
+	c.writes(h.data, existence.Hull(h.span))
 	idle := c.waiting == 0
 	graph.Unlock()
 	if idle {

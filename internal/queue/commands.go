@@ -36,7 +36,11 @@ func (q *Queue) Launch(l *place.Launch, arrays []*Handle, dst *Handle, explain f
 		return q.Refuse(explain(err))
 	}
 	for i, h := range arrays {
-		if e := l.Extents[i]; h != nil {
+		switch e := l.Extents[i]; {
+		case h == nil || h.data == nil:
+		case e.Touched.Empty():
+			c.reads(h.data, existence)
+		default:
 			if c.writes(h.data, e.Written); e.Touched != e.Written {
 				c.reads(h.data, e.Touched)
 			}

@@ -140,3 +140,15 @@ func TestACancelledTransferLeavesBothSidesAlone(t *testing.T) {
 		t.Errorf("a cancelled Read stored %v", dst)
 	}
 }
+
+func TestALaunchMayTakeAnArrayAndTouchNoElement(t *testing.T) {
+	onEveryDevice(t, func(t *testing.T, q *volley.Queue) {
+		const n, length = 1000, 1 << 26
+		x, dst := volley.NewArray[int32](length), volley.NewArray[int32](n)
+		check(dst.Update(t.Context(), func([]int32) error {
+			measureKernel.Enqueue(q, volley.Over(n), x, dst)
+			return x.Close()
+		}))
+		equal(t, read(dst), slices.Repeat([]int32{length}, n))
+	})
+}

@@ -141,6 +141,16 @@ func churn(it volley.Item, rounds int, x []float32) {
 	x[it.X] = v
 }
 
+// measure loads elements of x only as a Go function.
+//
+//volley:kernel
+func measure(it volley.Item, x, dst []int32) {
+	dst[it.X] = first(int32(len(x)), x[len(x)-1-it.X])
+}
+
+//go:noinline
+func first(a, _ int32) int32 { return a }
+
 // A Pair has padding.
 type Pair struct {
 	Key   int8

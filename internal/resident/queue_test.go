@@ -226,3 +226,37 @@ func TestALongBacklogTakesLinearTime(t *testing.T) {
 	}))
 	equal(t, read(y), numbers(n))
 }
+
+func TestALongBacklogFailsAndHealsInLinearTime(t *testing.T) {
+	const n = 60_000 // at which comparing each failure with every other would take minutes
+	for _, step := range []int{1, 2} {
+		q, x, y := volley.NewQueue(cpu.Best()), volley.ArrayOf(numbers(n)), volley.NewArray[int32](n)
+		check(x.Update(t.Context(), func([]int32) error {
+			for i := 0; i < n; i += step {
+				axpyKernel.Enqueue(q, volley.Over(1).From(i), 1, x, y)
+			}
+			q.Cancel()
+			return nil
+		}))
+		wantIs(t, q.Wait(t.Context()), context.Canceled)
+		volley.Fill(q, y.Slice(10, 20), 7)
+		equal(t, read(y.Slice(10, 20)), slices.Repeat([]int32{7}, 10))
+		for _, i := range []int{0, 8, 20, n - 2} {
+			wantIs(t, y.Slice(i, i+1).Read(t.Context(), make([]int32, 1)), context.Canceled)
+		}
+		if err := y.Slice(21, 22).Read(t.Context(), make([]int32, 1)); (err != nil) != (step == 1) {
+			t.Errorf("with a step of %d, reading an odd element gave %v", step, err)
+		}
+	}
+}
+
+func TestNeighbouringFailuresKeepTheirCauses(t *testing.T) {
+	q, a := volley.NewQueue(cpu.Best()), volley.NewArray[int32](8)
+	divideKernel.Enqueue(q, volley.Over(8), 0, a, a)
+	strideKernel.Enqueue(q, volley.Over(2), 1, nil, a.Slice(3, 5))
+	for i, kernel := range []string{2: "divide", "stride", "stride", "divide"} {
+		if kernel != "" {
+			wantFault(t, a.Slice(i, i+1).Read(t.Context(), make([]int32, 1)), kernel)
+		}
+	}
+}

@@ -54,8 +54,10 @@ func TestKernelsAreFoundByName(t *testing.T) {
 
 func TestSelectors(t *testing.T) {
 	cpu := must(volley.Open("cpu"))
-	if d := must(volley.Open("cpu+cpu")); d != cpu {
-		t.Errorf("cpu+cpu is %v", d)
+	for _, selector := range []string{"cpu+cpu", " cpu\r"} {
+		if d := must(volley.Open(selector)); d != cpu {
+			t.Errorf("%q is %v", selector, d)
+		}
 	}
 	if d := must(volley.Open("cpu + go")); must(volley.Open(d.Name())).Name() != d.Name() {
 		t.Errorf("%v does not open by its name", d)

@@ -3015,6 +3015,145 @@ G(f32,0)[x]=v4;END}
 	},
 }
 
+// measureKernel launches the kernel measure.
+var measureKernel measureLauncher
+
+// measureLauncher is the type of measureKernel.
+type measureLauncher struct{}
+
+// Run runs measure for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (measureLauncher) Run(ctx context.Context, r volley.Range, x []int32, dst []int32) error {
+	kernel := &volley_measureKernel
+	var args volley_measureKernel_args
+	args.x = x
+	args.dst = dst
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs measure for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (measureLauncher) Call(n int, x []int32, dst []int32) {
+	kernel := &volley_measureKernel
+	var args volley_measureKernel_args
+	args.x = x
+	args.dst = dst
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_measureKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_measureKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_measureKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		measure(volley.Item{}, args.x, args.dst)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (measureLauncher) Enqueue(q *volley.Queue, r volley.Range, x *volley.Array[int32], dst *volley.Array[int32]) volley.Event {
+	var args volley_measureKernel_args
+	args.x = launch.Slice(x)
+	args.dst = launch.Slice(dst)
+	return volley_measureKernel.Enqueue(q, &r, &args)
+}
+
+type volley_measureKernel_args struct {
+	x   []int32
+	dst []int32
+}
+
+var volley_measureKernel = launch.Kernel[volley_measureKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_measureKernel_args) launch.None {
+		measure(it, args.x, args.dst)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_measureKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_measureKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 53},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_measureKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 27},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_measureKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 56},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "measure",
+		Package:  "github.com/volley-hpc/volley/internal/resident",
+		Dir:      launch.Here(),
+		Launcher: "measure",
+		Params:   []string{"x", "dst"},
+		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:148: the length of x is used, or x is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "x",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".x []int32"},
+				Use:   launch.ByX,
+			},
+			{
+				Name:  "dst",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".dst []int32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 148, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"kernels.go:148"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "first", File: "kernels.go", Length: 46, Hash: 0xf11b500b793783c3},
+			{Name: "measure", File: "kernels.go", Length: 182, Hash: 0xa924ffc12e5b367f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1;
+#line 148 "go_file_0"
+v1=(a->len[0]-x)-1;CHECK(v1<a->len[0],0,v1,a->len[0],end)CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=(u32)a->len[0];END}
+ITEM(fast){BEGIN 
+#line 148 "go_file_0"
+G(u32,1)[x]=(u32)a->len[0];END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:3 results:2,7,8",
+			Cost:     9,
+		},
+	},
+}
+
 // pairsKernel launches the kernel pairs.
 var pairsKernel pairsLauncher
 
@@ -3103,7 +3242,7 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "pairs",
 		Params:   []string{"by", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:152: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:162: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".by int8"},
 		},
@@ -3115,8 +3254,8 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 152, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 152, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 162, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 162, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3126,7 +3265,7 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Size: 1, Certain: true},
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 8, Offset: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"kernels.go:152", "kernels.go:152"},
+			Lines:     []string{"kernels.go:162", "kernels.go:162"},
 			ElemSizes: []int{8},
 		},
 		Declarations: []launch.Declaration{
@@ -3138,10 +3277,10 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN 
-#line 152 "go_file_0"
+#line 162 "go_file_0"
 CHECK((u8)a->scalar[0]!=0,0,0,0,end)CHECK(x<a->len[0],1,x,a->len[0],end)G(u8,0)[x*8]=div_u8((u8)x,(u8)a->scalar[0]);G(f32,0)[(x*2)+1]=1.0f;END}
 ITEM(fast){BEGIN 
-#line 152 "go_file_0"
+#line 162 "go_file_0"
 G(u8,0)[x*8]=div_u8((u8)x,(u8)a->scalar[0]);G(f32,0)[(x*2)+1]=1.0f;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -3243,7 +3382,7 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 		Dir:      launch.Here(),
 		Launcher: "scatterComplex",
 		Params:   []string{"index", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:157: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:167: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "index",
@@ -3257,8 +3396,8 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 157, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 167, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 167, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3269,7 +3408,7 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"kernels.go:157", "kernels.go:157"},
+			Lines:     []string{"kernels.go:167", "kernels.go:167"},
 			ElemSizes: []int{4, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -3281,10 +3420,10 @@ var volley_scatterComplexKernel = launch.Kernel[volley_scatterComplexKernel_args
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v2;u64 v1,v3,v4;
-#line 157 "go_file_0"
+#line 167 "go_file_0"
 v1=x&1;CHECK(x<a->len[0],0,x,a->len[0],end)v2=G(u32,0)[x];v3=(u64)(i32)v2;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=v3*2;G(f32,1)[v4]=(f32)(i64)v1;G(f32,1)[v4+1]=(f32)(i64)((u64)1-v1);END}
 ITEM(fast){BEGIN u32 v2;u64 v1,v3,v4;
-#line 157 "go_file_0"
+#line 167 "go_file_0"
 v1=x&1;v2=G(u32,0)[x];v3=(u64)(i32)v2;CHECK(v3<a->len[1],1,v3,a->len[1],end)v4=v3*2;G(f32,1)[v4]=(f32)(i64)v1;G(f32,1)[v4+1]=(f32)(i64)((u64)1-v1);END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -3405,7 +3544,7 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "spmv",
 		Params:   []string{"m", "x", "y"},
-		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:175: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:185: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0, 2, 1}, Offset: 72, Shape: ".m.Values.Step int"},
 		},
@@ -3437,12 +3576,12 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 175, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 176, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 185, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 186, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 188, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3459,7 +3598,7 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 				{Buffer: 3, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
 				{Buffer: 4, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"kernels.go:175", "kernels.go:176", "kernels.go:176", "kernels.go:176", "kernels.go:178"},
+			Lines:     []string{"kernels.go:185", "kernels.go:186", "kernels.go:186", "kernels.go:186", "kernels.go:188"},
 			ElemSizes: []int{4, 4, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3472,20 +3611,20 @@ var volley_spmvKernel = launch.Kernel[volley_spmvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v1,v3,v5,v10,v14;u64 v2,v7,v8,v11;f32 v4,v6,v9,v12,v13;START(end)
-#line 175 "go_file_0"
+#line 185 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=x+1;CHECK(v2<a->len[0],1,v2,a->len[0],end)v3=G(u32,0)[v2];v4=0.0f;v5=v1;for(;;){if(!((i32)v5<(i32)v3)){v6=v4;break;}
 v7=(u64)(i32)v5;v8=v7*a->scalar[0];CHECK(v8<a->len[2],2,v8,a->len[2],end)v9=G(f32,2)[v8];CHECK(v7<a->len[1],3,v7,a->len[1],end)v10=G(u32,1)[v7];v11=(u64)(i32)v10;CHECK(v11<a->len[3],4,v11,a->len[3],end)v12=G(f32,3)[v11];v13=fma_f32(v9,v12,v4);
-#line 175
+#line 185
 v14=v5+1;POLL(18,end)v4=v13;v5=v14;}
-#line 178
+#line 188
 CHECK(x<a->len[4],5,x,a->len[4],end)G(f32,4)[x]=v6;END}
 ITEM(fast){BEGIN u32 v1,v2,v4,v9,v13;u64 v6,v7,v10;f32 v3,v5,v8,v11,v12;START(end)
-#line 175 "go_file_0"
+#line 185 "go_file_0"
 v1=G(u32,0)[x];v2=G(u32,0)[x+1];v3=0.0f;v4=v1;for(;;){if(!((i32)v4<(i32)v2)){v5=v3;break;}
 v6=(u64)(i32)v4;v7=v6*a->scalar[0];CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];CHECK(v6<a->len[1],3,v6,a->len[1],end)v9=G(u32,1)[v6];v10=(u64)(i32)v9;CHECK(v10<a->len[3],4,v10,a->len[3],end)v11=G(f32,3)[v10];v12=fma_f32(v8,v11,v3);
-#line 175
+#line 185
 v13=v4+1;POLL(18,end)v3=v12;v4=v13;}
-#line 178
+#line 188
 G(f32,4)[x]=v5;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -3636,8 +3775,8 @@ var volley_invertKernel = launch.Kernel[volley_invertKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 184, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 194, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 194, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3650,7 +3789,7 @@ var volley_invertKernel = launch.Kernel[volley_invertKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 1, Size: 1, Certain: true},
 			},
-			Lines:     []string{"kernels.go:184", "kernels.go:184"},
+			Lines:     []string{"kernels.go:194", "kernels.go:194"},
 			ElemSizes: []int{1},
 		},
 		Declarations: []launch.Declaration{
@@ -3663,12 +3802,12 @@ var volley_invertKernel = launch.Kernel[volley_invertKernel_args, launch.None]{
 			Source: `ITEM(general){BEGIN u8 v2;u64 v1;
 #line 880 "go_file_0"
 v1=((y-a->scalar[2])*a->scalar[0])+(x-a->scalar[1]);
-#line 184 "go_file_1"
+#line 194 "go_file_1"
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];G(u8,0)[v1]=(u8)((u32)(u8)-1-v2);END}
 ITEM(fast){BEGIN u8 v2;u64 v1;
 #line 880 "go_file_0"
 v1=((y-a->scalar[2])*a->scalar[0])+(x-a->scalar[1]);
-#line 184 "go_file_1"
+#line 194 "go_file_1"
 v2=G(u8,0)[v1];G(u8,0)[v1]=(u8)((u32)(u8)-1-v2);END}
 `,
 			Files:    []string{"image/image.go", "github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -3814,7 +3953,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 			{Param: 1, Value: 3, Elements: true},
 		},
 		Variables: true,
-		Obstacle:  "github.com/volley-hpc/volley/internal/resident/kernels.go:195: it.X is used for more than indexing its own row",
+		Obstacle:  "github.com/volley-hpc/volley/internal/resident/kernels.go:205: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{5}, Offset: 96, Shape: ".biasValue int32"},
 		},
@@ -3844,10 +3983,10 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 			{Compiled: 2, Actual: launch.ArrayLength(volley_weighKernel_args{}.extra)},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 195, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 205, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 205, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 205, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 205, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3861,7 +4000,7 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 				{Buffer: 3, Kind: footprint.Read, Index: 6, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"kernels.go:195", "kernels.go:195", "kernels.go:195", "kernels.go:195"},
+			Lines:     []string{"kernels.go:205", "kernels.go:205", "kernels.go:205", "kernels.go:205"},
 			ElemSizes: []int{1, 4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3874,10 +4013,10 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v1;u32 v3,v4;u64 v2;
-#line 195 "go_file_0"
+#line 205 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[x&1];CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
 ITEM(fast){BEGIN u8 v1;u32 v3,v4;u64 v2;
-#line 195 "go_file_0"
+#line 205 "go_file_0"
 v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[x&1];G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -4000,8 +4139,8 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 200, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 200, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 210, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 210, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4013,7 +4152,7 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Accumulate, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"kernels.go:200", "kernels.go:200"},
+			Lines:     []string{"kernels.go:210", "kernels.go:210"},
 			ElemSizes: []int{4, 4},
 		},
 		Accumulations: 1,
@@ -4028,10 +4167,10 @@ var volley_countKernel = launch.Kernel[volley_countKernel_args, launch.None]{
 			Source: `#define COPIES(X) X(0,1,add_u32,u32)
 UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 ITEM(general){BEGIN u32 v1;u64 v2;
-#line 200 "go_file_0"
+#line 210 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)(v1&3);CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
 ITEM(fast){BEGIN u32 v1;u64 v2;
-#line 200 "go_file_0"
+#line 210 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)(v1&3);CHECK(v2<a->len[1],1,v2,a->len[1],end)IN_COPY(0,add_u32,u32,v2,1,0)ACCUMULATE(1,add_u32,u32,v2,1,0)END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -4139,7 +4278,7 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "blend",
 		Params:   []string{"by", "src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:208: the size of the range is used",
+		Obstacle: "github.com/volley-hpc/volley/internal/resident/kernels.go:218: the size of the range is used",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".by int32"},
 		},
@@ -4156,10 +4295,10 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 209, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 219, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 219, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4181,7 +4320,7 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 21, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 32, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"kernels.go:209", "kernels.go:209", "kernels.go:209"},
+			Lines:     []string{"kernels.go:219", "kernels.go:219", "kernels.go:219"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -4195,11 +4334,11 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v7,v8;u64 v1,v2,v3,v4,v5,v6,v9;
-#line 208 "go_file_0"
+#line 218 "go_file_0"
 v1=a->size[2]-1;v2=a->size[1]-1;v3=(((min_u64(max_u64(z-1,0),v1))*a->size[1])+(min_u64(max_u64(y-1,0),v2)))*a->size[0];v4=v3+x;v5=a->size[0]*((a->size[1]*(min_u64(v1,max_u64(z+1,0))))+(min_u64(v2,max_u64(y+1,0))));v6=x+v5;
 CHECK(v4<a->len[0],0,v4,a->len[0],end)v7=G(u32,0)[v4];CHECK(v6<a->len[0],1,v6,a->len[0],end)v8=G(u32,0)[v6];CHECK((u32)a->scalar[0]!=0,2,0,0,end)v9=x+(a->size[0]*(y+(z*a->size[1])));CHECK(v9<a->len[1],3,v9,a->len[1],end)G(u32,1)[v9]=div_u32((v7-v8)+1,(u32)a->scalar[0]);END}
 ITEM(fast){BEGIN u32 v5,v6;u64 v1,v2,v3,v4;
-#line 208 "go_file_0"
+#line 218 "go_file_0"
 v1=a->size[2]-1;v2=a->size[1]-1;v3=(((min_u64(max_u64(z-1,0),v1))*a->size[1])+(min_u64(max_u64(y-1,0),v2)))*a->size[0];v4=a->size[0]*((a->size[1]*(min_u64(v1,max_u64(z+1,0))))+(min_u64(v2,max_u64(y+1,0))));
 v5=G(u32,0)[v3+x];v6=G(u32,0)[x+v4];G(u32,1)[x+(a->size[0]*(y+(z*a->size[1])))]=div_u32((v5-v6)+1,(u32)a->scalar[0]);END}
 `,
@@ -4328,7 +4467,7 @@ var volley_raiseKernel = launch.Kernel[volley_raiseKernel_args, int32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 221, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/resident/kernels.go", Line: 231, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -4337,7 +4476,7 @@ var volley_raiseKernel = launch.Kernel[volley_raiseKernel_args, int32]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"kernels.go:221"},
+			Lines:     []string{"kernels.go:231"},
 			ElemSizes: []int{4},
 		},
 		Result: "int32",
@@ -4354,17 +4493,17 @@ var volley_raiseKernel = launch.Kernel[volley_raiseKernel_args, int32]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN 
-#line 221 "go_file_0"
+#line 231 "go_file_0"
 CHECK((u64)0<a->len[0],0,0,a->len[0],end)G(u32,0)[0]=7;
-#line 220
+#line 230
 t->f0=(u32)a->scalar[0];END}
 ITEM(fast){BEGIN 
-#line 221 "go_file_0"
+#line 231 "go_file_0"
 G(u32,0)[0]=7;
-#line 220
+#line 230
 t->f0=(u32)a->scalar[0];END}
 COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
-#line 220 "go_file_0"
+#line 230 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
@@ -4400,6 +4539,7 @@ func init() {
 		&volley_divideKernel,
 		&volley_spinKernel,
 		&volley_churnKernel,
+		&volley_measureKernel,
 		&volley_pairsKernel,
 		&volley_scatterComplexKernel,
 		&volley_spmvKernel,

@@ -277,6 +277,16 @@ func volley_churnKernel_NEON(*launch.Task, *volley_churnKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_measureKernel_AVX2(task *launch.Task, args *volley_measureKernel_args) launch.Status
+
+//go:noescape
+func volley_measureKernel_AVX512(task *launch.Task, args *volley_measureKernel_args) launch.Status
+
+func volley_measureKernel_NEON(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_pairsKernel_AVX2(task *launch.Task, args *volley_pairsKernel_args) launch.Status
 
 //go:noescape

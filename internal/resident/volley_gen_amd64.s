@@ -11506,6 +11506,388 @@ stop:
 #line 137 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_measureKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_measureKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_measureKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_measureKernel_AVX2Data<>+24(SB)/8, $0x700000006
+GLOBL volley_measureKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
+
+#line 148 "kernels.go"
+TEXT ·volley_measureKernel_AVX2(SB), 0, $2488-24
+#line 148 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+#line 148 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 148 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+l4:
+#line 148 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 148 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10
+#line 148 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 148 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
+#line 148 "kernels.go"
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R9; CMPQ CX, BX; CMOVQLT BX, R9
+l6:
+#line 148 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 148 "kernels.go"
+	MOVQ SI, BX; MOVQ R8, DI; LEAQ -31(R9), SI; CMPQ BX, SI; JGE l23
+#line 149 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 149 "kernels.go"
+	MOVQ 8(CX), R8; VMOVQ R8, X0; VPBROADCASTD X0, Y0; MOVQ 24(CX), CX
+l24:
+l26:
+#line 149 "kernels.go"
+	VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y0, 32(CX)(BX*4); VMOVUPS Y0, 64(CX)(BX*4); VMOVUPS Y0, 96(CX)(BX*4)
+#line 148 "kernels.go"
+	LEAQ 32(BX), BX; CMPQ SI, BX; JLE l25; SUBQ $25, DI; JGE l26; JMP l27
+l25:
+#line 148 "kernels.go"
+	CMPQ R9, BX; JLE l28; LEAQ -32(R9), BX; JMP l24
+l28:
+l23:
+#line 148 "kernels.go"
+	MOVQ DI, R8; MOVQ BX, SI; CMPQ SI, R9; JLT l29
+l30:
+#line 148 "kernels.go"
+	MOVQ R10, DI; CMPQ R9, R10; JLT l6
+l5:
+#line 148 "kernels.go"
+	LEAQ 1(R12), R12; MOVQ 32(SP), BX; CMPQ BX, R12; JLE l3; SUBQ $262, R8; JGE l4; JMP l35
+l3:
+#line 148 "kernels.go"
+	MOVQ $0, BX
+#line 148 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 148 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 148 "kernels.go"
+	MOVQ 64(SP), BX; MOVQ BX, 136(SI); MOVQ AX, 144(SI); MOVQ 80(SP), BX; MOVQ BX, 120(SI); MOVQ 72(SP), BX; MOVQ BX, 128(SI)
+#line 148 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 148 "kernels.go"
+	MOVQ R8, 24(SP); MOVQ DI, R8; MOVQ R12, 72(SP); CMPQ SI, R8; JGE l9; VMOVUPS volley_measureKernel_AVX2Data<>+0(SB), Y2
+#line 149 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 149 "kernels.go"
+	MOVQ 8(CX), AX; MOVQ $7, R13; MOVQ AX, DX; CMPQ DX, R13; CMOVQCS R13, DX; SUBQ $7, DX; MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), R11
+#line 149 "kernels.go"
+	CMPQ R11, R13; CMOVQCS R13, R11; SUBQ $7, R11; VMOVQ AX, X1; VPBROADCASTD X1, Y1; MOVQ 24(CX), R13
+l11:
+#line 148 "kernels.go"
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0
+#line 149 "kernels.go"
+	MOVQ AX, CX; SUBQ SI, CX; LEAQ -8(CX), BX; CMPQ DX, BX; JLS l13
+l14:
+#line 149 "kernels.go"
+	CMPQ R11, SI; JLS l18
+l19:
+#line 149 "kernels.go"
+	VPMASKMOVD Y1, Y0, (R13)(SI*4)
+#line 148 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $81, 24(SP); JGE l11; JMP l22
+l10:
+l9:
+#line 148 "kernels.go"
+	MOVQ 24(SP), R8; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+l13:
+#line 149 "kernels.go"
+	VMOVMSKPS Y0, BX; MOVQ BX, 56(SP)
+l15:
+#line 149 "kernels.go"
+	TZCNTQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ CX, BX; SUBQ 48(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, AX; JCS l16
+#line 149 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ $2, CX; JMP l1
+l16:
+#line 149 "kernels.go"
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l15; JMP l14
+l18:
+#line 149 "kernels.go"
+	VMOVMSKPS Y0, CX
+l20:
+#line 149 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JCS l21; MOVQ 80(SP), BX; MOVQ BX, 64(SP)
+#line 149 "kernels.go"
+	MOVQ 40(SP), AX; MOVQ $3, CX; JMP l1
+l21:
+#line 149 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l20; JMP l19
+l22:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R13; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
+l27:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l26
+l29:
+#line 148 "kernels.go"
+	MOVQ R8, R11; MOVQ R9, CX; CMPQ SI, CX; JGE l31; MOVQ $8, R8; VMOVUPS volley_measureKernel_AVX2Data<>+0(SB), Y2
+#line 149 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 149 "kernels.go"
+	MOVQ 8(BX), DI; VMOVQ DI, X1; VPBROADCASTD X1, Y1; MOVQ 24(BX), DI
+l33:
+#line 148 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0
+#line 149 "kernels.go"
+	VPMASKMOVD Y1, Y0, (DI)(SI*4)
+#line 148 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ CX, SI; JLE l32; SUBQ $30, R11; JGE l33; JMP l34
+l32:
+l31:
+#line 148 "kernels.go"
+	MOVQ R11, R8; MOVQ R9, SI; JMP l30
+l34:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l33
+l35:
+#line 148 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 148 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+pause:
+#line 148 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 88(SP); MOVQ R12, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP)
+#line 148 "kernels.go"
+	MOVQ R8, 136(SP); VMOVUPS Y2, 2048(R14); MOVQ DX, 144(SP); MOVQ R11, 152(SP); VMOVUPS Y1, 2112(R14); MOVQ R13, 160(SP); MOVQ BX, 168(SP)
+#line 148 "kernels.go"
+	VMOVUPS Y0, 2176(R14); MOVQ CX, 176(SP)
+#line 148 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 148 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), AX
+#line 148 "kernels.go"
+	MOVQ 96(SP), R12; MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8; VMOVUPS 2048(R14), Y2
+#line 148 "kernels.go"
+	MOVQ 144(SP), DX; MOVQ 152(SP), R11; VMOVUPS 2112(R14), Y1; MOVQ 160(SP), R13; MOVQ 168(SP), BX; VMOVUPS 2176(R14), Y0; MOVQ 176(SP), CX
+#line 148 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 148 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_measureKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_measureKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_measureKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_measureKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_measureKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_measureKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_measureKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_measureKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+GLOBL volley_measureKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+
+#line 148 "kernels.go"
+TEXT ·volley_measureKernel_AVX512(SB), 0, $2488-24
+#line 148 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+#line 148 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 148 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
+l4:
+#line 148 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 148 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10
+#line 148 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 148 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
+#line 148 "kernels.go"
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R9; CMPQ CX, BX; CMOVQLT BX, R9
+l6:
+#line 148 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 148 "kernels.go"
+	MOVQ SI, BX; MOVQ R8, DI; LEAQ -63(R9), SI; CMPQ BX, SI; JGE l23
+#line 149 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 149 "kernels.go"
+	MOVQ 8(CX), R8; VPBROADCASTD R8, Z0; MOVQ 24(CX), CX
+l24:
+l26:
+#line 149 "kernels.go"
+	VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z0, 64(CX)(BX*4); VMOVUPS Z0, 128(CX)(BX*4); VMOVUPS Z0, 192(CX)(BX*4)
+#line 148 "kernels.go"
+	LEAQ 64(BX), BX; CMPQ SI, BX; JLE l25; SUBQ $25, DI; JGE l26; JMP l27
+l25:
+#line 148 "kernels.go"
+	LEAQ 16(BX), R8; CMPQ R9, R8; JLE l28; LEAQ -64(R9), BX; JMP l24
+l28:
+l23:
+#line 148 "kernels.go"
+	MOVQ DI, R8; MOVQ BX, SI; CMPQ SI, R9; JLT l29
+l30:
+#line 148 "kernels.go"
+	MOVQ R10, DI; CMPQ R9, R10; JLT l6
+l5:
+#line 148 "kernels.go"
+	LEAQ 1(R12), R12; MOVQ 32(SP), BX; CMPQ BX, R12; JLE l3; SUBQ $232, R8; JGE l4; JMP l35
+l3:
+#line 148 "kernels.go"
+	MOVQ $0, BX
+#line 148 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 148 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 148 "kernels.go"
+	MOVQ 64(SP), BX; MOVQ BX, 136(SI); MOVQ AX, 144(SI); MOVQ 80(SP), BX; MOVQ BX, 120(SI); MOVQ 72(SP), BX; MOVQ BX, 128(SI)
+#line 148 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 148 "kernels.go"
+	MOVQ R8, 24(SP); MOVQ DI, R8; MOVQ R12, 72(SP); CMPQ SI, R8; JGE l9; VMOVUPS volley_measureKernel_AVX512Data<>+0(SB), Z2
+#line 149 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 149 "kernels.go"
+	MOVQ 8(CX), AX; MOVQ $15, R13; MOVQ AX, DX; CMPQ DX, R13; CMOVQCS R13, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R11
+#line 149 "kernels.go"
+	CMPQ R11, R13; CMOVQCS R13, R11; SUBQ $15, R11; VPBROADCASTD AX, Z1; MOVQ 24(CX), R13
+l11:
+#line 148 "kernels.go"
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 149 "kernels.go"
+	MOVQ AX, CX; SUBQ SI, CX; LEAQ -16(CX), BX; CMPQ DX, BX; JLS l13
+l14:
+#line 149 "kernels.go"
+	CMPQ R11, SI; JLS l18
+l19:
+#line 149 "kernels.go"
+	VMOVDQU32 Z1, K1, (R13)(SI*4)
+#line 148 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $57, 24(SP); JGE l11; JMP l22
+l10:
+l9:
+#line 148 "kernels.go"
+	MOVQ 24(SP), R8; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+l13:
+#line 149 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 48(SP)
+l15:
+#line 149 "kernels.go"
+	TZCNTQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ CX, BX; SUBQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, AX; JCS l16
+#line 149 "kernels.go"
+	MOVQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ $2, CX; JMP l1
+l16:
+#line 149 "kernels.go"
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l15; JMP l14
+l18:
+#line 149 "kernels.go"
+	KMOVW K1, CX
+l20:
+#line 149 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JCS l21; MOVQ 80(SP), BX; MOVQ BX, 64(SP)
+#line 149 "kernels.go"
+	MOVQ 56(SP), AX; MOVQ $3, CX; JMP l1
+l21:
+#line 149 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l20; JMP l19
+l22:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, R13; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, R13; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
+l27:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l26
+l29:
+#line 148 "kernels.go"
+	MOVQ R8, R11; MOVQ R9, CX; CMPQ SI, CX; JGE l31; MOVQ $16, R8; VMOVUPS volley_measureKernel_AVX512Data<>+0(SB), Z2
+#line 149 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 149 "kernels.go"
+	MOVQ 8(BX), DI; VPBROADCASTD DI, Z1; MOVQ 24(BX), DI
+l33:
+#line 148 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 149 "kernels.go"
+	VMOVDQU32 Z1, K1, (DI)(SI*4)
+#line 148 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ CX, SI; JLE l32; SUBQ $22, R11; JGE l33; JMP l34
+l32:
+l31:
+#line 148 "kernels.go"
+	MOVQ R11, R8; MOVQ R9, SI; JMP l30
+l34:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 148 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 148 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l33
+l35:
+#line 148 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 148 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+pause:
+#line 148 "kernels.go"
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 88(SP); MOVQ R12, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ DI, 120(SP); MOVQ SI, 128(SP)
+#line 148 "kernels.go"
+	MOVQ R8, 136(SP); VMOVUPS Z2, 2048(R14); MOVQ DX, 144(SP); MOVQ R11, 152(SP); VMOVUPS Z1, 2112(R14); MOVQ R13, 160(SP); MOVQ BX, 168(SP)
+#line 148 "kernels.go"
+	VMOVUPS Z0, 2176(R14); MOVQ CX, 176(SP)
+#line 148 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 148 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), AX
+#line 148 "kernels.go"
+	MOVQ 96(SP), R12; MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8; VMOVUPS 2048(R14), Z2
+#line 148 "kernels.go"
+	MOVQ 144(SP), DX; MOVQ 152(SP), R11; VMOVUPS 2112(R14), Z1; MOVQ 160(SP), R13; MOVQ 168(SP), BX; VMOVUPS 2176(R14), Z0; MOVQ 176(SP), CX
+#line 148 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 148 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
 DATA volley_pairsKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
 DATA volley_pairsKernel_AVX2Data<>+8(SB)/8, $0xf0e0d0c0b0a0908
 DATA volley_pairsKernel_AVX2Data<>+16(SB)/8, $0x1716151413121110
@@ -11543,241 +11925,241 @@ DATA volley_pairsKernel_AVX2Data<>+264(SB)/8, $0x706050403020100
 DATA volley_pairsKernel_AVX2Data<>+272(SB)/8, $0x0
 GLOBL volley_pairsKernel_AVX2Data<>(SB), RODATA|NOPTR, $280
 
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 TEXT ·volley_pairsKernel_AVX2(SB), 0, $3080-24
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 48(SP)
 l4:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ (BX), R8; MOVQ 8(BX), DX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVBLZX (BX), DI; MOVQ $0, SI; MOVQ R8, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 16(BX), BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQGT BX, SI
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ DX, R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMPQ R8, R10; JLT l7
 l8:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ -31(R13), BX; MOVQ BX, R11; CMPQ R8, R11; JGE l21
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+0(SB), Y14
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX (SI), BX; MOVBQSX BX, CX; VPXOR X0, X0, X0; VCVTSI2SSL CX, X0, X0; VPBROADCASTD X0, Y12
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+32(SB), Y11; VMOVUPS volley_pairsKernel_AVX2Data<>+64(SB), Y10; CMPB BX, $0; SETEQ BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X13; VPBROADCASTB X13, Y13; VPXOR X2, X2, X2; MOVQ $4294967295, R10; MOVQ 8(SI), R9
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPBROADCASTQ volley_pairsKernel_AVX2Data<>+96(SB), Y1; VMOVUPS volley_pairsKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y9
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+136(SB), Y0; VPCMPGTD Y2, Y0, Y8; VMOVUPS volley_pairsKernel_AVX2Data<>+168(SB), Y0; VPERMD Y1, Y0, Y7
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+200(SB), Y0; VPCMPGTD Y2, Y0, Y6
 l22:
 l24:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVQ R8, X0; VPBROADCASTB X0, Y0; VPADDB Y14, Y0, Y0; VPMOVSXBD X0, Y4; VPSRLDQ $8, X0, X1; VPMOVSXBD X1, Y2; VEXTRACTI128 $1, Y0, X0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPMOVSXBD X0, Y3; VPSRLDQ $8, X0, X0; VPMOVSXBD X0, Y0; VCVTDQ2PS Y4, Y1; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y3, Y3; VCVTDQ2PS Y0, Y0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VDIVPS Y12, Y1, Y1; VDIVPS Y12, Y2, Y2; VDIVPS Y12, Y3, Y3; VDIVPS Y12, Y0, Y0; VCVTTPS2DQ Y1, Y1; VCVTTPS2DQ Y2, Y2; VCVTTPS2DQ Y3, Y3
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VCVTTPS2DQ Y0, Y4; VPSHUFB Y11, Y1, Y0; VPERMD Y0, Y10, Y5; VPSHUFB Y11, Y2, Y0; VPERMD Y0, Y10, Y1; VPSHUFB Y11, Y3, Y0; VPERMD Y0, Y10, Y2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPSHUFB Y11, Y4, Y0; VPERMD Y0, Y10, Y0; VPUNPCKLQDQ X1, X5, X1; VPUNPCKLQDQ X0, X2, X0; VINSERTI128 $1, X0, Y1, Y0; VPANDN Y0, Y13, Y0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS Y0, 512(R14); MOVQ R10, SI; MOVQ R8, BX; SHLQ $3, BX; LEAQ (R9)(BX*1), DI
 l25:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPMASKMOVD Y9, Y8, 4(R9)(R8*8); VPMASKMOVD Y7, Y6, 32(R9)(R8*8); VPMASKMOVD Y9, Y8, 68(R9)(R8*8); VPMASKMOVD Y7, Y6, 96(R9)(R8*8)
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPMASKMOVD Y9, Y8, 132(R9)(R8*8); VPMASKMOVD Y7, Y6, 160(R9)(R8*8); VPMASKMOVD Y9, Y8, 196(R9)(R8*8); VPMASKMOVD Y7, Y6, 224(R9)(R8*8)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 32(R8), R8; CMPQ R11, R8; JLE l23; SUBQ $570, R12; JGE l24; JMP l26
 l23:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMPQ R13, R8; JLE l27; LEAQ -32(R13), R8; JMP l22
 l27:
 l21:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMPQ R8, R13; JLT l28
 l29:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ DX, R10; CMPQ R13, DX; JLT l6
 l5:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $1202, R12; JGE l4; JMP l36
 l3:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ $0, BX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), R8
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ CX, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R8, R9; MOVQ R12, 32(SP); MOVQ R10, R12; MOVQ 40(SP), BX; MOVQ BX, 64(SP); CMPQ R9, R12; JGE l9
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+232(SB), Y7
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX (CX), BX; MOVQ BX, 24(SP); VMOVUPS volley_pairsKernel_AVX2Data<>+264(SB), X6; MOVBQSX 24(SP), BX; VPXOR X0, X0, X0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VCVTSI2SSL BX, X0, X0; VPBROADCASTD X0, Y5; VMOVUPS volley_pairsKernel_AVX2Data<>+32(SB), Y4; VMOVUPS volley_pairsKernel_AVX2Data<>+64(SB), Y3
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ $7, BX; MOVQ 56(SP), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $7, AX; MOVQ 8(CX), R11
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPBROADCASTQ volley_pairsKernel_AVX2Data<>+96(SB), X1
 l11:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ 24(SP), BX; CMPB BX, $0; JEQ l12; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X6, X0, X0; VPMOVSXBD X0, Y0; VCVTDQ2PS Y0, Y0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VDIVPS Y5, Y0, Y0; VCVTTPS2DQ Y0, Y0; VPSHUFB Y4, Y0, Y0; VPERMD Y0, Y3, Y0; CMPQ AX, R9; JLS l14
 l15:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVSD X0, 512(R14); VMOVMSKPS Y2, DI; MOVQ DI, SI; MOVQ R9, BX; SHLQ $3, BX; LEAQ (R11)(BX*1), R8
 l18:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (R8)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; MOVQ R9, BX; SHLQ $1, BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	LEAQ (R11)(BX*4), CX
 l19:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ DI, BX; VMOVSS X1, 4(CX)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l19
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 8(R9), R9; CMPQ R12, R9; JLE l10; SUBQ $264, 32(SP); JGE l11; JMP l20
 l10:
 l9:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ R10, R8; CMPQ R10, DX; JEQ l5; JMP l8
 l12:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVMSKPS Y2, BX; TZCNTQ BX, SI; MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 56(SP); LEAQ (R9)(SI*1), SI; MOVQ $2, DI; JMP l1
 l14:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVMSKPS Y2, CX
 l16:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 56(SP); JCS l17; MOVQ SI, CX; MOVQ $3, DI; JMP l1
 l17:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l16; JMP l15
 l20:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R11; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l11
 l26:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R9; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l24
 l28:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R8, R9; MOVQ R13, R11; CMPQ R9, R11; JGE l30; MOVQ $8, AX; VMOVUPS volley_pairsKernel_AVX2Data<>+232(SB), Y8
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+264(SB), X7
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX (SI), BX; MOVBQSX BX, CX; VPXOR X0, X0, X0; VCVTSI2SSL CX, X0, X0; VPBROADCASTD X0, Y6
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX2Data<>+32(SB), Y5; VMOVUPS volley_pairsKernel_AVX2Data<>+64(SB), Y4; CMPB BX, $0; SETEQ BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X3; VPBROADCASTB X3, X3; MOVQ 8(SI), R10; VPBROADCASTQ volley_pairsKernel_AVX2Data<>+96(SB), X1
 l32:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB X7, X0, X0; VPMOVSXBD X0, Y0; VCVTDQ2PS Y0, Y0; VDIVPS Y6, Y0, Y0; VCVTTPS2DQ Y0, Y0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPSHUFB Y5, Y0, Y0; VPERMD Y0, Y4, Y0; VPANDN X0, X3, X0; VMOVSD X0, 512(R14); VMOVMSKPS Y2, DI; MOVQ DI, SI; MOVQ R9, BX; SHLQ $3, BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	LEAQ (R10)(BX*1), R8
 l33:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (R8)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; MOVQ R9, BX; SHLQ $1, BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	LEAQ (R10)(BX*4), CX
 l34:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ DI, BX; VMOVSS X1, 4(CX)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 8(R9), R9; CMPQ R11, R9; JLE l31; SUBQ $240, R12; JGE l32; JMP l35
 l31:
 l30:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R13, R8; JMP l29
 l35:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R10; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R10; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l32
 l36:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ R13, 80(SP); MOVQ R10, 88(SP); MOVQ R9, 96(SP); MOVQ R12, 104(SP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS Y7, 2048(R14); VMOVUPS Y6, 2112(R14); VMOVUPS Y5, 2176(R14); VMOVUPS Y4, 2240(R14); VMOVUPS Y3, 2304(R14); MOVQ AX, 112(SP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R11, 120(SP); VMOVUPS X1, 2368(R14); MOVQ R8, 128(SP); VMOVUPS Y14, 2432(R14); VMOVUPS Y12, 2496(R14); VMOVUPS Y11, 2560(R14)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS Y10, 2624(R14); VMOVUPS Y13, 2688(R14); VMOVUPS Y9, 2752(R14); VMOVUPS Y8, 2816(R14)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 80(SP), R13; MOVQ 88(SP), R10; MOVQ 96(SP), R9; MOVQ 104(SP), R12; VMOVUPS 2048(R14), Y7; VMOVUPS 2112(R14), Y6; VMOVUPS 2176(R14), Y5
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS 2240(R14), Y4; VMOVUPS 2304(R14), Y3; MOVQ 112(SP), AX; MOVQ 120(SP), R11; VMOVUPS 2368(R14), X1; MOVQ 128(SP), R8
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS 2432(R14), Y14; VMOVUPS 2496(R14), Y12; VMOVUPS 2560(R14), Y11; VMOVUPS 2624(R14), Y10; VMOVUPS 2688(R14), Y13; VMOVUPS 2752(R14), Y9
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS 2816(R14), Y8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_pairsKernel_AVX512Data<>+0(SB)/8, $0x706050403020100
@@ -11841,1302 +12223,1302 @@ DATA volley_pairsKernel_AVX512Data<>+456(SB)/8, $0x1a00000018
 DATA volley_pairsKernel_AVX512Data<>+464(SB)/8, $0x1e0000001c
 GLOBL volley_pairsKernel_AVX512Data<>(SB), RODATA|NOPTR, $472
 
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 TEXT ·volley_pairsKernel_AVX512(SB), 0, $3224-24
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R13
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVBLZX (BX), R8; MOVQ $0, SI; MOVQ DI, CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 16(BX), BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQGT BX, SI
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R13, R11; CMPQ CX, BX; CMOVQLT BX, R11
 l6:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMPQ DI, R9; JLT l7
 l8:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ DI, BX; MOVQ R10, R8; LEAQ -63(R11), CX; MOVQ CX, DI; CMPQ BX, DI; JGE l20
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX512Data<>+0(SB), Z12
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ args+8(FP), R9
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX (R9), CX; MOVBQSX CX, SI; VPXORD X0, X0, X0; VCVTSI2SSL SI, X0, X0; VPBROADCASTD X0, Z10; CMPB CX, $0; SETEQ CX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX CX, CX; NEGQ CX; KMOVQ CX, K4; VPXORD X11, X11, X11; MOVQ 8(R9), CX; VMOVUPS volley_pairsKernel_AVX512Data<>+64(SB), Z0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPCMPB $1, Z0, Z11, K1; VPBROADCASTQ volley_pairsKernel_AVX512Data<>+128(SB), Z1; VMOVUPS volley_pairsKernel_AVX512Data<>+136(SB), Z2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPERMD Z1, Z2, Z9; VPCMPD $1, Z0, Z11, K3; VMOVUPS volley_pairsKernel_AVX512Data<>+200(SB), Z0; VPERMD Z1, Z0, Z8
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX512Data<>+264(SB), Z0; VPCMPD $1, Z0, Z11, K2
 l21:
 l23:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPBROADCASTB BX, Z0; VPADDB Z12, Z0, Z0; VPMOVSXBD X0, Z4; VEXTRACTI32X4 $1, Z0, X1; VPMOVSXBD X1, Z2; VEXTRACTI32X4 $2, Z0, X1
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPMOVSXBD X1, Z3; VEXTRACTI32X4 $3, Z0, X0; VPMOVSXBD X0, Z0; VCVTDQ2PS Z4, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VCVTDQ2PS Z0, Z0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VDIVPS Z10, Z1, Z1; VDIVPS Z10, Z2, Z2; VDIVPS Z10, Z3, Z3; VDIVPS Z10, Z0, Z0; VCVTTPS2DQ Z1, Z1; VCVTTPS2DQ Z2, Z2; VCVTTPS2DQ Z3, Z3
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VCVTTPS2DQ Z0, Z0; VPMOVDB Z1, X4; VPMOVDB Z2, X1; VPMOVDB Z3, X2; VPMOVDB Z0, X0; VINSERTI32X4 $1, X1, Y4, Y1; VINSERTI32X4 $1, X0, Y2, Y0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VINSERTI64X4 $1, Y0, Z1, Z0; VPBLENDMB Z11, Z0, K4, Z0; VPMOVZXBQ X0, Z7; VPSRLDQ $8, X0, X1; VPMOVZXBQ X1, Z6; VEXTRACTI32X4 $1, Z0, X1
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPMOVZXBQ X1, Z5; VPSRLDQ $8, X1, X1; VPMOVZXBQ X1, Z4; VEXTRACTI32X4 $2, Z0, X1; VPMOVZXBQ X1, Z3; VPSRLDQ $8, X1, X1; VPMOVZXBQ X1, Z2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VEXTRACTI32X4 $3, Z0, X0; VPMOVZXBQ X0, Z1; VPSRLDQ $8, X0, X0; VPMOVZXBQ X0, Z0; VMOVDQU8 Z7, K1, (CX)(BX*8); VMOVDQU8 Z6, K1, 64(CX)(BX*8)
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVDQU8 Z5, K1, 128(CX)(BX*8); VMOVDQU8 Z4, K1, 192(CX)(BX*8); VMOVDQU8 Z3, K1, 256(CX)(BX*8); VMOVDQU8 Z2, K1, 320(CX)(BX*8)
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVDQU8 Z1, K1, 384(CX)(BX*8); VMOVDQU8 Z0, K1, 448(CX)(BX*8); VMOVDQU32 Z9, K3, 4(CX)(BX*8); VMOVDQU32 Z8, K2, 64(CX)(BX*8)
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVDQU32 Z9, K3, 132(CX)(BX*8); VMOVDQU32 Z8, K2, 192(CX)(BX*8); VMOVDQU32 Z9, K3, 260(CX)(BX*8); VMOVDQU32 Z8, K2, 320(CX)(BX*8)
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVDQU32 Z9, K3, 388(CX)(BX*8); VMOVDQU32 Z8, K2, 448(CX)(BX*8)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 64(BX), BX; CMPQ DI, BX; JLE l22; SUBQ $203, R8; JGE l23; JMP l24
 l22:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 16(BX), SI; CMPQ R11, SI; JLE l25; LEAQ -64(R11), BX; JMP l21
 l25:
 l20:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R8, R10; MOVQ BX, DI; CMPQ DI, R11; JLT l26
 l27:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R13, R9; CMPQ R11, R13; JLT l6
 l5:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $1191, R10; JGE l4; JMP l33
 l3:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ $0, BX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), R8
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ CX, 136(R8); MOVQ 48(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 56(SP), BX; MOVQ BX, 128(R8)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ DI, R8; MOVQ R10, 24(SP); MOVQ R9, R12; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R8, R12; JGE l9
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX512Data<>+328(SB), Z5
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX (CX), AX; VMOVUPS volley_pairsKernel_AVX512Data<>+392(SB), X4; MOVBQSX AX, BX; VPXORD X0, X0, X0; VCVTSI2SSL BX, X0, X0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPBROADCASTD X0, Z3; MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ $15, BX; MOVQ 48(SP), DX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $15, DX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ 8(CX), R10; VPBROADCASTQ volley_pairsKernel_AVX512Data<>+128(SB), Z2; VMOVUPS volley_pairsKernel_AVX512Data<>+408(SB), Z1
 l11:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R12, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z5, K2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	CMPB AX, $0; JEQ l12; VPBROADCASTB R8, X0; VPADDB X4, X0, X0; VPMOVSXBD X0, Z0; VCVTDQ2PS Z0, Z0; VDIVPS Z3, Z0, Z0; VCVTTPS2DQ Z0, Z0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPMOVDB Z0, X0; CMPQ DX, R8; JLS l14
 l15:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS X0, 512(R14); KMOVW K2, SI; MOVQ R8, BX; SHLQ $3, BX; LEAQ (R10)(BX*1), DI
 l18:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; LEAQ (R10)(R8*8), BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	KMOVW K2, K1; VPSCATTERDD Z2, K1, 4(BX)(Z1*4)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R12, R8; JLE l10; SUBQ $437, 24(SP); JGE l11; JMP l19
 l10:
 l9:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 24(SP), R10; MOVQ R9, DI; CMPQ R9, R13; JEQ l5; JMP l8
 l12:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	KMOVW K2, BX; TZCNTQ BX, SI; MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 48(SP); LEAQ (R8)(SI*1), SI; MOVQ $2, DI; JMP l1
 l14:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	KMOVW K2, CX
 l16:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (R8)(BX*1), SI; CMPQ SI, 48(SP); JCS l17; MOVQ SI, CX; MOVQ $3, DI; JMP l1
 l17:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l16; JMP l15
 l19:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R10; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R10; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
 l24:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
 l26:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ DI, R8; MOVQ R10, R12; MOVQ R11, R10; CMPQ R8, R10; JGE l28; MOVQ $16, DX; VMOVUPS volley_pairsKernel_AVX512Data<>+328(SB), Z6
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX512Data<>+392(SB), X5
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX (SI), BX; MOVBQSX BX, CX; VPXORD X3, X3, X3; VCVTSI2SSL CX, X3, X0; VPBROADCASTD X0, Z4; CMPB BX, $0; SETEQ BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K3; MOVQ 8(SI), R9; VPBROADCASTQ volley_pairsKernel_AVX512Data<>+128(SB), Z2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VMOVUPS volley_pairsKernel_AVX512Data<>+408(SB), Z1
 l30:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R10, BX; SUBQ R8, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K2
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPBROADCASTB R8, X0; VPADDB X5, X0, X0; VPMOVSXBD X0, Z0; VCVTDQ2PS Z0, Z0; VDIVPS Z4, Z0, Z0; VCVTTPS2DQ Z0, Z0; VPMOVDB Z0, X0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	VPBLENDMB X3, X0, K3, X0; VMOVUPS X0, 512(R14); KMOVW K2, SI; MOVQ R8, BX; SHLQ $3, BX; LEAQ (R9)(BX*1), DI
 l31:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31; LEAQ (R9)(R8*8), BX
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	KMOVW K2, K1; VPSCATTERDD Z2, K1, 4(BX)(Z1*4)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R10, R8; JLE l29; SUBQ $421, R12; JGE l30; JMP l32
 l29:
 l28:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ R12, R10; MOVQ R11, DI; JMP l27
 l32:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R9; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R9; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
 l33:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R8, 88(SP); MOVQ R12, 96(SP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS Z5, 2048(R14); MOVQ AX, 104(SP); VMOVUPS Z4, 2112(R14); VMOVUPS Z3, 2176(R14); MOVQ DX, 112(SP); MOVQ R10, 120(SP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS Z2, 2240(R14); VMOVUPS Z1, 2304(R14); MOVQ BX, 128(SP); MOVQ DI, 136(SP); VMOVUPS Z12, 2368(R14); VMOVUPS Z10, 2432(R14)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	KMOVQ K4, 2496(R14); VMOVUPS Z11, 2560(R14); MOVQ CX, 144(SP); KMOVQ K1, 2624(R14); VMOVUPS Z9, 2688(R14); KMOVQ K3, 2752(R14)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS Z8, 2816(R14); KMOVQ K2, 2880(R14); VMOVUPS Z6, 2944(R14)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R8; MOVQ 96(SP), R12; VMOVUPS 2048(R14), Z5; MOVQ 104(SP), AX; VMOVUPS 2112(R14), Z4
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS 2176(R14), Z3; MOVQ 112(SP), DX; MOVQ 120(SP), R10; VMOVUPS 2240(R14), Z2; VMOVUPS 2304(R14), Z1; MOVQ 128(SP), BX; MOVQ 136(SP), DI
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS 2368(R14), Z12; VMOVUPS 2432(R14), Z10; KMOVQ 2496(R14), K4; VMOVUPS 2560(R14), Z11; MOVQ 144(SP), CX; KMOVQ 2624(R14), K1
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	VMOVUPS 2688(R14), Z9; KMOVQ 2752(R14), K3; VMOVUPS 2816(R14), Z8; KMOVQ 2880(R14), K2; VMOVUPS 2944(R14), Z6; CMPQ 16(SP), $0; JEQ resume0
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 TEXT ·volley_scatterComplexKernel_AVX2(SB), 0, $2296-24
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R12; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 8(BX), SI; MOVQ R12, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R13
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ DI, SI; JLT l7
 l8:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ -3(R13), R10; MOVQ AX, 32(SP); CMPQ DI, R10; JGE l15
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VPXOR X2, X2, X2
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ (BX), R8; MOVQ 32(BX), R9; MOVQ 24(BX), CX; MOVQ $3, DX
 l17:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX (R8)(DI*4), BX; CMPQ BX, R9; JCC l18
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 1(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VCVTSI2SSQ BX, X2, X0; MOVLQSX 4(R8)(DI*4), BX; CMPQ BX, R9; JCC l19; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 2(DI), SI
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX 8(R8)(DI*4), BX; CMPQ BX, R9; JCC l20
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 3(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VCVTSI2SSQ BX, X2, X0; MOVLQSX 12(R8)(DI*4), BX; CMPQ BX, R9; JCC l21; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 4(DI), DI; CMPQ R10, DI; JLE l16; SUBQ $96, R11; JGE l17; JMP l22
 l16:
 l15:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ DI, R13; JLT l23
 l24:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ R12, SI; CMPQ R13, R12; JLT l6
 l5:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 24(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $274, R11; JGE l4; JMP l30
 l3:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ $0, BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ BX, 136(CX); MOVQ R9, 144(CX); MOVQ DI, 120(CX); MOVQ 32(SP), BX; MOVQ BX, 128(CX)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ DX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ SI, DX; MOVQ AX, 32(SP); CMPQ DI, DX; JGE l9
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VPXOR X2, X2, X2
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ 8(BX), R9; MOVQ (BX), R8; MOVQ 32(BX), R10; MOVQ 24(BX), CX
 l11:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, R9; JCC l12; MOVLQSX (R8)(DI*4), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	CMPQ BX, R10; JCC l13; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DX, DI; JLE l10; SUBQ $34, R11; JGE l11; JMP l14
 l10:
 l9:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ SI, DI; CMPQ SI, R12; JEQ l5; JMP l8
 l12:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; MOVQ $2, DX; JMP l1
 l13:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ R10, R9; MOVQ $3, DX; JMP l1
 l14:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l11
 l18:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ $3, DX; JMP l1
 l19:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, DI; MOVQ $3, DX; JMP l1
 l20:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, DI; MOVQ $3, DX; JMP l1
 l21:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, DI; JMP l1
 l22:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
 l23:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ R13, R8; MOVQ AX, 32(SP); CMPQ DI, R8; JGE l25
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VPXOR X2, X2, X2
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ (BX), SI; MOVQ 32(BX), R9; MOVQ 24(BX), CX
 l27:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX (SI)(DI*4), BX; CMPQ BX, R9; JCC l28
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ R8, DI; JLE l26; SUBQ $30, R11; JGE l27; JMP l29
 l26:
 l25:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ R13, DI; JMP l24
 l28:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ $3, DX; JMP l1
 l29:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l27
 l30:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ AX, 56(SP); MOVQ R12, 64(SP); MOVQ R13, 72(SP); MOVQ SI, 80(SP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ DX, 88(SP); VMOVUPS X2, 2048(R14); MOVQ R8, 96(SP); MOVQ R10, 104(SP); MOVQ CX, 112(SP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), R9
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 48(SP), DI; MOVQ 56(SP), AX; MOVQ 64(SP), R12; MOVQ 72(SP), R13; MOVQ 80(SP), SI; MOVQ 88(SP), DX; VMOVUPS 2048(R14), X2; MOVQ 96(SP), R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 104(SP), R10; MOVQ 112(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 TEXT ·volley_scatterComplexKernel_AVX512(SB), 0, $2296-24
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R12; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 8(BX), SI; MOVQ R12, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R13
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ DI, SI; JLT l7
 l8:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ -3(R13), R10; MOVQ AX, 32(SP); CMPQ DI, R10; JGE l15
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VPXORD X2, X2, X2
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ (BX), R8; MOVQ 32(BX), R9; MOVQ 24(BX), CX; MOVQ $3, DX
 l17:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX (R8)(DI*4), BX; CMPQ BX, R9; JCC l18
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 1(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VCVTSI2SSQ BX, X2, X0; MOVLQSX 4(R8)(DI*4), BX; CMPQ BX, R9; JCC l19; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 2(DI), SI
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX 8(R8)(DI*4), BX; CMPQ BX, R9; JCC l20
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8); LEAQ 3(DI), SI; MOVQ SI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VCVTSI2SSQ BX, X2, X0; MOVLQSX 12(R8)(DI*4), BX; CMPQ BX, R9; JCC l21; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 4(DI), DI; CMPQ R10, DI; JLE l16; SUBQ $96, R11; JGE l17; JMP l22
 l16:
 l15:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ DI, R13; JLT l23
 l24:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ R12, SI; CMPQ R13, R12; JLT l6
 l5:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 24(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $274, R11; JGE l4; JMP l30
 l3:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ $0, BX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ BX, 136(CX); MOVQ R9, 144(CX); MOVQ DI, 120(CX); MOVQ 32(SP), BX; MOVQ BX, 128(CX)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ DX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ SI, DX; MOVQ AX, 32(SP); CMPQ DI, DX; JGE l9
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VPXORD X2, X2, X2
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ 8(BX), R9; MOVQ (BX), R8; MOVQ 32(BX), R10; MOVQ 24(BX), CX
 l11:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; CMPQ DI, R9; JCC l12; MOVLQSX (R8)(DI*4), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	CMPQ BX, R10; JCC l13; VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DX, DI; JLE l10; SUBQ $34, R11; JGE l11; JMP l14
 l10:
 l9:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ SI, DI; CMPQ SI, R12; JEQ l5; JMP l8
 l12:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; MOVQ $2, DX; JMP l1
 l13:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ R10, R9; MOVQ $3, DX; JMP l1
 l14:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l11
 l18:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ $3, DX; JMP l1
 l19:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, DI; MOVQ $3, DX; JMP l1
 l20:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, DI; MOVQ $3, DX; JMP l1
 l21:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ SI, DI; JMP l1
 l22:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
 l23:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ R13, R8; MOVQ AX, 32(SP); CMPQ DI, R8; JGE l25
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VPXORD X2, X2, X2
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ (BX), SI; MOVQ 32(BX), R9; MOVQ 24(BX), CX
 l27:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ DI, BX; ANDQ $1, BX; VCVTSI2SSQ BX, X2, X1; NEGQ BX; LEAQ 1(BX), BX; VCVTSI2SSQ BX, X2, X0; MOVLQSX (SI)(DI*4), BX; CMPQ BX, R9; JCC l28
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	VMOVSS X1, (CX)(BX*8); VMOVSS X0, 4(CX)(BX*8)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ R8, DI; JLE l26; SUBQ $30, R11; JGE l27; JMP l29
 l26:
 l25:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ R13, DI; JMP l24
 l28:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVQ $3, DX; JMP l1
 l29:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l27
 l30:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R9, 40(SP); MOVQ DI, 48(SP); MOVQ AX, 56(SP); MOVQ R12, 64(SP); MOVQ R13, 72(SP); MOVQ SI, 80(SP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ DX, 88(SP); VMOVUPS X2, 2048(R14); MOVQ R8, 96(SP); MOVQ R10, 104(SP); MOVQ CX, 112(SP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), R9
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 48(SP), DI; MOVQ 56(SP), AX; MOVQ 64(SP), R12; MOVQ 72(SP), R13; MOVQ 80(SP), SI; MOVQ 88(SP), DX; VMOVUPS 2048(R14), X2; MOVQ 96(SP), R8
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ 104(SP), R10; MOVQ 112(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 TEXT ·volley_spmvKernel_AVX2(SB), 0, $2464-24
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP)
 l4:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 72(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 112(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 72(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 64(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 96(SP)
 l6:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CMPQ R8, 64(SP); JLT l7
 l8:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ R8, 24(SP); MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ 104(SP), BX; MOVQ BX, 144(SP); MOVQ 24(SP), BX; CMPQ BX, 48(SP); JGE l23
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ (CX), BX; MOVQ BX, 32(SP); VPXOR X3, X3, X3
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 104(CX), BX; MOVQ BX, 40(SP)
 l25:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
 l27:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMPL SI, DI; JGE l26
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l29; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l30; MOVLQSX (R9)(BX*4), CX
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	CMPQ CX, R10; JCC l31; VMOVSS (R8)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	LEAQ 1(SI), SI; SUBQ $34, DX; JGE l27; JMP l32
 l26:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ 24(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l24; SUBQ $54, DX; JGE l25; JMP l33
 l24:
 l23:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(SP), R8; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JLT l6
 l5:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; CMPQ BX, 104(SP); JLE l3; SUBQ $209, DX; JGE l4; JMP l34
 l3:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ $0, BX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ CX, 136(DI); MOVQ AX, 144(DI); MOVQ 24(SP), BX; MOVQ BX, 120(DI); MOVQ 144(SP), BX; MOVQ BX, 128(DI)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ R8, 24(SP); MOVQ 64(SP), BX; MOVQ BX, 128(SP); MOVQ 104(SP), BX; MOVQ BX, 144(SP); MOVQ 24(SP), BX; CMPQ BX, 128(SP); JGE l9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ (CX), BX; MOVQ BX, 80(SP); VPXOR X3, X3, X3
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 112(CX), BX; MOVQ BX, 120(SP); MOVQ 104(CX), BX; MOVQ BX, 112(SP)
 l11:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, 88(SP); JCC l12; MOVQ 80(SP), BX; MOVQ 24(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 24(SP), BX; LEAQ 1(BX), BX
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 88(SP); JCC l13; MOVQ 80(SP), BX; MOVQ 24(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
 l15:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMPL SI, DI; JGE l14
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l17; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l18; MOVLQSX (R9)(BX*4), CX
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	CMPQ CX, R10; JCC l19; VMOVSS (R8)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	LEAQ 1(SI), SI; SUBQ $34, DX; JGE l15; JMP l20
 l14:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, 120(SP); JCC l21; MOVQ 112(SP), BX; MOVQ 24(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ 128(SP), BX; CMPQ BX, 24(SP); JLE l10; SUBQ $66, DX; JGE l11; JMP l22
 l10:
 l9:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 64(SP), R8; MOVQ 64(SP), BX; CMPQ BX, 72(SP); JEQ l5; JMP l8
 l12:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(SP), CX; MOVQ 88(SP), AX; MOVQ $2, SI; JMP l1
 l13:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 56(SP), CX; MOVQ 88(SP), AX; MOVQ $3, SI; JMP l1
 l17:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ $4, SI; JMP l1
 l18:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ BX, CX; MOVQ R12, AX; MOVQ $5, SI; JMP l1
 l19:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ R10, AX; MOVQ $6, SI; JMP l1
 l20:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 112(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 112(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
 l21:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 24(SP), CX; MOVQ 120(SP), AX; MOVQ $7, SI; JMP l1
 l22:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 112(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 112(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
 l29:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ $4, SI; JMP l1
 l30:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ BX, CX; MOVQ R12, AX; MOVQ $5, SI; JMP l1
 l31:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ R10, AX; MOVQ $6, SI; JMP l1
 l32:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 32(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 32(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l27
 l33:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 32(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 32(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
 l34:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); MOVQ DI, 160(SP); VMOVUPS X2, 2048(R14); VMOVUPS X3, 2112(R14); MOVQ SI, 168(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ R13, 176(SP); MOVQ R11, 184(SP); MOVQ R12, 192(SP); MOVQ R9, 200(SP); MOVQ R10, 208(SP); MOVQ R8, 216(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), AX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 160(SP), DI; VMOVUPS 2048(R14), X2; VMOVUPS 2112(R14), X3; MOVQ 168(SP), SI; MOVQ 176(SP), R13; MOVQ 184(SP), R11; MOVQ 192(SP), R12
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 200(SP), R9; MOVQ 208(SP), R10; MOVQ 216(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 TEXT ·volley_spmvKernel_AVX512(SB), 0, $2464-24
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP)
 l4:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 72(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 112(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 72(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 64(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 96(SP)
 l6:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CMPQ R8, 64(SP); JLT l7
 l8:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ R8, 24(SP); MOVQ 96(SP), BX; MOVQ BX, 48(SP); MOVQ 104(SP), BX; MOVQ BX, 144(SP); MOVQ 24(SP), BX; CMPQ BX, 48(SP); JGE l23
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ (CX), BX; MOVQ BX, 32(SP); VPXORD X3, X3, X3
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 104(CX), BX; MOVQ BX, 40(SP)
 l25:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
 l27:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMPL SI, DI; JGE l26
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l29; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l30; MOVLQSX (R9)(BX*4), CX
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	CMPQ CX, R10; JCC l31; VMOVSS (R8)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	LEAQ 1(SI), SI; SUBQ $34, DX; JGE l27; JMP l32
 l26:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 40(SP), BX; MOVQ 24(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JLE l24; SUBQ $54, DX; JGE l25; JMP l33
 l24:
 l23:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(SP), R8; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JLT l6
 l5:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; CMPQ BX, 104(SP); JLE l3; SUBQ $209, DX; JGE l4; JMP l34
 l3:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ $0, BX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ CX, 136(DI); MOVQ AX, 144(DI); MOVQ 24(SP), BX; MOVQ BX, 120(DI); MOVQ 144(SP), BX; MOVQ BX, 128(DI)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ R8, 24(SP); MOVQ 64(SP), BX; MOVQ BX, 128(SP); MOVQ 104(SP), BX; MOVQ BX, 144(SP); MOVQ 24(SP), BX; CMPQ BX, 128(SP); JGE l9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ (CX), BX; MOVQ BX, 80(SP); VPXORD X3, X3, X3
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ 72(CX), R13; MOVQ 56(CX), AX; MOVQ 48(CX), R11; MOVQ 32(CX), R12; MOVQ 24(CX), R9; MOVQ 88(CX), R10; MOVQ 80(CX), R8
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 112(CX), BX; MOVQ BX, 120(SP); MOVQ 104(CX), BX; MOVQ BX, 112(SP)
 l11:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, 88(SP); JCC l12; MOVQ 80(SP), BX; MOVQ 24(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 24(SP), BX; LEAQ 1(BX), BX
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 88(SP); JCC l13; MOVQ 80(SP), BX; MOVQ 24(SP), CX; MOVL 4(BX)(CX*4), DI; VMOVUPS X3, X2
 l15:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMPL SI, DI; JGE l14
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVLQSX SI, BX; MOVQ BX, CX; IMULQ R13, CX; CMPQ CX, AX; JCC l17; VMOVSS (R11)(CX*4), X1; CMPQ BX, R12; JCC l18; MOVLQSX (R9)(BX*4), CX
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	CMPQ CX, R10; JCC l19; VMOVSS (R8)(CX*4), X0; VFMADD231SS X0, X1, X2
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	LEAQ 1(SI), SI; SUBQ $34, DX; JGE l15; JMP l20
 l14:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, 120(SP); JCC l21; MOVQ 112(SP), BX; MOVQ 24(SP), CX; VMOVSS X2, (BX)(CX*4)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ 128(SP), BX; CMPQ BX, 24(SP); JLE l10; SUBQ $66, DX; JGE l11; JMP l22
 l10:
 l9:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 64(SP), R8; MOVQ 64(SP), BX; CMPQ BX, 72(SP); JEQ l5; JMP l8
 l12:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(SP), CX; MOVQ 88(SP), AX; MOVQ $2, SI; JMP l1
 l13:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 56(SP), CX; MOVQ 88(SP), AX; MOVQ $3, SI; JMP l1
 l17:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ $4, SI; JMP l1
 l18:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ BX, CX; MOVQ R12, AX; MOVQ $5, SI; JMP l1
 l19:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ R10, AX; MOVQ $6, SI; JMP l1
 l20:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 112(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 112(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
 l21:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVQ 24(SP), CX; MOVQ 120(SP), AX; MOVQ $7, SI; JMP l1
 l22:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 112(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 112(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
 l29:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ $4, SI; JMP l1
 l30:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ BX, CX; MOVQ R12, AX; MOVQ $5, SI; JMP l1
 l31:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVQ R10, AX; MOVQ $6, SI; JMP l1
 l32:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 32(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 32(SP)
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l27
 l33:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; SUBQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 32(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 80(R14), R14; ADDQ R14, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 32(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 104(R14), R14; ADDQ R14, 40(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
 l34:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); MOVQ DI, 160(SP); VMOVUPS X2, 2048(R14); VMOVUPS X3, 2112(R14); MOVQ SI, 168(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ R13, 176(SP); MOVQ R11, 184(SP); MOVQ R12, 192(SP); MOVQ R9, 200(SP); MOVQ R10, 208(SP); MOVQ R8, 216(SP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), AX
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 160(SP), DI; VMOVUPS 2048(R14), X2; VMOVUPS 2112(R14), X3; MOVQ 168(SP), SI; MOVQ 176(SP), R13; MOVQ 184(SP), R11; MOVQ 192(SP), R12
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ 200(SP), R9; MOVQ 208(SP), R10; MOVQ 216(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_invertKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
@@ -13144,59 +13526,59 @@ DATA volley_invertKernel_AVX2Data<>+8(SB)/8, $0x706050403020100
 DATA volley_invertKernel_AVX2Data<>+16(SB)/8, $0x0
 GLOBL volley_invertKernel_AVX2Data<>(SB), RODATA|NOPTR, $24
 
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 TEXT ·volley_invertKernel_AVX2(SB), 0, $2592-24
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ (CX), BX; MOVQ BX, 160(SP); MOVQ 8(CX), BX; MOVQ BX, 48(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 104(SP); MOVQ 48(CX), SI; MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ SI, BX; MOVQ BX, 96(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 96(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP); MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), BX; NEGQ BX; MOVQ BX, 112(SP); MOVQ 16(CX), BX; MOVQ BX, 152(SP); MOVQ 104(SP), BX; LEAQ 536870912(BX), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 144(SP); LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $288230376151711744, CX; LEAQ (BX)(CX*1), CX; MOVQ $576460752303423488, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 128(SP)
 l4:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 1(AX), R10; MOVQ AX, CX; IMULQ 104(SP), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 112(SP), BX; LEAQ (BX)(SI*1), SI; NEGQ CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 96(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 152(SP), BX; LEAQ (BX)(CX*1), R8; LEAQ 536870912(AX), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ BX, $1073741824; SETLS DI; ANDQ 144(SP), DI; ANDQ 136(SP), DI; ANDQ 128(SP), DI; NEGQ SI; MOVQ $-288230376151711744, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $288230376151711744, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 160(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 48(SP), SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 48(SP), R9; CMPQ CX, BX; CMOVQLT CX, R9
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 48(SP), R8; CMPQ CX, BX; CMOVQLT BX, R8; MOVQ R9, 80(SP); MOVQ R8, 40(SP); MOVQ R9, 56(SP); MOVQ R10, 72(SP); LEAQ 4(AX), R11
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ R11, 168(SP); JGT l5; LEAQ 32(R9), BX; CMPQ BX, R8; JGT l6; CMPQ R10, R11; JGE l7
 l9:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R10, CX; IMULQ 104(SP), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 112(SP), BX; LEAQ (BX)(SI*1), SI; NEGQ CX; MOVQ 96(SP), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ (BX)(CX*1), CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 152(SP), BX; LEAQ (BX)(CX*1), DI; LEAQ 536870912(R10), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ BX, $1073741824; SETLS CX; ANDQ 144(SP), CX; ANDQ 136(SP), CX; ANDQ 128(SP), CX; NEGQ SI; MOVQ $-288230376151711744, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $288230376151711744, BX; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ R9, SI; CMOVQLT SI, R9
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ R8, DI; CMOVQGT DI, R8; MOVQ R9, BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(R10), R10; CMPQ R11, R10; JLE l8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	SUBQ $39, R12; JGE l9; JMP l10
 l8:
 l7:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ R9, R8; JGE l11; LEAQ 32(R9), BX; CMPQ BX, R8; JGT l12; MOVQ R9, 80(SP); MOVQ R8, 40(SP); MOVQ R9, 56(SP); MOVQ R11, 72(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 56(SP), BX; MOVQ R12, R10; LEAQ -31(R8), R9; MOVQ AX, SI; CMPQ BX, R9; JGE l13
 #line 881 "image/image.go"
 	MOVQ args+8(FP), DI
@@ -13204,250 +13586,250 @@ l7:
 	MOVQ 48(DI), CX; SUBQ CX, SI; MOVQ 32(DI), CX; MOVQ SI, R8; IMULQ CX, R8; LEAQ 1(SI), R12; IMULQ CX, R12; LEAQ 2(SI), R13; IMULQ CX, R13
 #line 881 "image/image.go"
 	LEAQ 3(SI), DX; IMULQ CX, DX; MOVQ 40(DI), CX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	MOVQ 8(DI), R11; SUBQ CX, R8; LEAQ (R11)(R8*1), R8; SUBQ CX, R12; LEAQ (R11)(R12*1), DI; SUBQ CX, R13; LEAQ (R11)(R13*1), SI; SUBQ CX, DX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	LEAQ (R11)(DX*1), CX; VPBROADCASTQ volley_invertKernel_AVX2Data<>+0(SB), Y4
 l15:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VMOVUPS (R8)(BX*1), Y0; VMOVUPS (DI)(BX*1), Y1; VMOVUPS (SI)(BX*1), Y2; VMOVUPS (CX)(BX*1), Y3; VPSUBB Y0, Y4, Y0; VPSUBB Y1, Y4, Y1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPSUBB Y2, Y4, Y2; VPSUBB Y3, Y4, Y3; VMOVUPS Y0, (R8)(BX*1); VMOVUPS Y1, (DI)(BX*1); VMOVUPS Y2, (SI)(BX*1); VMOVUPS Y3, (CX)(BX*1)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 32(BX), BX; CMPQ R9, BX; JLE l14; SUBQ $41, R10; JGE l15; JMP l16
 l14:
 l13:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R10, R12; MOVQ BX, 56(SP)
 l12:
 l11:
 l6:
 l5:
 l18:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 160(SP), CX; MOVQ 80(SP), R11
 l20:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ CX, R11; JLT l21
 l22:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 56(SP), CX; CMPQ CX, 40(SP); JLT l38
 l39:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 48(SP), R11; MOVQ 40(SP), BX; CMPQ BX, 48(SP); JLT l20
 l19:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 72(SP), BX; CMPQ BX, AX; JLE l17; SUBQ $567, R12; JGE l18; JMP l50
 l17:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 168(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $755, R12; JGE l4; JMP l51
 l3:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $0, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ task+0(FP), R8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ SI, 136(R8); MOVQ 176(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 184(SP), BX; MOVQ BX, 128(R8)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l10:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l9
 l16:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, CX; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l15
 l21:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ CX, R10; MOVQ R12, 64(SP); MOVQ R11, R12; MOVQ AX, 184(SP); CMPQ R10, R12; JGE l23; VMOVUPS volley_invertKernel_AVX2Data<>+8(SB), X3
 #line 881 "image/image.go"
 	MOVQ args+8(FP), CX
 #line 881 "image/image.go"
 	MOVQ 48(CX), BX; MOVQ 184(SP), R13; SUBQ BX, R13; MOVQ 32(CX), BX; IMULQ BX, R13; MOVQ 40(CX), BX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	SUBQ BX, R13; MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ $7, BX; MOVQ 176(SP), DX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $7, DX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPBROADCASTQ volley_invertKernel_AVX2Data<>+0(SB), X2; MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 32(SP)
 l25:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R12, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X3, X0, X1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	LEAQ (R13)(R10*1), R9; CMPQ DX, R9; JLS l27
 l28:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPXOR X2, X1, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l31; MOVQ 32(SP), BX; VMOVSD (BX)(R10*1), X0; JMP l32
 l31:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; MOVQ 24(SP), BX; LEAQ (BX)(R9*1), DI
 l33:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; VMOVSD 1536(R14), X0
 l32:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPSUBB X0, X2, X0; CMPQ R8, $0; JNE l34; MOVQ 32(SP), BX; VMOVSD X0, (BX)(R10*1); JMP l35
 l34:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; MOVQ 24(SP), BX; LEAQ (BX)(R9*1), DI
 l36:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
 l35:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 8(R10), R10; CMPQ R12, R10; JLE l24; SUBQ $258, 64(SP); JGE l25; JMP l37
 l24:
 l23:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 64(SP), R12; CMPQ R11, 48(SP); JEQ l19; JMP l22
 l27:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPMOVMSKB X1, CX; ANDQ $255, CX
 l29:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 176(SP); JCS l30; LEAQ (R10)(BX*1), CX; MOVQ $2, DI; JMP l1
 l30:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l29; JMP l28
 l37:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, 24(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, 32(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, 24(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, 32(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l25
 l38:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ CX, R9; MOVQ R12, DX; MOVQ 40(SP), R10; MOVQ AX, R11; CMPQ R9, R10; JGE l40; VMOVUPS volley_invertKernel_AVX2Data<>+8(SB), X3
 #line 881 "image/image.go"
 	MOVQ args+8(FP), BX
 #line 881 "image/image.go"
 	MOVQ 48(BX), CX; SUBQ CX, R11; MOVQ 32(BX), CX; IMULQ CX, R11; MOVQ 40(BX), CX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPBROADCASTQ volley_invertKernel_AVX2Data<>+0(SB), X2; MOVQ 8(BX), R12; SUBQ CX, R11; LEAQ (R12)(R11*1), R13
 l42:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X3, X0, X1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPXOR X2, X1, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l43; VMOVSD (R13)(R9*1), X0; JMP l44
 l43:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R12)(BX*1), DI
 l45:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45; VMOVSD 1536(R14), X0
 l44:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPSUBB X0, X2, X0; CMPQ R8, $0; JNE l46; VMOVSD X0, (R13)(R9*1); JMP l47
 l46:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R12)(BX*1), DI
 l48:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48
 l47:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 8(R9), R9; CMPQ R10, R9; JLE l41; SUBQ $233, DX; JGE l42; JMP l49
 l41:
 l40:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ DX, R12; MOVQ 40(SP), CX; JMP l39
 l49:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R12
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R13; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R12
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R13; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l42
 l50:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l18
 l51:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ AX, 192(SP); MOVQ R11, 200(SP); MOVQ R10, 208(SP); MOVQ R9, 216(SP); MOVQ R8, 224(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ BX, 232(SP); MOVQ DI, 240(SP); MOVQ SI, 248(SP); MOVQ CX, 256(SP); VMOVUPS Y4, 2048(R14); MOVQ R12, 264(SP); VMOVUPS X3, 2112(R14)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R13, 272(SP); MOVQ DX, 280(SP); VMOVUPS X2, 2176(R14)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), AX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 200(SP), R11; MOVQ 208(SP), R10; MOVQ 216(SP), R9; MOVQ 224(SP), R8; MOVQ 232(SP), BX; MOVQ 240(SP), DI; MOVQ 248(SP), SI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 256(SP), CX; VMOVUPS 2048(R14), Y4; MOVQ 264(SP), R12; VMOVUPS 2112(R14), X3; MOVQ 272(SP), R13; MOVQ 280(SP), DX; VMOVUPS 2176(R14), X2
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_invertKernel_AVX512Data<>+0(SB)/8, $0xffffffffffffffff
@@ -13455,59 +13837,59 @@ DATA volley_invertKernel_AVX512Data<>+8(SB)/8, $0x706050403020100
 DATA volley_invertKernel_AVX512Data<>+16(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_invertKernel_AVX512Data<>(SB), RODATA|NOPTR, $24
 
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 TEXT ·volley_invertKernel_AVX512(SB), 0, $2576-24
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 16(CX), AX; MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 72(SP); MOVQ 48(CX), SI; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; IMULQ SI, BX; MOVQ BX, 64(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 64(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; NEGQ BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX; MOVQ BX, 80(SP); MOVQ 16(CX), BX; MOVQ BX, 120(SP); MOVQ 72(SP), BX; LEAQ 536870912(BX), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 112(SP); LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP); MOVQ 56(SP), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $288230376151711744, CX; LEAQ (BX)(CX*1), CX; MOVQ $576460752303423488, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 96(SP)
 l4:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 1(AX), R10; MOVQ AX, CX; IMULQ 72(SP), CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), SI; NEGQ CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 64(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), R8; LEAQ 536870912(AX), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ BX, $1073741824; SETLS DI; ANDQ 112(SP), DI; ANDQ 104(SP), DI; ANDQ 96(SP), DI; NEGQ SI; MOVQ $-288230376151711744, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $288230376151711744, BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ 128(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 32(SP), SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 32(SP), R9; CMPQ CX, BX; CMOVQLT CX, R9
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 32(SP), R8; CMPQ CX, BX; CMOVQLT BX, R8; MOVQ R9, 48(SP); MOVQ R8, 24(SP); MOVQ R9, DX; MOVQ R10, 40(SP); LEAQ 4(AX), R11
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ R11, 136(SP); JGT l5; LEAQ 64(R9), BX; CMPQ BX, R8; JGT l6; CMPQ R10, R11; JGE l7
 l9:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R10, CX; IMULQ 72(SP), CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), SI; NEGQ CX; MOVQ 64(SP), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ (BX)(CX*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), DI; LEAQ 536870912(R10), BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ BX, $1073741824; SETLS CX; ANDQ 112(SP), CX; ANDQ 104(SP), CX; ANDQ 96(SP), CX; NEGQ SI; MOVQ $-288230376151711744, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $288230376151711744, BX; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ R9, SI; CMOVQLT SI, R9
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ R8, DI; CMOVQGT DI, R8; MOVQ R9, BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(R10), R10; CMPQ R11, R10; JLE l8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	SUBQ $39, R12; JGE l9; JMP l10
 l8:
 l7:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ R9, R8; JGE l11; LEAQ 64(R9), BX; CMPQ BX, R8; JGT l12; MOVQ R9, 48(SP); MOVQ R8, 24(SP); MOVQ R9, DX; MOVQ R11, 40(SP); MOVQ DX, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R12, R10; LEAQ -63(R8), R9; MOVQ AX, SI; CMPQ BX, R9; JGE l13
 #line 881 "image/image.go"
 	MOVQ args+8(FP), DI
@@ -13515,912 +13897,912 @@ l7:
 	MOVQ 48(DI), CX; SUBQ CX, SI; MOVQ 32(DI), CX; MOVQ SI, R8; IMULQ CX, R8; LEAQ 1(SI), R12; IMULQ CX, R12; LEAQ 2(SI), R13; IMULQ CX, R13
 #line 881 "image/image.go"
 	LEAQ 3(SI), DX; IMULQ CX, DX; MOVQ 40(DI), CX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	MOVQ 8(DI), R11; SUBQ CX, R8; LEAQ (R11)(R8*1), R8; SUBQ CX, R12; LEAQ (R11)(R12*1), DI; SUBQ CX, R13; LEAQ (R11)(R13*1), SI; SUBQ CX, DX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	LEAQ (R11)(DX*1), CX; VPBROADCASTQ volley_invertKernel_AVX512Data<>+0(SB), Z4
 l15:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VMOVUPS (R8)(BX*1), Z0; VMOVUPS (DI)(BX*1), Z1; VMOVUPS (SI)(BX*1), Z2; VMOVUPS (CX)(BX*1), Z3; VPSUBB Z0, Z4, Z0; VPSUBB Z1, Z4, Z1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VPSUBB Z2, Z4, Z2; VPSUBB Z3, Z4, Z3; VMOVUPS Z0, (R8)(BX*1); VMOVUPS Z1, (DI)(BX*1); VMOVUPS Z2, (SI)(BX*1); VMOVUPS Z3, (CX)(BX*1)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 64(BX), BX; CMPQ R9, BX; JLE l14; SUBQ $41, R10; JGE l15; JMP l16
 l14:
 l13:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R10, R12; MOVQ BX, DX
 l12:
 l11:
 l6:
 l5:
 l18:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 128(SP), CX; MOVQ 48(SP), DI
 l20:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ CX, DI; JLT l21
 l22:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ DX, CX; CMPQ CX, 24(SP); JLT l32
 l33:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 32(SP), DI; MOVQ 24(SP), BX; CMPQ BX, 32(SP); JLT l20
 l19:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 40(SP), BX; CMPQ BX, AX; JLE l17; SUBQ $145, R12; JGE l18; JMP l38
 l17:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 136(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $333, R12; JGE l4; JMP l39
 l3:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $0, BX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 160(SP), BX; MOVQ BX, 136(DI); MOVQ 152(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 168(SP), BX; MOVQ BX, 128(DI)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l10:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l9
 l16:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, CX; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l15
 l21:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ DI, R9; MOVQ AX, 168(SP); CMPQ CX, R9; JGE l23; MOVQ $16, R13; VMOVUPS volley_invertKernel_AVX512Data<>+8(SB), X2
 #line 881 "image/image.go"
 	MOVQ args+8(FP), SI
 #line 881 "image/image.go"
 	MOVQ 48(SI), BX; MOVQ 168(SP), R11; SUBQ BX, R11; MOVQ 32(SI), BX; IMULQ BX, R11; MOVQ 40(SI), BX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	SUBQ BX, R11; MOVQ 16(SI), BX; MOVQ BX, 152(SP); MOVQ $15, BX; MOVQ 152(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 8(SI), BX
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	LEAQ (BX)(R11*1), R8; VPBROADCASTQ volley_invertKernel_AVX512Data<>+0(SB), X1
 l25:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	LEAQ (R11)(CX*1), SI; CMPQ R10, SI; JLS l27
 l28:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPSUBB X0, X1, X0; VMOVDQU8 X0, K1, (R8)(CX*1)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 16(CX), CX; CMPQ R9, CX; JLE l24; SUBQ $43, R12; JGE l25; JMP l31
 l24:
 l23:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ DI, 32(SP); JEQ l19; JMP l22
 l27:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 144(SP)
 l29:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	TZCNTQ 144(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 152(SP); JCS l30
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	MOVQ 176(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
 l30:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l29; JMP l28
 l31:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l25
 l32:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R12, R9; MOVQ 24(SP), DI; MOVQ AX, SI; CMPQ CX, DI; JGE l34; MOVQ $16, R8; VMOVUPS volley_invertKernel_AVX512Data<>+8(SB), X2
 #line 881 "image/image.go"
 	MOVQ args+8(FP), BX
 #line 881 "image/image.go"
 	MOVQ 48(BX), R10; SUBQ R10, SI; MOVQ 32(BX), R10; IMULQ R10, SI; MOVQ 40(BX), R10
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	MOVQ 8(BX), BX; SUBQ R10, SI; LEAQ (BX)(SI*1), SI; VPBROADCASTQ volley_invertKernel_AVX512Data<>+0(SB), X1
 l36:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	VMOVDQU8.Z (SI)(CX*1), K1, X0; VPSUBB X0, X1, X0; VMOVDQU8 X0, K1, (SI)(CX*1)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 16(CX), CX; CMPQ DI, CX; JLE l35; SUBQ $26, R9; JGE l36; JMP l37
 l35:
 l34:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R9, R12; MOVQ 24(SP), CX; JMP l33
 l37:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, SI; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, SI; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
 l38:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l18
 l39:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ AX, 184(SP); MOVQ DX, 192(SP); MOVQ R11, 200(SP); MOVQ R10, 208(SP); MOVQ R9, 216(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ R8, 224(SP); MOVQ BX, 232(SP); MOVQ DI, 240(SP); MOVQ SI, 248(SP); MOVQ CX, 256(SP); VMOVUPS Z4, 2048(R14); MOVQ R13, 264(SP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	VMOVUPS X2, 2112(R14); VMOVUPS X1, 2176(R14)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 335(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), AX
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 192(SP), DX; MOVQ 200(SP), R11; MOVQ 208(SP), R10; MOVQ 216(SP), R9; MOVQ 224(SP), R8; MOVQ 232(SP), BX; MOVQ 240(SP), DI
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ 248(SP), SI; MOVQ 256(SP), CX; VMOVUPS 2048(R14), Z4; MOVQ 264(SP), R13; VMOVUPS 2112(R14), X2; VMOVUPS 2176(R14), X1
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 TEXT ·volley_weighKernel_AVX2(SB), 0, $2272-24
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), AX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ 32(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ AX, R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ AX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ BX, 24(SP)
 l6:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMPQ DI, R8; JLT l7
 l8:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ DI, SI; MOVQ 24(SP), BX; LEAQ -3(BX), R13; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R13; JGE l16
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ (BX), R11; MOVQ 80(BX), R12; MOVQ 72(BX), R10; MOVL 96(BX), R9; MOVQ 48(BX), R8; MOVQ 24(BX), DI
 l18:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVBLZX (R11)(SI*1), BX; CMPQ BX, R12; JCC l19; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; MOVQ SI, BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ (CX)(BX*1), BX; MOVL BX, (DI)(SI*4); MOVBLZX 1(R11)(SI*1), BX; CMPQ BX, R12; JCC l20; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ 1(SI), BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX; LEAQ (CX)(BX*1), BX; MOVL BX, 4(DI)(SI*4); MOVBLZX 2(R11)(SI*1), BX; CMPQ BX, R12; JCC l21
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; LEAQ 2(SI), BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX; LEAQ (CX)(BX*1), BX; MOVL BX, 8(DI)(SI*4)
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVBLZX 3(R11)(SI*1), BX; CMPQ BX, R12; JCC l22; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; LEAQ 3(SI), BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ (CX)(BX*1), BX; MOVL BX, 12(DI)(SI*4)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 4(SI), SI; CMPQ R13, SI; JLE l17; SUBQ $60, DX; JGE l18; JMP l23
 l17:
 l16:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ SI, DI; CMPQ DI, 24(SP); JLT l24
 l25:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ AX, R8; MOVQ 24(SP), BX; CMPQ BX, AX; JLT l6
 l5:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 64(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $227, DX; JGE l4; JMP l31
 l3:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ $0, BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ BX, 136(DI); MOVQ R12, 144(DI); MOVQ SI, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ DI, SI; MOVQ DX, 40(SP); MOVQ R8, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, 48(SP); JGE l9
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ 8(CX), R12; MOVQ (CX), DX; MOVQ 80(CX), BX; MOVQ BX, 32(SP); MOVQ 72(CX), R13; MOVL 96(CX), R10; MOVQ 48(CX), R9; MOVQ 32(CX), R11
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ 24(CX), DI
 l11:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CMPQ SI, R12; JCC l12; MOVBLZX (DX)(SI*1), BX; CMPQ BX, 32(SP); JCC l13; MOVL (R13)(BX*4), BX; LEAQ (R10)(BX*1), CX; MOVQ SI, BX; ANDQ $1, BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVL (R9)(BX*4), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, R11; JCC l14; MOVL BX, (DI)(SI*4)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 1(SI), SI; MOVQ 48(SP), BX; CMPQ BX, SI; JLE l10; SUBQ $29, 40(SP); JGE l11; JMP l15
 l10:
 l9:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 40(SP), DX; MOVQ R8, DI; CMPQ R8, AX; JEQ l5; JMP l8
 l12:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, CX; JMP l1
 l13:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ $3, CX; JMP l1
 l14:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ SI, BX; MOVQ R11, R12; MOVQ $5, CX; JMP l1
 l15:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; SUBQ R14, R13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; ADDQ R14, R13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l11
 l19:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l20:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ 1(SI), SI; MOVQ $3, CX; JMP l1
 l21:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ 2(SI), SI; MOVQ $3, CX; JMP l1
 l22:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ $3, CX; LEAQ 3(SI), SI; JMP l1
 l23:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; SUBQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; ADDQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l18
 l24:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ DI, SI; MOVQ 24(SP), R13; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R13; JGE l26
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ (BX), R11; MOVQ 80(BX), R12; MOVQ 72(BX), R10; MOVL 96(BX), R9; MOVQ 48(BX), R8; MOVQ 24(BX), DI
 l28:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVBLZX (R11)(SI*1), BX; CMPQ BX, R12; JCC l29; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; MOVQ SI, BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ (CX)(BX*1), BX; MOVL BX, (DI)(SI*4)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 1(SI), SI; CMPQ R13, SI; JLE l27; SUBQ $21, DX; JGE l28; JMP l30
 l27:
 l26:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(SP), DI; JMP l25
 l29:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l30:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; SUBQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; ADDQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
 l31:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 80(SP); MOVQ SI, 88(SP); MOVQ AX, 96(SP); MOVQ R8, 104(SP); MOVQ DX, 112(SP); MOVQ R13, 120(SP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ R10, 128(SP); MOVQ R9, 136(SP); MOVQ R11, 144(SP); MOVQ DI, 152(SP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R12
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 88(SP), SI; MOVQ 96(SP), AX; MOVQ 104(SP), R8; MOVQ 112(SP), DX; MOVQ 120(SP), R13; MOVQ 128(SP), R10; MOVQ 136(SP), R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 144(SP), R11; MOVQ 152(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 TEXT ·volley_weighKernel_AVX512(SB), 0, $2272-24
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), AX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ 32(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; MOVQ DI, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ AX, R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ AX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ BX, 24(SP)
 l6:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMPQ DI, R8; JLT l7
 l8:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ DI, SI; MOVQ 24(SP), BX; LEAQ -3(BX), R13; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R13; JGE l16
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ (BX), R11; MOVQ 80(BX), R12; MOVQ 72(BX), R10; MOVL 96(BX), R9; MOVQ 48(BX), R8; MOVQ 24(BX), DI
 l18:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVBLZX (R11)(SI*1), BX; CMPQ BX, R12; JCC l19; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; MOVQ SI, BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ (CX)(BX*1), BX; MOVL BX, (DI)(SI*4); MOVBLZX 1(R11)(SI*1), BX; CMPQ BX, R12; JCC l20; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ 1(SI), BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX; LEAQ (CX)(BX*1), BX; MOVL BX, 4(DI)(SI*4); MOVBLZX 2(R11)(SI*1), BX; CMPQ BX, R12; JCC l21
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; LEAQ 2(SI), BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX; LEAQ (CX)(BX*1), BX; MOVL BX, 8(DI)(SI*4)
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVBLZX 3(R11)(SI*1), BX; CMPQ BX, R12; JCC l22; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; LEAQ 3(SI), BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ (CX)(BX*1), BX; MOVL BX, 12(DI)(SI*4)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 4(SI), SI; CMPQ R13, SI; JLE l17; SUBQ $60, DX; JGE l18; JMP l23
 l17:
 l16:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ SI, DI; CMPQ DI, 24(SP); JLT l24
 l25:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ AX, R8; MOVQ 24(SP), BX; CMPQ BX, AX; JLT l6
 l5:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 64(SP), BX; CMPQ BX, 56(SP); JLE l3; SUBQ $227, DX; JGE l4; JMP l31
 l3:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ $0, BX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ BX, 136(DI); MOVQ R12, 144(DI); MOVQ SI, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ DI, SI; MOVQ DX, 40(SP); MOVQ R8, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, 48(SP); JGE l9
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ 8(CX), R12; MOVQ (CX), DX; MOVQ 80(CX), BX; MOVQ BX, 32(SP); MOVQ 72(CX), R13; MOVL 96(CX), R10; MOVQ 48(CX), R9; MOVQ 32(CX), R11
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ 24(CX), DI
 l11:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CMPQ SI, R12; JCC l12; MOVBLZX (DX)(SI*1), BX; CMPQ BX, 32(SP); JCC l13; MOVL (R13)(BX*4), BX; LEAQ (R10)(BX*1), CX; MOVQ SI, BX; ANDQ $1, BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVL (R9)(BX*4), BX; LEAQ (CX)(BX*1), BX; CMPQ SI, R11; JCC l14; MOVL BX, (DI)(SI*4)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 1(SI), SI; MOVQ 48(SP), BX; CMPQ BX, SI; JLE l10; SUBQ $29, 40(SP); JGE l11; JMP l15
 l10:
 l9:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 40(SP), DX; MOVQ R8, DI; CMPQ R8, AX; JEQ l5; JMP l8
 l12:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, CX; JMP l1
 l13:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ $3, CX; JMP l1
 l14:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ SI, BX; MOVQ R11, R12; MOVQ $5, CX; JMP l1
 l15:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; SUBQ R14, R13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; ADDQ R14, R13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l11
 l19:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l20:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ 1(SI), SI; MOVQ $3, CX; JMP l1
 l21:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ 2(SI), SI; MOVQ $3, CX; JMP l1
 l22:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ $3, CX; LEAQ 3(SI), SI; JMP l1
 l23:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; SUBQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; ADDQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l18
 l24:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ DI, SI; MOVQ 24(SP), R13; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ SI, R13; JGE l26
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ (BX), R11; MOVQ 80(BX), R12; MOVQ 72(BX), R10; MOVL 96(BX), R9; MOVQ 48(BX), R8; MOVQ 24(BX), DI
 l28:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVBLZX (R11)(SI*1), BX; CMPQ BX, R12; JCC l29; MOVL (R10)(BX*4), BX; LEAQ (R9)(BX*1), CX; MOVQ SI, BX; ANDQ $1, BX; MOVL (R8)(BX*4), BX
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	LEAQ (CX)(BX*1), BX; MOVL BX, (DI)(SI*4)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 1(SI), SI; CMPQ R13, SI; JLE l27; SUBQ $21, DX; JGE l28; JMP l30
 l27:
 l26:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(SP), DI; JMP l25
 l29:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVQ $3, CX; JMP l1
 l30:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; SUBQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; SUBQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 72(R14), R14; ADDQ R14, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 48(R14), R14; ADDQ R14, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, DI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
 l31:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ R12, 80(SP); MOVQ SI, 88(SP); MOVQ AX, 96(SP); MOVQ R8, 104(SP); MOVQ DX, 112(SP); MOVQ R13, 120(SP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ R10, 128(SP); MOVQ R9, 136(SP); MOVQ R11, 144(SP); MOVQ DI, 152(SP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R12
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 88(SP), SI; MOVQ 96(SP), AX; MOVQ 104(SP), R8; MOVQ 112(SP), DX; MOVQ 120(SP), R13; MOVQ 128(SP), R10; MOVQ 136(SP), R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ 144(SP), R11; MOVQ 152(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 TEXT ·volley_countKernel_AVX2(SB), 0, $2256-24
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 48(SP)
 l4:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ (DI), R9; MOVQ 8(DI), R12; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R12, R13; CMPB CX, $0; CMOVQNE SI, R13
 l6:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMPQ R9, DI; JLT l7
 l8:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R9, R8; LEAQ -3(R13), R10; MOVQ AX, 56(SP); CMPQ R8, R10; JGE l17
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ (CX), DI; MOVQ $3, BX; MOVQ BX, 40(SP); MOVQ 32(CX), R9; MOVQ 24(CX), SI
 l19:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVL (DI)(R8*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R9; JCC l1; ADDL $1, (SI)(CX*4); MOVL 4(DI)(R8*4), BX; ANDQ $3, BX; MOVLQSX BX, CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	CMPQ CX, R9; JCC l21; ADDL $1, (SI)(CX*4); MOVL 8(DI)(R8*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R9; JCC l22; ADDL $1, (SI)(CX*4)
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVL 12(DI)(R8*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R9; JCC l23; ADDL $1, (SI)(CX*4)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 4(R8), R8; CMPQ R10, R8; JLE l18; SUBQ $53, R11; JGE l19; JMP l24
 l18:
 l17:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R8, R9; CMPQ R9, R13; JLT l25
 l26:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R12, DI; CMPQ R13, R12; JLT l6
 l5:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 48(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $297, R11; JGE l4; JMP l32
 l3:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ $0, BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ CX, 136(SI); MOVQ R9, 144(SI); MOVQ R8, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI); MOVQ 40(SP), BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R9, R8; MOVQ R11, 24(SP); MOVQ DI, 32(SP); MOVQ AX, 56(SP); CMPQ R8, 32(SP); JGE l9
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ 8(CX), R9; MOVQ (CX), DX; MOVQ $3, BX; MOVQ BX, 40(SP); MOVQ 32(CX), R11
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVBLZX 104(BX), R10; MOVQ 24(CX), SI
 l11:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	CMPQ R8, R9; JCC l12; MOVL (DX)(R8*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R11; JCC l13; CMPB R10, $0; JNE l14; ADDL $1, (SI)(CX*4)
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	JMP l15
 l14:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
 l15:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 1(R8), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l10; SUBQ $107, 24(SP); JGE l11; JMP l16
 l10:
 l9:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(SP), R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l5; JMP l8
 l12:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ R8, CX; MOVQ $2, BX; MOVQ BX, 40(SP); JMP l1
 l13:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ R11, R9; JMP l1
 l16:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
 l21:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	LEAQ 1(R8), R8; JMP l1
 l22:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	LEAQ 2(R8), R8; JMP l1
 l23:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	LEAQ 3(R8), R8; JMP l1
 l24:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l19
 l25:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R9, R8; MOVQ R13, R10; MOVQ AX, 56(SP); CMPQ R8, R10; JGE l27
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ (CX), DI; MOVQ $3, BX; MOVQ BX, 40(SP); MOVQ 32(CX), R9; MOVQ 24(CX), SI
 l29:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVL (DI)(R8*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R9; JCC l1; ADDL $1, (SI)(CX*4)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 1(R8), R8; CMPQ R10, R8; JLE l28; SUBQ $20, R11; JGE l29; JMP l31
 l28:
 l27:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R13, R9; JMP l26
 l31:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
 l32:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 64(SP); MOVQ R8, 72(SP); MOVQ AX, 80(SP); MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ DI, 104(SP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ DX, 112(SP); MOVQ R11, 120(SP); MOVQ R10, 128(SP); MOVQ SI, 136(SP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R9
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 72(SP), R8; MOVQ 80(SP), AX; MOVQ 88(SP), R12; MOVQ 96(SP), R13; MOVQ 104(SP), DI; MOVQ 112(SP), DX; MOVQ 120(SP), R11; MOVQ 128(SP), R10
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 136(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_countKernel_AVX512Data<>+0(SB)/8, $0x300000003
@@ -14434,209 +14816,209 @@ DATA volley_countKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
 DATA volley_countKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_countKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 TEXT ·volley_countKernel_AVX512(SB), 0, $2440-24
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ (DI), R9; MOVQ 8(DI), R12; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, DI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R12, R13; CMPB CX, $0; CMOVQNE SI, R13
 l6:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMPQ R9, DI; JLT l7
 l8:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R9, DI; LEAQ -31(R13), R10; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ DI, R10; JGE l17
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ (CX), R8; VPBROADCASTQ volley_countKernel_AVX512Data<>+0(SB), Z3; MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ $4, SI; MOVQ 32(SP), BX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z2; MOVQ $4294967295, R9; MOVQ 24(CX), SI
 l19:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPANDD Z3, Z0, Z0; VPANDD Z3, Z1, Z1; VPCMPUD $5, Z2, Z0, K2; VPCMPUD $5, Z2, Z1, K1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	KORTESTW K2, K1; JNE l20; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ R9, CX
 l21:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l21
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 32(DI), DI; CMPQ R10, DI; JLE l18; SUBQ $454, R11; JGE l19; JMP l22
 l18:
 l17:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ DI, R9; CMPQ R9, R13; JLT l23
 l24:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R12, DI; CMPQ R13, R12; JLT l6
 l5:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 40(SP), BX; CMPQ BX, 24(SP); JLE l3; SUBQ $922, R11; JGE l4; JMP l31
 l3:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ $0, BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI); MOVQ 56(SP), BX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R11, DX; MOVQ DI, AX; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R9, AX; JGE l9
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R11; MOVQ $3, BX; MOVQ BX, 56(SP); MOVQ 32(CX), R10
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVBLZX 104(BX), R8; MOVQ 24(CX), SI
 l11:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	CMPQ R9, 32(SP); JCC l12; MOVL (R11)(R9*4), BX; ANDQ $3, BX; MOVLQSX BX, CX; CMPQ CX, R10; JCC l13; CMPB R8, $0; JNE l14; ADDL $1, (SI)(CX*4)
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	JMP l15
 l14:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
 l15:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 1(R9), R9; CMPQ AX, R9; JLE l10; SUBQ $107, DX; JGE l11; JMP l16
 l10:
 l9:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ DX, R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l5; JMP l8
 l12:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ R9, CX; MOVQ $2, BX; MOVQ BX, 56(SP); JMP l1
 l13:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ R10, 32(SP); JMP l1
 l16:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
 l20:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVL (R14)(BX*4), CX; LEAQ (DI)(BX*1), R9
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ $3, BX; MOVQ BX, 56(SP); JMP l1
 l22:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l19
 l23:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R13, DI; MOVQ 24(SP), BX; MOVQ BX, 48(SP); CMPQ R9, DI; JGE l25; MOVQ $16, R10; VMOVUPS volley_countKernel_AVX512Data<>+8(SB), Z3
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVQ (CX), R8; VPBROADCASTQ volley_countKernel_AVX512Data<>+0(SB), Z2; MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ $4, SI; MOVQ 32(SP), BX
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z1; MOVQ 24(CX), SI
 l27:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ DI, BX; SUBQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	VMOVDQU32.Z (R8)(R9*4), K1, Z0; VPANDD Z2, Z0, Z0; VPCMPUD $5, Z1, Z0, K1, K2; KORTESTW K2, K2; JNE l28; VMOVUPS Z0, (R14); KMOVW K1, CX
 l29:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l29
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 16(R9), R9; CMPQ DI, R9; JLE l26; SUBQ $244, R11; JGE l27; JMP l30
 l26:
 l25:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R13, R9; JMP l24
 l28:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	KMOVW K2, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $3, BX; MOVQ BX, 56(SP); JMP l1
 l30:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l27
 l31:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ R9, 64(SP); MOVQ R12, 72(SP); MOVQ R13, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP); MOVQ R11, 104(SP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ R10, 112(SP); MOVQ R8, 120(SP); MOVQ SI, 128(SP); VMOVUPS Z3, 2048(R14); VMOVUPS Z2, 2112(R14); VMOVUPS Z1, 2176(R14)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R9
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ 72(SP), R12; MOVQ 80(SP), R13; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R11; MOVQ 112(SP), R10; MOVQ 120(SP), R8; MOVQ 128(SP), SI
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	VMOVUPS 2048(R14), Z3; VMOVUPS 2112(R14), Z2; VMOVUPS 2176(R14), Z1; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_blendKernel_AVX2Data<>+0(SB)/8, $0x100000001
@@ -14654,421 +15036,421 @@ DATA volley_blendKernel_AVX2Data<>+88(SB)/8, $0x500000004
 DATA volley_blendKernel_AVX2Data<>+96(SB)/8, $0x700000006
 GLOBL volley_blendKernel_AVX2Data<>(SB), RODATA|NOPTR, $104
 
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 TEXT ·volley_blendKernel_AVX2(SB), 0, $3384-24
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 168(SP)
 l4:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ -1(BX), R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $0, SI; CMPQ R11, SI; CMOVQLT SI, R11; MOVQ 56(CX), BX; LEAQ -1(BX), DX; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 96(SP), BX; LEAQ -1(BX), R12
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ R12, SI; CMOVQLT SI, R12; MOVQ 48(CX), R9; LEAQ -1(R9), R13; CMPQ R12, R13; CMOVQGT R13, R12; MOVQ R11, BX; IMULQ R9, BX; MOVQ 40(CX), R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	IMULQ R8, BX; MOVQ R12, CX; IMULQ R8, CX; LEAQ (BX)(CX*1), AX; NEGQ BX; SUBQ CX, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R10
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 16(R10), DI; LEAQ (BX)(DI*1), BX; MOVQ BX, 72(SP); MOVQ 48(SP), BX; LEAQ 1(BX), BX; CMPQ BX, SI; CMOVQLT SI, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 96(SP), BX; LEAQ 1(BX), BX; CMPQ BX, SI; CMOVQLT SI, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ R9, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	IMULQ R8, BX; MOVQ DX, CX; IMULQ BX, CX; MOVQ R8, SI; IMULQ R13, SI; LEAQ (CX)(SI*1), BX; MOVQ BX, 56(SP); NEGQ CX; SUBQ SI, CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ (DI)(CX*1), BX; MOVQ BX, 64(SP); MOVL (R10), BX; CMPL BX, $0; SETNE DI; MOVQ 96(SP), CX; IMULQ R8, CX; MOVQ 48(SP), SI; IMULQ R9, SI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R8, BX; IMULQ SI, BX; LEAQ (CX)(BX*1), SI; NEGQ CX; SUBQ BX, CX; MOVQ 40(R10), BX; LEAQ (CX)(BX*1), R10; LEAQ 524288(R11), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 524288(R9), BX; CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 524288(R8), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; LEAQ 524288(DX), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ BX, $1048576; SETLS BX; ANDQ BX, DI; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 96(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 48(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ANDQ BX, DI; NEGQ AX; MOVQ $-288230376151711744, BX; CMPQ AX, BX; CMOVQLT BX, AX; MOVQ $288230376151711744, CX; MOVQ 72(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 72(SP); MOVQ 56(SP), BX; NEGQ BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ AX, BX; CMOVQLT BX, AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 64(SP), BX; MOVQ 72(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP); NEGQ SI; CMPQ AX, SI; CMOVQLT SI, AX; MOVQ 64(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 40(SP), SI; CMPQ SI, AX; CMOVQLT AX, SI; MOVQ 104(SP), BX; CMPQ BX, R10; CMOVQGT R10, BX; MOVQ SI, CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPB DI, $0; CMOVQNE BX, CX; MOVQ 104(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 104(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
 l6:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 40(SP), BX; CMPQ BX, DI; JLT l7
 l8:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 40(SP), SI; MOVQ 80(SP), R13; MOVQ 88(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 96(SP), BX; MOVQ BX, 32(SP); CMPQ SI, R12; JGE l29
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(DI), BX; MOVQ BX, 24(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 24(SP), BX; LEAQ -1(BX), CX; MOVQ $0, R9; CMPQ CX, R9; CMOVQLT R9, CX; MOVQ 56(DI), BX; LEAQ -1(BX), R10; CMPQ CX, R10; CMOVQGT R10, CX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 48(DI), AX; IMULQ AX, CX; MOVQ 32(SP), BX; LEAQ -1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX; LEAQ -1(AX), R8; CMPQ BX, R8; CMOVQGT R8, BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	LEAQ (CX)(BX*1), R11; MOVQ 40(DI), DX; IMULQ DX, R11; MOVQ 24(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ AX, CX; IMULQ R10, CX; MOVQ 32(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ R8, BX; CMOVQGT BX, R8; LEAQ (CX)(R8*1), BX; MOVQ DX, CX; IMULQ BX, CX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ args+8(FP), R8
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 8(R8), BX; LEAQ (BX)(R11*4), DI; LEAQ (BX)(CX*4), R9; VPBROADCASTQ volley_blendKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVL (R8), BX; VPXOR X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2048(R14)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+8(SB), Y15; VPBROADCASTQ volley_blendKernel_AVX2Data<>+16(SB), Y14
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+24(SB), Y13; VPXOR X0, X0, X0; VMOVUPS Y0, 2176(R14)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+32(SB), Y12; VMOVUPS volley_blendKernel_AVX2Data<>+40(SB), Y11; CMPL BX, $0; SETEQ BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2112(R14); MOVQ 24(SP), BX; IMULQ AX, BX; MOVQ BX, 24(SP)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(SP), BX; MOVQ 24(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, DX; MOVQ 32(R8), BX; LEAQ (BX)(DX*4), CX
 l30:
 l32:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	PREFETCHT0 2048(DI)(SI*4); VMOVUPS (DI)(SI*4), Y2; VMOVUPS 32(DI)(SI*4), Y3; VMOVUPS (R9)(SI*4), Y0; VMOVUPS 32(R9)(SI*4), Y1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPSUBD Y0, Y2, Y0; VPSUBD Y1, Y3, Y1; VPADDD 2240(R14), Y0, Y0; VPADDD 2240(R14), Y1, Y1; VCVTDQ2PD X0, Y4; VEXTRACTI128 $1, Y0, X0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD X0, Y2; VCVTDQ2PD X1, Y3; VEXTRACTI128 $1, Y1, X0; VCVTDQ2PD X0, Y0; VDIVPD 2048(R14), Y4, Y1; VDIVPD 2048(R14), Y2, Y2
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VDIVPD 2048(R14), Y3, Y3; VDIVPD 2048(R14), Y0, Y0; VROUNDPD $11, Y1, Y4; VROUNDPD $11, Y2, Y5; VROUNDPD $11, Y3, Y6; VROUNDPD $11, Y0, Y7
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMULPD Y15, Y4, Y0; VMULPD Y15, Y5, Y1; VMULPD Y15, Y6, Y2; VMULPD Y15, Y7, Y3; VROUNDPD $9, Y0, Y0; VROUNDPD $9, Y1, Y1; VROUNDPD $9, Y2, Y2
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VROUNDPD $9, Y3, Y8; VFMADD231PD Y14, Y0, Y4; VFMADD231PD Y14, Y1, Y5; VFMADD231PD Y14, Y2, Y6; VFMADD231PD Y14, Y8, Y7; VADDPD Y13, Y4, Y4
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VADDPD Y13, Y5, Y5; VADDPD Y13, Y6, Y9; VADDPD Y13, Y7, Y10; VCVTTPD2DQY Y0, X3; VCVTTPD2DQY Y1, X1; VCVTTPD2DQY Y2, X2; VCVTTPD2DQY Y8, X0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VINSERTI128 $1, X1, Y3, Y1; VINSERTI128 $1, X0, Y2, Y0; VPMULLD 2176(R14), Y1, Y1; VPMULLD 2176(R14), Y0, Y2; VPAND Y12, Y4, Y6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPAND Y12, Y5, Y7; VPAND Y12, Y9, Y8; VPAND Y12, Y10, Y9; VPMOVSXDQ X1, Y5; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y3; VPMOVSXDQ X2, Y4
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y6, Y5, Y1; VPOR Y7, Y3, Y2; VPOR Y8, Y4, Y3; VPOR Y9, Y0, Y0; VPERMD Y1, Y11, Y4
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPERMD Y2, Y11, Y1; VPERMD Y3, Y11, Y2; VPERMD Y0, Y11, Y0; VINSERTI128 $1, X1, Y4, Y1; VINSERTI128 $1, X0, Y2, Y2; VMOVUPS 2112(R14), Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPANDN Y1, Y0, Y1; VMOVUPS 2112(R14), Y0; VPANDN Y2, Y0, Y0; PREFETCHT0 2048(CX)(SI*4); VMOVUPS Y1, (CX)(SI*4); VMOVUPS Y0, 32(CX)(SI*4)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 16(SI), SI; CMPQ R12, SI; JLE l31; SUBQ $245, R13; JGE l32; JMP l33
 l31:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 88(SP), BX; CMPQ BX, SI; JLE l34
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(BX), R11; MOVQ 40(BX), R8; MOVQ 32(BX), R10; SHLQ $2, R8; LEAQ (R8)(R10*1), R8; CMPQ R11, R8; JCC l35; MOVQ 16(BX), BX; SHLQ $2, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ (R11)(BX*1), BX; CMPQ R10, BX; JCS l34
 l35:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 88(SP), BX; LEAQ -16(BX), SI; JMP l30
 l34:
 l29:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R13, 80(SP); MOVQ SI, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JLT l36
 l37:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 104(SP), DI; MOVQ 88(SP), BX; CMPQ BX, 104(SP); JLT l6
 l5:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 168(SP), BX; CMPQ BX, 96(SP); JLE l3; SUBQ $877, 80(SP); JGE l4; JMP l42
 l3:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $0, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 224(SP), BX; MOVQ BX, 136(DI); MOVQ 272(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 256(SP), BX; MOVQ BX, 128(DI)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 40(SP), SI; MOVQ 80(SP), BX; MOVQ BX, 120(SP); MOVQ DI, R10; MOVQ 96(SP), BX; MOVQ BX, 256(SP); CMPQ SI, R10; JGE l9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS volley_blendKernel_AVX2Data<>+72(SB), Y15
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ task+0(FP), R9
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(R9), BX; MOVQ BX, 152(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 152(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 56(R9), BX; LEAQ -1(BX), R12; CMPQ R8, R12; CMOVQGT R12, R8
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 48(R9), BX; MOVQ BX, 136(SP); IMULQ 136(SP), R8; MOVQ 256(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 136(SP), BX; LEAQ -1(BX), R11; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 112(SP); MOVQ 40(R9), R13; MOVQ 112(SP), BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	IMULQ R13, BX; MOVQ BX, 112(SP); MOVQ 152(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R12, CX; CMOVQGT CX, R12
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 136(SP), R8; IMULQ R12, R8; MOVQ 256(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R11, CX; CMOVQGT CX, R11
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	LEAQ (R8)(R11*1), BX; MOVQ R13, DX; IMULQ BX, DX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ args+8(FP), R11
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 16(R11), BX; MOVQ BX, 272(SP); MOVQ 272(SP), R8; MOVQ $7, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ 8(R11), CX; MOVQ 112(SP), BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	LEAQ (CX)(BX*4), BX; MOVQ BX, 280(SP); LEAQ (CX)(DX*4), AX; VPBROADCASTQ volley_blendKernel_AVX2Data<>+0(SB), Y14; MOVL (R11), R12
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPXOR X0, X0, X0; VCVTSI2SDL R12, X0, X0; VPBROADCASTQ X0, Y12; VPBROADCASTQ volley_blendKernel_AVX2Data<>+8(SB), Y11
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_blendKernel_AVX2Data<>+24(SB), Y9; VPXOR X13, X13, X13
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+32(SB), Y8; VMOVUPS volley_blendKernel_AVX2Data<>+40(SB), Y7; MOVQ 152(SP), BX; IMULQ 136(SP), BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ BX, 152(SP); MOVQ 256(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, R13; MOVQ 40(R11), BX; MOVQ BX, 264(SP); MOVQ 264(SP), R9
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ $7, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ 32(R11), BX; LEAQ (BX)(R13*4), R11
 l11:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 112(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l13
 l14:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 280(SP), BX; VPMASKMOVD (BX)(SI*4), Y6, Y1; LEAQ (DX)(SI*1), CX; CMPQ R8, CX; JLS l18
 l19:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPMASKMOVD (AX)(SI*4), Y6, Y0; VPSUBD Y0, Y1, Y0; VPADDD Y14, Y0, Y0; CMPL R12, $0; JEQ l22; VCVTDQ2PD X0, Y1; VEXTRACTI128 $1, Y0, X0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD X0, Y0; VDIVPD Y12, Y1, Y1; VDIVPD Y12, Y0, Y2; VROUNDPD $11, Y1, Y0; VROUNDPD $11, Y2, Y1; VMULPD Y11, Y0, Y2; VMULPD Y11, Y1, Y3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD Y10, Y2, Y0; VFMADD231PD Y10, Y3, Y1; VADDPD Y9, Y0, Y4; VADDPD Y9, Y1, Y5
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0; VPMULLD Y13, Y0, Y0; VPAND Y8, Y4, Y2; VPAND Y8, Y5, Y3; VPMOVSXDQ X0, Y1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y1, Y1; VPOR Y3, Y0, Y0; VPERMD Y1, Y7, Y1; VPERMD Y0, Y7, Y0; VINSERTI128 $1, X0, Y1, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	LEAQ (R13)(SI*1), CX; CMPQ R9, CX; JLS l24
 l25:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPMASKMOVD Y0, Y6, (R11)(SI*4)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 8(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $220, 120(SP); JGE l11; JMP l28
 l10:
 l9:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 120(SP), BX; MOVQ BX, 80(SP); MOVQ DI, 40(SP); CMPQ DI, 104(SP); JEQ l5; JMP l8
 l13:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVMSKPS Y6, BX; MOVQ BX, 232(SP)
 l15:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	TZCNTQ 232(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 272(SP); JCS l16
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 200(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
 l16:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLSRQ 232(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 232(SP); MOVQ 176(SP), BX; CMPQ BX, $0; JNE l15; JMP l14
 l18:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVMSKPS Y6, BX; MOVQ BX, 240(SP)
 l20:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	TZCNTQ 240(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 272(SP); JCS l21
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 208(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l21:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLSRQ 240(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 240(SP); MOVQ 184(SP), BX; CMPQ BX, $0; JNE l20; JMP l19
 l22:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVMSKPS Y6, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 224(SP); MOVQ $0, BX; MOVQ BX, 272(SP); LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
 l24:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVMSKPS Y6, BX; MOVQ BX, 248(SP)
 l26:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	TZCNTQ 248(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 264(SP); JCS l27
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 264(SP), BX; MOVQ BX, 272(SP); MOVQ 216(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
 l27:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLSRQ 248(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 248(SP); MOVQ 192(SP), BX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, 280(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, 280(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l11
 l33:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l32
 l36:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 40(SP), SI; MOVQ 80(SP), R13; MOVQ 88(SP), DI; MOVQ 96(SP), BX; MOVQ BX, 160(SP); CMPQ SI, DI; JGE l38; MOVQ $8, DX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS volley_blendKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ task+0(FP), R9
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(R9), BX; MOVQ BX, 144(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 144(SP), BX; LEAQ -1(BX), R8; MOVQ $0, R11; CMPQ R8, R11; CMOVQLT R11, R8; MOVQ 56(R9), BX; LEAQ -1(BX), R12
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ R8, R12; CMOVQGT R12, R8; MOVQ 48(R9), BX; MOVQ BX, 128(SP); IMULQ 128(SP), R8; MOVQ 160(SP), BX; LEAQ -1(BX), CX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ CX, R11; CMOVQLT R11, CX; MOVQ 128(SP), BX; LEAQ -1(BX), R10; CMPQ CX, R10; CMOVQGT R10, CX; LEAQ (R8)(CX*1), R8; MOVQ 40(R9), AX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	IMULQ AX, R8; MOVQ 144(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R11; CMOVQLT R11, BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 128(SP), CX; IMULQ R12, CX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 160(SP), BX; LEAQ 1(BX), BX; CMPQ BX, R11; CMOVQLT R11, BX; CMPQ R10, BX; CMOVQGT BX, R10; LEAQ (CX)(R10*1), BX; MOVQ AX, CX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	IMULQ BX, CX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ args+8(FP), R10
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 8(R10), BX; LEAQ (BX)(R8*4), R9; LEAQ (BX)(CX*4), R8; VPBROADCASTQ volley_blendKernel_AVX2Data<>+0(SB), Y15; MOVL (R10), BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPXOR X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Y12; VPBROADCASTQ volley_blendKernel_AVX2Data<>+8(SB), Y11
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_blendKernel_AVX2Data<>+24(SB), Y9; VPXOR X14, X14, X14
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX2Data<>+32(SB), Y8; VMOVUPS volley_blendKernel_AVX2Data<>+40(SB), Y7; CMPL BX, $0; SETEQ BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X13; VPBROADCASTD X13, Y13; MOVQ 144(SP), BX; IMULQ 128(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, AX; MOVQ 32(R10), BX; LEAQ (BX)(AX*4), CX
 l40:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2304(R14), Y0, Y6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPMASKMOVD (R9)(SI*4), Y6, Y1; VPMASKMOVD (R8)(SI*4), Y6, Y0; VPSUBD Y0, Y1, Y0; VPADDD Y15, Y0, Y0; VCVTDQ2PD X0, Y1; VEXTRACTI128 $1, Y0, X0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD X0, Y0; VDIVPD Y12, Y1, Y1; VDIVPD Y12, Y0, Y2; VROUNDPD $11, Y1, Y0; VROUNDPD $11, Y2, Y1; VMULPD Y11, Y0, Y2; VMULPD Y11, Y1, Y3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD Y10, Y2, Y0; VFMADD231PD Y10, Y3, Y1; VADDPD Y9, Y0, Y4; VADDPD Y9, Y1, Y5
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0; VPMULLD Y14, Y0, Y0; VPAND Y8, Y4, Y2; VPAND Y8, Y5, Y3; VPMOVSXDQ X0, Y1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y1, Y1; VPOR Y3, Y0, Y0; VPERMD Y1, Y7, Y1; VPERMD Y0, Y7, Y0; VINSERTI128 $1, X0, Y1, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPANDN Y0, Y13, Y0; VPMASKMOVD Y0, Y6, (CX)(SI*4)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 8(SI), SI; CMPQ DI, SI; JLE l39; SUBQ $145, R13; JGE l40; JMP l41
 l39:
 l38:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R13, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 40(SP); JMP l37
 l41:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l40
 l42:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l4
 pause:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ DI, 288(SP); MOVQ SI, 296(SP); MOVQ R10, 304(SP); VMOVUPS Y15, 2368(R14); MOVQ DX, 312(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R8, 320(SP); MOVQ AX, 328(SP); VMOVUPS Y14, 2432(R14); MOVQ R12, 336(SP); VMOVUPS Y12, 2496(R14); VMOVUPS Y11, 2560(R14)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS Y10, 2624(R14); VMOVUPS Y9, 2688(R14); VMOVUPS Y13, 2752(R14); VMOVUPS Y8, 2816(R14); VMOVUPS Y7, 2880(R14); MOVQ R13, 344(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R9, 352(SP); MOVQ R11, 360(SP); MOVQ CX, 368(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ 288(SP), DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 296(SP), SI; MOVQ 304(SP), R10; VMOVUPS 2368(R14), Y15; MOVQ 312(SP), DX; MOVQ 320(SP), R8; MOVQ 328(SP), AX; VMOVUPS 2432(R14), Y14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 336(SP), R12; VMOVUPS 2496(R14), Y12; VMOVUPS 2560(R14), Y11; VMOVUPS 2624(R14), Y10; VMOVUPS 2688(R14), Y9; VMOVUPS 2752(R14), Y13
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS 2816(R14), Y8; VMOVUPS 2880(R14), Y7; MOVQ 344(SP), R13; MOVQ 352(SP), R9; MOVQ 360(SP), R11; MOVQ 368(SP), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_blendKernel_AVX512Data<>+0(SB)/8, $0x100000001
@@ -15082,516 +15464,516 @@ DATA volley_blendKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
 DATA volley_blendKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_blendKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 TEXT ·volley_blendKernel_AVX512(SB), 0, $3208-24
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 24(CX), BX; MOVQ BX, 400(SP); MOVQ (CX), BX; MOVQ BX, 384(SP); MOVQ 8(CX), BX; MOVQ BX, 160(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(CX), R10; LEAQ -1(R10), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 56(CX), BX; LEAQ -1(BX), R9; CMPQ R8, R9; CMOVQGT R9, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 48(CX), DI; LEAQ -1(DI), BX; MOVQ BX, 192(SP); MOVQ R8, 264(SP); MOVQ 264(SP), BX; IMULQ DI, BX; MOVQ BX, 264(SP); MOVQ 40(CX), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, 120(SP); MOVQ 264(SP), BX; IMULQ 120(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; NEGQ BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, 352(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 16(SI), BX; MOVQ BX, 184(SP); LEAQ 1(R10), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ DI, CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	IMULQ 120(SP), CX; MOVQ R9, 296(SP); MOVQ 296(SP), BX; IMULQ CX, BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	NEGQ BX; MOVQ BX, 344(SP); MOVL (SI), BX; CMPL BX, $0; SETNE BX; MOVQ BX, 256(SP); MOVQ R10, CX; IMULQ DI, CX; MOVQ 120(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ CX, BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; NEGQ BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, 336(SP); MOVQ 40(SI), BX; MOVQ BX, 376(SP); LEAQ 524288(R8), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 256(SP), BX; ANDQ CX, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, 256(SP); LEAQ 524288(DI), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 256(SP), BX; ANDQ CX, BX; MOVQ BX, 256(SP); MOVQ 120(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS CX; MOVQ 256(SP), BX; ANDQ CX, BX; MOVQ BX, 256(SP); LEAQ 524288(R9), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 368(SP); LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 360(SP)
 l4:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 104(SP), BX; LEAQ 1(BX), AX; MOVQ 104(SP), BX; LEAQ -1(BX), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 192(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ DI, CX; IMULQ 120(SP), CX; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 352(SP), SI; SUBQ CX, SI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R12; MOVQ AX, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 192(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 120(SP), CX; IMULQ R8, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 344(SP), SI; SUBQ CX, SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 104(SP), CX; IMULQ 120(SP), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), SI; NEGQ CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 376(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ (BX)(CX*1), CX; LEAQ 536870912(DI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 256(SP), DI; ANDQ BX, DI; ANDQ 368(SP), DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DI; MOVQ 104(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ANDQ BX, DI; ANDQ 360(SP), DI; NEGQ R9; MOVQ $-288230376151711744, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ $288230376151711744, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ R12, BX; CMOVQGT BX, R12; NEGQ R10; CMPQ R9, R10; CMOVQLT R10, R9; CMPQ R11, R12; CMOVQGT R12, R11; NEGQ SI; CMPQ R9, SI; CMOVQLT SI, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ CX, R11; CMOVQGT R11, CX; MOVQ 384(SP), SI; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPB DI, $0; CMOVQNE BX, CX; MOVQ 160(SP), DX; CMPQ SI, CX; CMOVQLT SI, DX; MOVQ 160(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 80(SP); MOVQ DX, 280(SP); MOVQ 80(SP), BX; MOVQ BX, 152(SP); MOVQ DX, 112(SP); MOVQ AX, 272(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 104(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 400(SP); JGT l5; LEAQ 64(DX), BX; CMPQ BX, 80(SP); JGT l6
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ AX, 64(SP); JGE l7
 l9:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ -1(AX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 192(SP), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ R8, CX; IMULQ 120(SP), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 264(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 352(SP), SI; SUBQ CX, SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R13; LEAQ 1(AX), BX; MOVQ BX, 24(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 24(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 192(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 120(SP), CX; IMULQ DI, CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 296(SP), BX; LEAQ (BX)(CX*1), R11; MOVQ 344(SP), SI; SUBQ CX, SI; MOVQ 184(SP), BX; LEAQ (BX)(SI*1), R12; MOVQ AX, CX; IMULQ 120(SP), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 288(SP), BX; LEAQ (BX)(CX*1), R10; NEGQ CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 376(SP), BX; LEAQ (BX)(CX*1), CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 256(SP), SI; ANDQ BX, SI; ANDQ 368(SP), SI; LEAQ 536870912(DI), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, SI; LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, SI; ANDQ 360(SP), SI; NEGQ R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $-288230376151711744, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; NEGQ R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ R9, R11; CMOVQLT R11, R9; CMPQ R12, R13; CMOVQGT R13, R12; NEGQ R10; CMPQ R9, R10; CMOVQLT R10, R9; CMPQ CX, R12; CMOVQGT R12, CX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ DX, R9; CMOVQLT R9, DX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP); MOVQ DX, CX; MOVQ 80(SP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPB SI, $0; CMOVQNE BX, CX; MOVQ CX, 80(SP); MOVQ 24(SP), AX; MOVQ 64(SP), BX; CMPQ BX, AX; JLE l8; SUBQ $76, 88(SP); JGE l9; JMP l10
 l8:
 l7:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ DX, 80(SP); JGE l11; LEAQ 64(DX), BX; CMPQ BX, 80(SP); JGT l12; MOVQ DX, 280(SP); MOVQ 80(SP), BX; MOVQ BX, 152(SP); MOVQ DX, 112(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 64(SP), BX; MOVQ BX, 272(SP); MOVQ 112(SP), CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 56(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 104(SP), AX; CMPQ CX, 56(SP); JGE l13
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ task+0(FP), R8
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(R8), BX; MOVQ BX, 48(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ -1(BX), DI; MOVQ $0, R9; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 56(R8), BX; LEAQ -1(BX), R11; CMPQ DI, R11; CMOVQGT R11, DI
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 48(R8), DX; IMULQ DX, DI; LEAQ -1(AX), BX; CMPQ BX, R9; CMOVQLT R9, BX; MOVQ AX, SI; CMPQ SI, R9; CMOVQLT R9, SI; LEAQ -1(DX), R10
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ BX, R10; CMOVQGT R10, BX; CMPQ SI, R10; CMOVQGT R10, SI; LEAQ (DI)(BX*1), BX; MOVQ BX, 32(SP); LEAQ (DI)(SI*1), BX; MOVQ BX, 40(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 40(R8), R12; MOVQ 32(SP), BX; IMULQ R12, BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; IMULQ R12, BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	LEAQ 1(BX), BX; CMPQ BX, R9; CMOVQLT R9, BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ DX, R8; IMULQ R11, R8; LEAQ 1(AX), DI
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ DI, R9; CMOVQLT R9, DI; LEAQ 2(AX), SI; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ R10, SI; CMOVQGT SI, R10; LEAQ (R8)(BX*1), BX; LEAQ (R8)(R10*1), SI; MOVQ R12, R10; IMULQ BX, R10; MOVQ R12, DI; IMULQ SI, DI
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ args+8(FP), R13
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 8(R13), SI; MOVQ 32(SP), BX; LEAQ (SI)(BX*4), R9; MOVQ 40(SP), BX; LEAQ (SI)(BX*4), R8; LEAQ (SI)(R10*4), R11; LEAQ (SI)(DI*4), R10
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBROADCASTQ volley_blendKernel_AVX512Data<>+0(SB), Z25; MOVL (R13), BX; VPXORD X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Z19
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPXORD X24, X24, X24; MOVQ 48(SP), BX; IMULQ DX, BX; MOVQ BX, 48(SP)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ R12, SI; IMULQ BX, SI; LEAQ 1(BX), BX; IMULQ BX, R12; MOVQ 32(R13), BX; LEAQ (BX)(SI*4), DI
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	LEAQ (BX)(R12*4), SI
 l14:
 l16:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	PREFETCHT0 2048(R9)(CX*4); PREFETCHT0 2112(R9)(CX*4); PREFETCHT0 2176(R9)(CX*4); PREFETCHT0 2240(R9)(CX*4); VMOVUPS (R9)(CX*4), Z12
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVUPS 64(R9)(CX*4), Z13; VMOVUPS 128(R9)(CX*4), Z14; VMOVUPS 192(R9)(CX*4), Z15; PREFETCHT0 2048(R8)(CX*4); PREFETCHT0 2112(R8)(CX*4)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	PREFETCHT0 2176(R8)(CX*4); PREFETCHT0 2240(R8)(CX*4); VMOVUPS (R8)(CX*4), Z8; VMOVUPS 64(R8)(CX*4), Z9; VMOVUPS 128(R8)(CX*4), Z10
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVUPS 192(R8)(CX*4), Z11; VMOVUPS (R11)(CX*4), Z0; VMOVUPS 64(R11)(CX*4), Z1; VMOVUPS 128(R11)(CX*4), Z2; VMOVUPS 192(R11)(CX*4), Z3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVUPS (R10)(CX*4), Z4; VMOVUPS 64(R10)(CX*4), Z5; VMOVUPS 128(R10)(CX*4), Z6; VMOVUPS 192(R10)(CX*4), Z7; VPSUBD Z0, Z12, Z0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPSUBD Z1, Z13, Z1; VPSUBD Z2, Z14, Z2; VPSUBD Z3, Z15, Z3; VPSUBD Z4, Z8, Z4; VPSUBD Z5, Z9, Z5; VPSUBD Z6, Z10, Z6; VPSUBD Z7, Z11, Z7
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPADDD Z25, Z0, Z0; VPADDD Z25, Z1, Z1; VPADDD Z25, Z2, Z2; VPADDD Z25, Z3, Z3; VPADDD Z25, Z4, Z4; VPADDD Z25, Z5, Z5; VPADDD Z25, Z6, Z6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPADDD Z25, Z7, Z7; VCVTDQ2PD Y0, Z23; VEXTRACTI64X4 $1, Z0, Y0; VCVTDQ2PD Y0, Z21; VCVTDQ2PD Y1, Z22; VEXTRACTI64X4 $1, Z1, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD Y0, Z18; VCVTDQ2PD Y2, Z20; VEXTRACTI64X4 $1, Z2, Y0; VCVTDQ2PD Y0, Z16; VCVTDQ2PD Y3, Z17; VEXTRACTI64X4 $1, Z3, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD Y0, Z8; VCVTDQ2PD Y4, Z9; VEXTRACTI64X4 $1, Z4, Y0; VCVTDQ2PD Y0, Z10; VCVTDQ2PD Y5, Z11; VEXTRACTI64X4 $1, Z5, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD Y0, Z12; VCVTDQ2PD Y6, Z13; VEXTRACTI64X4 $1, Z6, Y0; VCVTDQ2PD Y0, Z14; VCVTDQ2PD Y7, Z15; VEXTRACTI64X4 $1, Z7, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD Y0, Z0; VDIVPD Z19, Z23, Z1; VDIVPD Z19, Z21, Z2; VDIVPD Z19, Z22, Z3; VDIVPD Z19, Z18, Z4; VDIVPD Z19, Z20, Z5; VDIVPD Z19, Z16, Z6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VDIVPD Z19, Z17, Z7; VDIVPD Z19, Z8, Z8; VDIVPD Z19, Z9, Z9; VDIVPD Z19, Z10, Z10; VDIVPD Z19, Z11, Z11; VDIVPD Z19, Z12, Z12
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VDIVPD Z19, Z13, Z13; VDIVPD Z19, Z14, Z14; VDIVPD Z19, Z15, Z15; VDIVPD Z19, Z0, Z0; VCVTTPD2QQ Z1, Z1; VCVTTPD2QQ Z2, Z2; VCVTTPD2QQ Z3, Z3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTTPD2QQ Z4, Z4; VCVTTPD2QQ Z5, Z16; VCVTTPD2QQ Z6, Z17; VCVTTPD2QQ Z7, Z18; VCVTTPD2QQ Z8, Z8; VCVTTPD2QQ Z9, Z20; VCVTTPD2QQ Z10, Z21
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTTPD2QQ Z11, Z22; VCVTTPD2QQ Z12, Z12; VCVTTPD2QQ Z13, Z13; VCVTTPD2QQ Z14, Z14; VCVTTPD2QQ Z15, Z15; VCVTTPD2QQ Z0, Z23; VPMOVQD Z1, Y7
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPMOVQD Z2, Y5; VPMOVQD Z3, Y6; VPMOVQD Z4, Y3; VPMOVQD Z16, Y4; VPMOVQD Z17, Y1; VPMOVQD Z18, Y2; VPMOVQD Z8, Y0; VINSERTI64X4 $1, Y5, Z7, Z8
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VINSERTI64X4 $1, Y3, Z6, Z9; VINSERTI64X4 $1, Y1, Z4, Z10; VINSERTI64X4 $1, Y0, Z2, Z11; VPMOVQD Z20, Y7; VPMOVQD Z21, Y5; VPMOVQD Z22, Y6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPMOVQD Z12, Y3; VPMOVQD Z13, Y4; VPMOVQD Z14, Y1; VPMOVQD Z15, Y2; VPMOVQD Z23, Y0; VINSERTI64X4 $1, Y5, Z7, Z5; VINSERTI64X4 $1, Y3, Z6, Z3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VINSERTI64X4 $1, Y1, Z4, Z1; VINSERTI64X4 $1, Y0, Z2, Z0; VPBLENDMD Z24, Z8, K1, Z2; VPBLENDMD Z24, Z9, K1, Z4; VPBLENDMD Z24, Z10, K1, Z6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPBLENDMD Z24, Z11, K1, Z7; VPBLENDMD Z24, Z5, K1, Z5; VPBLENDMD Z24, Z3, K1, Z3; VPBLENDMD Z24, Z1, K1, Z1; VPBLENDMD Z24, Z0, K1, Z0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	PREFETCHT0 2048(DI)(CX*4); PREFETCHT0 2112(DI)(CX*4); PREFETCHT0 2176(DI)(CX*4); PREFETCHT0 2240(DI)(CX*4); VMOVUPS Z2, (DI)(CX*4)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVUPS Z4, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4); VMOVUPS Z7, 192(DI)(CX*4); PREFETCHT0 2048(SI)(CX*4); PREFETCHT0 2112(SI)(CX*4)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	PREFETCHT0 2176(SI)(CX*4); PREFETCHT0 2240(SI)(CX*4); VMOVUPS Z5, (SI)(CX*4); VMOVUPS Z3, 64(SI)(CX*4); VMOVUPS Z1, 128(SI)(CX*4)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVUPS Z0, 192(SI)(CX*4)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 64(CX), CX; MOVQ 56(SP), BX; CMPQ BX, CX; JLE l15; SUBQ $649, 72(SP); JGE l16; JMP l17
 l15:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 16(CX), R12; MOVQ 80(SP), BX; CMPQ BX, R12; JLE l18
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(BX), DX; MOVQ 40(BX), R12; MOVQ 32(BX), R13; SHLQ $2, R12; LEAQ (R12)(R13*1), R12; CMPQ DX, R12; JCC l19; MOVQ 16(BX), BX; SHLQ $2, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ (DX)(BX*1), BX; CMPQ R13, BX; JCS l18
 l19:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 80(SP), BX; LEAQ -64(BX), CX; JMP l14
 l18:
 l13:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 72(SP), BX; MOVQ BX, 88(SP); MOVQ CX, 112(SP)
 l12:
 l11:
 l6:
 l5:
 l21:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 384(SP), CX; MOVQ 280(SP), DI
 l23:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ CX, DI; JLT l24
 l25:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 112(SP), CX; CMPQ CX, 152(SP); JLT l46
 l47:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 160(SP), DI; MOVQ 152(SP), BX; CMPQ BX, 160(SP); JLT l23
 l22:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 272(SP), BX; CMPQ BX, 104(SP); JLE l20; SUBQ $319, 88(SP); JGE l21; JMP l52
 l20:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 400(SP), BX; CMPQ BX, 104(SP); JLE l3; SUBQ $1218, 88(SP); JGE l4; JMP l53
 l3:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $0, BX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 304(SP), BX; MOVQ BX, 136(DI); MOVQ 416(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l10:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l9
 l17:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R10
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R10
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, DI
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, SI; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l16
 l24:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 128(SP); MOVQ DI, R9; MOVQ 104(SP), BX; MOVQ BX, 408(SP); CMPQ SI, R9; JGE l26
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS volley_blendKernel_AVX512Data<>+8(SB), Z4
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ task+0(FP), R10
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(R10), BX; MOVQ BX, 176(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 176(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 56(R10), BX; LEAQ -1(BX), R12; CMPQ R8, R12; CMOVQGT R12, R8
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 48(R10), BX; MOVQ BX, 144(SP); IMULQ 144(SP), R8; MOVQ 408(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 144(SP), BX; LEAQ -1(BX), R11; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 96(SP); MOVQ 40(R10), DX; MOVQ 96(SP), BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	IMULQ DX, BX; MOVQ BX, 96(SP); MOVQ 176(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R12, CX; CMOVQGT CX, R12
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 144(SP), R8; IMULQ R12, R8; MOVQ 408(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ R11, CX; CMOVQGT CX, R11
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	LEAQ (R8)(R11*1), BX; MOVQ DX, R13; IMULQ BX, R13
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ args+8(FP), R11
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 16(R11), BX; MOVQ BX, 416(SP); MOVQ 416(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 8(R11), CX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 96(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 424(SP); LEAQ (CX)(R13*4), AX; VPBROADCASTQ volley_blendKernel_AVX512Data<>+0(SB), Z3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVL (R11), R12; VPXORD X0, X0, X0; VCVTSI2SDL R12, X0, X0; VPBROADCASTQ X0, Z2; MOVQ 176(SP), BX; IMULQ 144(SP), BX; MOVQ BX, 176(SP)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 408(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, DX; MOVQ 40(R11), BX; MOVQ BX, 392(SP); MOVQ 392(SP), R10; MOVQ $15, BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 32(R11), BX; LEAQ (BX)(DX*4), R11
 l28:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 96(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R8, CX; JLS l30
 l31:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 424(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; LEAQ (R13)(SI*1), CX; CMPQ R8, CX; JLS l35
 l36:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVDQU32.Z (AX)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0; VPADDD Z3, Z0, Z0; CMPL R12, $0; JEQ l39; VCVTDQ2PD Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VCVTDQ2PD Y0, Z0; VDIVPD Z2, Z1, Z1; VDIVPD Z2, Z0, Z0; VCVTTPD2QQ Z1, Z1; VCVTTPD2QQ Z0, Z0; VPMOVQD Z1, Y1; VPMOVQD Z0, Y0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VINSERTI64X4 $1, Y0, Z1, Z0; LEAQ (DX)(SI*1), CX; CMPQ R10, CX; JLS l41
 l42:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVDQU32 Z0, K1, (R11)(SI*4)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 16(SI), SI; CMPQ R9, SI; JLE l27; SUBQ $147, 128(SP); JGE l28; JMP l45
 l27:
 l26:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 128(SP), BX; MOVQ BX, 88(SP); CMPQ DI, 160(SP); JEQ l22; JMP l25
 l30:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 312(SP)
 l32:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	TZCNTQ 312(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 416(SP); JCS l33
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 232(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
 l33:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLSRQ 312(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ BX, 312(SP); MOVQ 200(SP), BX; CMPQ BX, $0; JNE l32; JMP l31
 l35:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 320(SP)
 l37:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	TZCNTQ 320(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 416(SP); JCS l38
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 240(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l38:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLSRQ 320(SP), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ BX, 320(SP); MOVQ 208(SP), BX; CMPQ BX, $0; JNE l37; JMP l36
 l39:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 304(SP); MOVQ $0, BX; MOVQ BX, 416(SP); LEAQ (SI)(CX*1), SI; MOVQ $4, CX; JMP l1
 l41:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 328(SP)
 l43:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	TZCNTQ 328(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 392(SP); JCS l44
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 392(SP), BX; MOVQ BX, 416(SP); MOVQ 248(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
 l44:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLSRQ 328(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; MOVQ BX, 328(SP); MOVQ 216(SP), BX; CMPQ BX, $0; JNE l43; JMP l42
 l45:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, 424(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, 424(SP); LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l28
 l46:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ CX, SI; MOVQ 88(SP), R10; MOVQ 152(SP), DI; MOVQ 104(SP), BX; MOVQ BX, 224(SP); CMPQ SI, DI; JGE l48; MOVQ $16, R11
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS volley_blendKernel_AVX512Data<>+8(SB), Z5
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ task+0(FP), R9
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 32(R9), BX; MOVQ BX, 168(SP)
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 168(SP), BX; LEAQ -1(BX), R8; MOVQ $0, R13; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 56(R9), BX; LEAQ -1(BX), DX; CMPQ R8, DX; CMOVQGT DX, R8
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVQ 48(R9), BX; MOVQ BX, 136(SP); IMULQ 136(SP), R8; MOVQ 224(SP), BX; LEAQ -1(BX), CX; CMPQ CX, R13; CMOVQLT R13, CX; MOVQ 136(SP), BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	LEAQ -1(BX), R12; CMPQ CX, R12; CMOVQGT R12, CX; LEAQ (R8)(CX*1), R8; MOVQ 40(R9), AX; IMULQ AX, R8; MOVQ 168(SP), BX; LEAQ 1(BX), BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ BX, R13; CMOVQLT R13, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 136(SP), CX; IMULQ DX, CX; MOVQ 224(SP), BX; LEAQ 1(BX), BX
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CMPQ BX, R13; CMOVQLT R13, BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ (CX)(R12*1), BX; MOVQ AX, CX; IMULQ BX, CX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ args+8(FP), R12
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 8(R12), BX; LEAQ (BX)(R8*4), R9; LEAQ (BX)(CX*4), R8; VPBROADCASTQ volley_blendKernel_AVX512Data<>+0(SB), Z4; MOVL (R12), BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPXORD X0, X0, X0; VCVTSI2SDL BX, X0, X0; VPBROADCASTQ X0, Z2; CMPL BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K2; VPXORD X3, X3, X3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVQ 168(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 224(SP), BX; MOVQ 168(SP), CX; LEAQ (BX)(CX*1), BX; IMULQ BX, AX; MOVQ 32(R12), BX
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	LEAQ (BX)(AX*4), CX
 l50:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VMOVDQU32.Z (R9)(SI*4), K1, Z1; VMOVDQU32.Z (R8)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0; VPADDD Z4, Z0, Z0; VCVTDQ2PD Y0, Z1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VEXTRACTI64X4 $1, Z0, Y0; VCVTDQ2PD Y0, Z0; VDIVPD Z2, Z1, Z1; VDIVPD Z2, Z0, Z0; VCVTTPD2QQ Z1, Z1; VCVTTPD2QQ Z0, Z0; VPMOVQD Z1, Y1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	VPMOVQD Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VPBLENDMD Z3, Z0, K2, Z0; VMOVDQU32 Z0, K1, (CX)(SI*4)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 16(SI), SI; CMPQ DI, SI; JLE l49; SUBQ $96, R10; JGE l50; JMP l51
 l49:
 l48:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R10, 88(SP); MOVQ 152(SP), CX; JMP l47
 l51:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; SUBQ R14, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; SUBQ R14, CX; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 8(R14), R14; ADDQ R14, R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 32(R14), R14; ADDQ R14, CX; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
 l52:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l21
 l53:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l4
 pause:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ AX, 432(SP); MOVQ DX, 440(SP); MOVQ CX, 448(SP); MOVQ R9, 456(SP); MOVQ R8, 464(SP); MOVQ R11, 472(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ R10, 480(SP); VMOVUPS Z25, 2048(R14); VMOVUPS Z19, 2112(R14); KMOVQ K1, 2176(R14); VMOVUPS Z24, 2240(R14); MOVQ DI, 488(SP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ SI, 496(SP); VMOVUPS Z4, 2304(R14); MOVQ R13, 504(SP); VMOVUPS Z3, 2368(R14); MOVQ R12, 512(SP); VMOVUPS Z2, 2432(R14)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS Z5, 2496(R14); KMOVQ K2, 2560(R14)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 583(SP), R14; ANDQ $-64, R14; MOVQ 432(SP), AX
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 440(SP), DX; MOVQ 448(SP), CX; MOVQ 456(SP), R9; MOVQ 464(SP), R8; MOVQ 472(SP), R11; MOVQ 480(SP), R10; VMOVUPS 2048(R14), Z25
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	VMOVUPS 2112(R14), Z19; KMOVQ 2176(R14), K1; VMOVUPS 2240(R14), Z24; MOVQ 488(SP), DI; MOVQ 496(SP), SI; VMOVUPS 2304(R14), Z4
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ 504(SP), R13; VMOVUPS 2368(R14), Z3; MOVQ 512(SP), R12; VMOVUPS 2432(R14), Z2; VMOVUPS 2496(R14), Z5; KMOVQ 2560(R14), K2
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_raiseKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -15600,259 +15982,259 @@ DATA volley_raiseKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_raiseKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_raiseKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 TEXT ·volley_raiseKernel_AVX2(SB), 0, $2504-24
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ (R12), DI; MOVQ 8(R12), R10
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R10, SI
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R10, R11
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R11; VPXOR X1, X1, X1
 l6:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ DI, SI; JLT l7
 l8:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ DI, BX; MOVQ R9, R8; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l14
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), R9
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ (R9), SI; MOVQ $7, CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL 24(R9), R9; VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD Y0, Y0, Y0; VPADDD Y0, Y0, Y0
 l16:
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVL CX, (SI)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VPADDD Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ DI, BX; JLE l15; SUBQ $15, R8; JGE l16; JMP l17
 l15:
 l14:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R8, R9; MOVQ BX, DI; CMPQ DI, R11; JLT l18
 l19:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R10, SI; CMPQ R11, R10; JLT l6
 l5:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDD Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; MOVQ 32(SP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ BX, DX; JLE l3; SUBQ $212, R9; JGE l4; JMP l24
 l3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $0, BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R9, AX; MOVQ SI, CX; MOVQ DX, 40(SP); CMPQ DI, CX; JGE l9; MOVQ $8, R13; VMOVUPS volley_raiseKernel_AVX2Data<>+0(SB), Y3
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ (BX), R9; MOVQ $7, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL 24(BX), BX; VMOVQ BX, X2; VPBROADCASTD X2, Y2
 l11:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l12; MOVL R8, (R9)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VPAND Y0, Y2, Y0; VPADDD Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ CX, DI; JLE l10; SUBQ $28, AX; JGE l11; JMP l13
 l10:
 l9:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ AX, R9; MOVQ SI, DI; CMPQ SI, R10; JEQ l5; JMP l8
 l12:
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	VMOVMSKPS Y0, BX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ $2, DI; JMP l1
 l13:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUBQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADDQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l11
 l17:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUBQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADDQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
 l18:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R9, R13; MOVQ R11, CX; CMPQ DI, CX; JGE l20; MOVQ $8, R9; VMOVUPS volley_raiseKernel_AVX2Data<>+0(SB), Y3
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ (BX), R8; MOVQ $7, SI
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL 24(BX), BX; VMOVQ BX, X2; VPBROADCASTD X2, Y2
 l22:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVL SI, (R8)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VPAND Y0, Y2, Y0; VPADDD Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ CX, DI; JLE l21; SUBQ $26, R13; JGE l22; JMP l23
 l21:
 l20:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R13, R9; MOVQ R11, DI; JMP l19
 l23:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUBQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADDQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l22
 l24:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP); VMOVUPS Y1, 2048(R14)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ SI, 80(SP); MOVQ DI, 88(SP); MOVQ CX, 96(SP); MOVQ R13, 104(SP); VMOVUPS Y3, 2112(R14); MOVQ R9, 112(SP); MOVQ R8, 120(SP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VMOVUPS Y2, 2176(R14); MOVQ BX, 128(SP); VMOVUPS Y0, 2240(R14)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), DX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 56(SP), R12; MOVQ 64(SP), R10; MOVQ 72(SP), R11; VMOVUPS 2048(R14), Y1; MOVQ 80(SP), SI; MOVQ 88(SP), DI; MOVQ 96(SP), CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 104(SP), R13; VMOVUPS 2112(R14), Y3; MOVQ 112(SP), R9; MOVQ 120(SP), R8; VMOVUPS 2176(R14), Y2; MOVQ 128(SP), BX; VMOVUPS 2240(R14), Y0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 TEXT ·volley_raiseKernel_FoldAVX2(SB), 0, $2184-24
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $0, BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_raiseKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -15865,257 +16247,257 @@ DATA volley_raiseKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_raiseKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_raiseKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 TEXT ·volley_raiseKernel_AVX512(SB), 0, $2504-24
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ (R12), DI; MOVQ 8(R12), R10
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R10, SI
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R10, R11
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R11; VPXORD X1, X1, X1
 l6:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ DI, SI; JLT l7
 l8:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ DI, BX; MOVQ R9, R8; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l14
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), R9
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ (R9), SI; MOVQ $7, CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL 24(R9), R9; VPBROADCASTD R9, Z0; VPADDD Z0, Z0, Z0; VPADDD Z0, Z0, Z0
 l16:
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVL CX, (SI)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VPADDD Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ DI, BX; JLE l15; SUBQ $15, R8; JGE l16; JMP l17
 l15:
 l14:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R8, R9; MOVQ BX, DI; CMPQ DI, R11; JLT l18
 l19:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R10, SI; CMPQ R11, R10; JLT l6
 l5:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDD Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $2, BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL DI, (SI)(BX*1); LEAQ 1(AX), AX; MOVQ 32(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $216, R9; JGE l4; JMP l24
 l3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $0, BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R9, DX; MOVQ SI, CX; MOVQ AX, 40(SP); CMPQ DI, CX; JGE l9; MOVQ $16, R13; VMOVUPS volley_raiseKernel_AVX512Data<>+0(SB), Z3
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ (BX), R9; MOVQ $7, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL 24(BX), BX; VPBROADCASTD BX, Z2
 l11:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l12; MOVL R8, (R9)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ CX, DI; JLE l10; SUBQ $28, DX; JGE l11; JMP l13
 l10:
 l9:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ DX, R9; MOVQ SI, DI; CMPQ SI, R10; JEQ l5; JMP l8
 l12:
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (DI)(BX*1), SI; MOVQ $2, DI; JMP l1
 l13:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUBQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R9; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADDQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
 l17:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUBQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADDQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
 l18:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R9, R13; MOVQ R11, CX; CMPQ DI, CX; JGE l20; MOVQ $16, R9; VMOVUPS volley_raiseKernel_AVX512Data<>+0(SB), Z3
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVQ (BX), R8; MOVQ $7, SI
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL 24(BX), BX; VPBROADCASTD BX, Z2
 l22:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVL SI, (R8)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VMOVDQU32.Z Z2, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ CX, DI; JLE l21; SUBQ $26, R13; JGE l22; JMP l23
 l21:
 l20:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R13, R9; MOVQ R11, DI; JMP l19
 l23:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUBQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADDQ R14, R12
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l22
 l24:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 48(SP); MOVQ R12, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP); VMOVUPS Z1, 2048(R14)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ SI, 80(SP); MOVQ DI, 88(SP); MOVQ CX, 96(SP); MOVQ R13, 104(SP); VMOVUPS Z3, 2112(R14); MOVQ R9, 112(SP); MOVQ R8, 120(SP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	VMOVUPS Z2, 2176(R14); MOVQ BX, 128(SP); VMOVUPS Z0, 2240(R14)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), AX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 56(SP), R12; MOVQ 64(SP), R10; MOVQ 72(SP), R11; VMOVUPS 2048(R14), Z1; MOVQ 80(SP), SI; MOVQ 88(SP), DI; MOVQ 96(SP), CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 104(SP), R13; VMOVUPS 2112(R14), Z3; MOVQ 112(SP), R9; MOVQ 120(SP), R8; VMOVUPS 2176(R14), Z2; MOVQ 128(SP), BX; VMOVUPS 2240(R14), Z0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 TEXT ·volley_raiseKernel_FoldAVX512(SB), 0, $2184-24
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $0, BX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

@@ -303,6 +303,17 @@ func volley_churnKernel_AVX512(*launch.Task, *volley_churnKernel_args) launch.St
 //go:noescape
 func volley_churnKernel_NEON(task *launch.Task, args *volley_churnKernel_args) launch.Status
 
+func volley_measureKernel_AVX2(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_measureKernel_AVX512(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_measureKernel_NEON(task *launch.Task, args *volley_measureKernel_args) launch.Status
+
 func volley_pairsKernel_AVX2(*launch.Task, *volley_pairsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

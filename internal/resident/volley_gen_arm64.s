@@ -7599,6 +7599,233 @@ stop:
 #line 137 "kernels.go"
 	RET
 
+DATA volley_measureKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_measureKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_measureKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_measureKernel_NEONData<>+24(SB)/8, $0x800000004
+GLOBL volley_measureKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 148 "kernels.go"
+TEXT ·volley_measureKernel_NEON(SB), 0, $2280-24
+#line 148 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R3
+#line 148 "kernels.go"
+	MOVD task+0(FP), R0
+#line 148 "kernels.go"
+	MOVD 16(R0), R9; MOVD 24(R0), R14
+l4:
+#line 148 "kernels.go"
+	MOVD task+0(FP), R0
+#line 148 "kernels.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R5
+#line 148 "kernels.go"
+	MOVD args+8(FP), R0
+#line 148 "kernels.go"
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R5
+#line 148 "kernels.go"
+	CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R5, R4; CMP R0, R1; CSEL LT, R0, R5, R6
+l6:
+#line 148 "kernels.go"
+	CMP R4, R2; BLT l7
+l8:
+#line 148 "kernels.go"
+	MOVD R2, R1; MOVD R3, R2; SUB $31, R6, R4; CMP R4, R1; BGE l25
+#line 149 "kernels.go"
+	MOVD args+8(FP), R0
+#line 149 "kernels.go"
+	MOVD 8(R0), R3; WORD $0x4e040c60 /* dup v0.4s, w3 */; MOVD 24(R0), R3
+l26:
+l28:
+#line 149 "kernels.go"
+	ADD R1<<2, R3, R0; FMOVQ F0, 0(R0); FMOVQ F0, 16(R0); FMOVQ F0, 32(R0); FMOVQ F0, 48(R0); FMOVQ F0, 64(R0); FMOVQ F0, 80(R0); FMOVQ F0, 96(R0)
+#line 149 "kernels.go"
+	FMOVQ F0, 112(R0)
+#line 148 "kernels.go"
+	ADD $32, R1, R1; CMP R1, R4; BLE l27; SUB $26, R2, R2; TBZ $63, R2, l28; JMP l29
+l27:
+#line 148 "kernels.go"
+	CMP R1, R6; BLE l30; SUB $32, R6, R1; JMP l26
+l30:
+l25:
+#line 148 "kernels.go"
+	MOVD R2, R3; MOVD R1, R2; CMP R6, R2; BLT l31
+l32:
+#line 148 "kernels.go"
+	MOVD R5, R4; CMP R5, R6; BLT l6
+l5:
+#line 148 "kernels.go"
+	ADD $1, R9, R9; CMP R9, R14; BLE l3; SUB $332, R3, R3; TBZ $63, R3, l4; JMP l39
+l3:
+#line 148 "kernels.go"
+	MOVD $0, R0
+#line 148 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 148 "kernels.go"
+	RET
+l1:
+#line 148 "kernels.go"
+	MOVD task+0(FP), R1
+#line 148 "kernels.go"
+	MOVD R22, 136(R1); MOVD R10, 144(R1); MOVD R0, 120(R1); MOVD R23, 128(R1)
+#line 148 "kernels.go"
+	MOVD R20, ret+16(FP)
+#line 148 "kernels.go"
+	RET
+l7:
+#line 148 "kernels.go"
+	MOVD R4, R7; MOVD R9, R23; CMP R7, R2; BGE l9; MOVD $4, R13; FMOVQ 0(R25), F3
+#line 149 "kernels.go"
+	MOVD args+8(FP), R0
+#line 149 "kernels.go"
+	MOVD 8(R0), R10; MOVD $3, R20; CMP $3, R10; CSEL LO, R20, R10, R1; SUB $3, R1, R12; MOVD 32(R0), R19; CMP $3, R19; CSEL LO, R20, R19, R1
+#line 149 "kernels.go"
+	SUB $3, R1, R11; WORD $0x4e040d42 /* dup v2.4s, w10 */; MOVD 24(R0), R8
+l11:
+#line 148 "kernels.go"
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 149 "kernels.go"
+	SUB R2, R10, R1; SUB $4, R1, R0; CMP R0, R12; BLS l13
+l14:
+#line 149 "kernels.go"
+	CMP R2, R11; BLS l18
+l19:
+#line 149 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 149 "kernels.go"
+	CBNZ R0, l22; ADD R2<<2, R8, R0; FMOVQ F2, 0(R0); JMP l23
+l22:
+#line 149 "kernels.go"
+	ADD R2<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 149 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 149 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 149 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l23:
+#line 148 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R7; BLE l10; SUB $100, R3, R3; TBZ $63, R3, l11; JMP l24
+l10:
+l9:
+#line 148 "kernels.go"
+	MOVD R4, R2; CMP R5, R4; BEQ l5; JMP l8
+l13:
+#line 149 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 149 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+l15:
+#line 149 "kernels.go"
+	RBIT R21, R0; CLZ R0, R0; SUB R0, R1, R22; SUB $1, R22, R22; CMP R10, R22; BLO l16; ADD R0, R2, R0; MOVD $2, R20; JMP l1
+l16:
+#line 149 "kernels.go"
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l15; JMP l14
+l18:
+#line 149 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 149 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l20:
+#line 149 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R19, R0; BLO l21; MOVD R0, R22; MOVD R19, R10; JMP l1
+l21:
+#line 149 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l20; JMP l19
+l24:
+#line 148 "kernels.go"
+	MOVD args+8(FP), R17
+#line 148 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 148 "kernels.go"
+	MOVD args+8(FP), R17
+#line 148 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R8; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
+l29:
+#line 148 "kernels.go"
+	MOVD args+8(FP), R17
+#line 148 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 148 "kernels.go"
+	MOVD args+8(FP), R17
+#line 148 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
+l31:
+#line 148 "kernels.go"
+	MOVD R6, R4; CMP R4, R2; BGE l33; MOVD $4, R8; FMOVQ 0(R25), F3
+#line 149 "kernels.go"
+	MOVD args+8(FP), R0
+#line 149 "kernels.go"
+	MOVD 8(R0), R1; WORD $0x4e040c22 /* dup v2.4s, w1 */; MOVD 24(R0), R7
+l35:
+#line 148 "kernels.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 149 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 149 "kernels.go"
+	CBNZ R0, l36; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l37
+l36:
+#line 149 "kernels.go"
+	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+#line 149 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
+#line 149 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
+#line 149 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l37:
+#line 148 "kernels.go"
+	ADD $4, R2, R2; CMP R2, R4; BLE l34; SUB $65, R3, R3; TBZ $63, R3, l35; JMP l38
+l34:
+l33:
+#line 148 "kernels.go"
+	MOVD R6, R2; JMP l32
+l38:
+#line 148 "kernels.go"
+	MOVD args+8(FP), R17
+#line 148 "kernels.go"
+	MOVD 24(R17), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 148 "kernels.go"
+	MOVD args+8(FP), R17
+#line 148 "kernels.go"
+	MOVD 24(R17), R17; ADD R17, R7; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l35
+l39:
+#line 148 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 148 "kernels.go"
+	ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD R15, R3; JMP l4
+pause:
+#line 148 "kernels.go"
+	ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R20, 40(RSP); MOVD R10, 48(RSP); MOVD R23, 56(RSP)
+#line 148 "kernels.go"
+	MOVD R9, 64(RSP); MOVD R14, 72(RSP); MOVD R5, 80(RSP); MOVD R6, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R7, 112(RSP)
+#line 148 "kernels.go"
+	MOVD R13, 120(RSP); FMOVQ F3, 176(RSP); MOVD R12, 128(RSP); MOVD R19, 136(RSP); MOVD R11, 144(RSP); FMOVQ F2, 192(RSP); MOVD R8, 152(RSP)
+#line 148 "kernels.go"
+	MOVD R1, 160(RSP); FMOVQ F0, 208(RSP); MOVD R3, 168(RSP)
+#line 148 "kernels.go"
+	MOVD task+0(FP), R16
+#line 148 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
+#line 148 "kernels.go"
+	MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD 32(RSP), R15; MOVD 40(RSP), R20; MOVD 48(RSP), R10; MOVD 56(RSP), R23; MOVD 64(RSP), R9
+#line 148 "kernels.go"
+	MOVD 72(RSP), R14; MOVD 80(RSP), R5; MOVD 88(RSP), R6; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R7; MOVD 120(RSP), R13
+#line 148 "kernels.go"
+	FMOVQ 176(RSP), F3; MOVD 128(RSP), R12; MOVD 136(RSP), R19; MOVD 144(RSP), R11; FMOVQ 192(RSP), F2; MOVD 152(RSP), R8; MOVD 160(RSP), R1
+#line 148 "kernels.go"
+	FMOVQ 208(RSP), F0; MOVD 168(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 148 "kernels.go"
+	MOVD $1, R16
+#line 148 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 148 "kernels.go"
+	RET
+
 DATA volley_pairsKernel_NEONData<>+0(SB)/8, $0x706050403020100
 DATA volley_pairsKernel_NEONData<>+8(SB)/8, $0xf0e0d0c0b0a0908
 DATA volley_pairsKernel_NEONData<>+16(SB)/8, $0x1716151413121110
@@ -7611,858 +7838,858 @@ DATA volley_pairsKernel_NEONData<>+64(SB)/8, $0x302010003020100
 DATA volley_pairsKernel_NEONData<>+72(SB)/8, $0x302010003020100
 GLOBL volley_pairsKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 TEXT ·volley_pairsKernel_NEON(SB), 0, $2376-24
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD task+0(FP), R0
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 16(R0), R12; MOVD 24(R0), R13
 l4:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD task+0(FP), R0
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 0(R0), R2; MOVD 8(R0), R10
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R0
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVBU 0(R0), R3; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; MOVD 16(R0), R0; CMP R0, R10; CSEL LT, R10, R0, R0; CMPW $0, R3
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R3; CMP R0, R1; CSEL LT, R0, R10, R11
 l6:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMP R3, R2; BLT l7
 l8:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R2, R1; MOVD R4, R2; SUB $31, R11, R0; MOVD R0, R5; CMP R5, R1; BGE l15
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	FMOVQ 0(R25), F15; FMOVQ 16(R25), F14
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVD args+8(FP), R4
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBU 0(R4), R0; MOVB R0, R3; SCVTFWS R3, F0; WORD $0x4e04040c /* dup v12.4s, v0.s[0] */; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e010c0d /* dup v13.16b, w0 */; MOVD 8(R4), R3; FMOVQ 32(R25), F3
 l16:
 l18:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e010c20 /* dup v0.16b, w1 */; WORD $0x4e2f8401 /* add v1.16b, v0.16b, v15.16b */; WORD $0x4e2e8400 /* add v0.16b, v0.16b, v14.16b */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x4f08a421 /* sxtl2 v1.8h, v1.16b */; WORD $0x0f08a404 /* sxtl v4.8h, v0.8b */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4f08a400 /* sxtl2 v0.8h, v0.16b */; WORD $0x0f10a445 /* sxtl v5.4s, v2.4h */; WORD $0x4f10a442 /* sxtl2 v2.4s, v2.8h */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0f10a426 /* sxtl v6.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */; WORD $0x0f10a487 /* sxtl v7.4s, v4.4h */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4f10a484 /* sxtl2 v4.4s, v4.8h */; WORD $0x0f10a408 /* sxtl v8.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e21d8a5 /* scvtf v5.4s, v5.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d8c6 /* scvtf v6.4s, v6.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d8e7 /* scvtf v7.4s, v7.4s */; WORD $0x4e21d884 /* scvtf v4.4s, v4.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e21d908 /* scvtf v8.4s, v8.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2cfca5 /* fdiv v5.4s, v5.4s, v12.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e2cfc42 /* fdiv v2.4s, v2.4s, v12.4s */; WORD $0x6e2cfcc6 /* fdiv v6.4s, v6.4s, v12.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e2cfc21 /* fdiv v1.4s, v1.4s, v12.4s */; WORD $0x6e2cfce9 /* fdiv v9.4s, v7.4s, v12.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e2cfc8a /* fdiv v10.4s, v4.4s, v12.4s */; WORD $0x6e2cfd08 /* fdiv v8.4s, v8.4s, v12.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e2cfc00 /* fdiv v0.4s, v0.4s, v12.4s */; WORD $0x4ea1b8ab /* fcvtzs v11.4s, v5.4s */; WORD $0x4ea1b844 /* fcvtzs v4.4s, v2.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4ea1b8c7 /* fcvtzs v7.4s, v6.4s */; WORD $0x4ea1b821 /* fcvtzs v1.4s, v1.4s */; WORD $0x4ea1b926 /* fcvtzs v6.4s, v9.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4ea1b942 /* fcvtzs v2.4s, v10.4s */; WORD $0x4ea1b905 /* fcvtzs v5.4s, v8.4s */; WORD $0x4ea1b800 /* fcvtzs v0.4s, v0.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e441964 /* uzp1 v4.8h, v11.8h, v4.8h */; WORD $0x4e4118e1 /* uzp1 v1.8h, v7.8h, v1.8h */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e4218c2 /* uzp1 v2.8h, v6.8h, v2.8h */; WORD $0x4e4018a0 /* uzp1 v0.8h, v5.8h, v0.8h */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e011881 /* uzp1 v1.16b, v4.16b, v1.16b */; WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e6d1c21 /* bic v1.16b, v1.16b, v13.16b */; WORD $0x4e6d1c02 /* bic v2.16b, v0.16b, v13.16b */; ADD R1<<3, R3, R0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000001 /* st1 {v1.b}[0], [x0] */; ADD $8, R0, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $16, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $24, R0, R17; WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e012020 /* ext v0.16b, v1.16b, v1.16b, #4 */; ADD $32, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $40, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $48, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $56, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; ADD $64, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $72, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $80, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $88, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e016020 /* ext v0.16b, v1.16b, v1.16b, #12 */; ADD $96, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $104, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $112, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $120, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; ADD $128, R0, R17; WORD $0x0d000222 /* st1 {v2.b}[0], [x17] */; ADD $136, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000622 /* st1 {v2.b}[1], [x17] */; ADD $144, R0, R17; WORD $0x0d000a22 /* st1 {v2.b}[2], [x17] */; ADD $152, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000e22 /* st1 {v2.b}[3], [x17] */; WORD $0x6e022040 /* ext v0.16b, v2.16b, v2.16b, #4 */; ADD $160, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $168, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $176, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $184, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; ADD $192, R0, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $200, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $208, R0, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $216, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; WORD $0x6e026040 /* ext v0.16b, v2.16b, v2.16b, #12 */; ADD $224, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $232, R0, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $240, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $248, R0, R17; WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; ADD $4, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $12, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $20, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $28, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $36, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $44, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $52, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $60, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $68, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $76, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $84, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $92, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $100, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $108, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $116, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $124, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $132, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $140, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $148, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $156, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $164, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $172, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $180, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $188, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $196, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $204, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $212, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $220, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */; ADD $228, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $236, R0, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $244, R0, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $252, R0, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	ADD $32, R1, R1; CMP R1, R5; BLE l17; SUB $553, R2, R2; TBZ $63, R2, l18; JMP l19
 l17:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMP R1, R11; BLE l20; SUB $32, R11, R1; JMP l16
 l20:
 l15:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R2, R4; MOVD R1, R2; CMP R11, R2; BLT l21
 l22:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R10, R3; CMP R10, R11; BLT l6
 l5:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	ADD $1, R12, R12; CMP R12, R13; BLE l3; SUB $864, R4, R4; TBZ $63, R4, l4; JMP l27
 l3:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD $0, R0
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	RET
 l1:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD task+0(FP), R0
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R1, 136(R0); MOVD R15, 144(R0); MOVD R2, 120(R0); MOVD R19, 128(R0)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R3, ret+16(FP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	RET
 l7:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R3, R9; MOVD R12, R19; CMP R9, R2; BGE l9
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVD args+8(FP), R0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBU 0(R0), R7; MOVD $0, R15; MOVB R7, R6; MOVD 16(R0), R8; MOVD 8(R0), R5; FMOVQ 32(R25), F0
 l11:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	CBZW R7, l12; MOVB R2, R0; SDIVW R6, R0, R1; CMP R8, R2; BHS l13; ADD R2<<3, R5, R0; MOVB R1, 0(R0); FMOVS F0, 4(R0)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	ADD $1, R2, R2; CMP R2, R9; BLE l10; SUB $52, R4, R4; TBZ $63, R4, l11; JMP l14
 l10:
 l9:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R3, R2; CMP R10, R3; BEQ l5; JMP l8
 l12:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVD R15, R1; MOVD $2, R3; JMP l1
 l13:
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVD R2, R1; MOVD R8, R15; MOVD $3, R3; JMP l1
 l14:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R17
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R17
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R5; ADD $320, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
 l19:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R17
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R17
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l18
 l21:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R11, R3; CMP R3, R2; BGE l23; MOVD $4, R6; FMOVQ 48(R25), F7
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	FMOVQ 64(R25), F6
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVD args+8(FP), R5
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	MOVBU 0(R5), R0; MOVB R0, R1; SCVTFWS R1, F0; WORD $0x4e040405 /* dup v5.4s, v0.s[0] */; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e010c04 /* dup v4.16b, w0 */; MOVD 8(R5), R5; FMOVQ 32(R25), F3
 l25:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e010c40 /* dup v0.16b, w2 */; WORD $0x4e268400 /* add v0.16b, v0.16b, v6.16b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4ea1b800 /* fcvtzs v0.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; ADD R2<<3, R5, R0; WORD $0x0e612841 /* xtn v1.4h, v2.4s */
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $8, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $16, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $24, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $20, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 153 "kernels.go"
+#line 163 "kernels.go"
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	ADD $4, R2, R2; CMP R2, R3; BLE l24; SUB $118, R4, R4; TBZ $63, R4, l25; JMP l26
 l24:
 l23:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R11, R2; JMP l22
 l26:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R17
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD args+8(FP), R17
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R5; ADD $320, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l25
 l27:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	ADD $320, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
 pause:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	ADD $320, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R2, 48(RSP); MOVD R19, 56(RSP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R12, 64(RSP); MOVD R13, 72(RSP); MOVD R10, 80(RSP); MOVD R11, 88(RSP); MOVD R3, 96(RSP); MOVD R9, 104(RSP); MOVD R7, 112(RSP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R6, 120(RSP); MOVD R8, 128(RSP); MOVD R5, 136(RSP); FMOVQ F0, 160(RSP); MOVD R1, 144(RSP); FMOVQ F15, 176(RSP); FMOVQ F14, 192(RSP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	FMOVQ F12, 208(RSP); FMOVQ F13, 224(RSP); FMOVQ F3, 240(RSP); FMOVQ F7, 256(RSP); FMOVQ F6, 272(RSP); FMOVQ F5, 288(RSP); FMOVQ F4, 304(RSP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD task+0(FP), R16
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R2; MOVD 56(RSP), R19; MOVD 64(RSP), R12
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 72(RSP), R13; MOVD 80(RSP), R10; MOVD 88(RSP), R11; MOVD 96(RSP), R3; MOVD 104(RSP), R9; MOVD 112(RSP), R7; MOVD 120(RSP), R6
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD 128(RSP), R8; MOVD 136(RSP), R5; FMOVQ 160(RSP), F0; MOVD 144(RSP), R1; FMOVQ 176(RSP), F15; FMOVQ 192(RSP), F14; FMOVQ 208(RSP), F12
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F3; FMOVQ 256(RSP), F7; FMOVQ 272(RSP), F6; FMOVQ 288(RSP), F5; FMOVQ 304(RSP), F4
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD $1, R16
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 152 "kernels.go"
+#line 162 "kernels.go"
 	RET
 
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 TEXT ·volley_scatterComplexKernel_NEON(SB), 0, $2200-24
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $144, RSP, R26; MOVD $131072, R15; MOVD R15, R5
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD task+0(FP), R0
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 16(R0), R11; MOVD 24(R0), R13
 l4:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD task+0(FP), R0
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R0), R4; MOVD 8(R0), R9; MOVD $0, R0; CMP $0, R4; CSEL LT, R0, R4, R1
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R0
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R2; CMP R0, R1; CSEL LT, R0, R9, R10
 l6:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMP R2, R4; BLT l7
 l8:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	SUB $3, R10, R8; MOVD R11, R14; CMP R8, R4; BGE l15
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD args+8(FP), R0
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD 0(R0), R6; MOVD 32(R0), R7; MOVD 24(R0), R3; MOVD $3, R12
 l17:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	AND $1, R4, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW (R6)(R4<<2), R0; CMP R7, R0; BHS l18; ADD R0<<3, R3, R0
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	FMOVS F1, 0(R0); FMOVS F0, 4(R0); ADD $1, R4, R2; AND $1, R2, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; ADD R4<<2, R6, R1
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVW 4(R1), R0; CMP R7, R0; BHS l19; ADD R0<<3, R3, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0); ADD $2, R4, R2; AND $1, R2, R0; SCVTFS R0, F1
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW 8(R1), R0; CMP R7, R0; BHS l20; ADD R0<<3, R3, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	ADD $3, R4, R2; AND $1, R2, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW 12(R1), R0; CMP R7, R0; BHS l21
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	ADD R0<<3, R3, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	ADD $4, R4, R4; CMP R4, R8; BLE l16; SUB $85, R5, R5; TBZ $63, R5, l17; JMP l22
 l16:
 l15:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMP R10, R4; BLT l23
 l24:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R9, R2; CMP R9, R10; BLT l6
 l5:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	ADD $1, R11, R11; CMP R11, R13; BLE l3; SUB $270, R5, R5; TBZ $63, R5, l4; JMP l30
 l3:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD $0, R0
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	RET
 l1:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD task+0(FP), R1
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R0, 136(R1); MOVD R7, 144(R1); MOVD R4, 120(R1); MOVD R14, 128(R1)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R12, ret+16(FP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	RET
 l7:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R2, R8; MOVD R11, R14; CMP R8, R4; BGE l9
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD args+8(FP), R0
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD 8(R0), R7; MOVD 0(R0), R3; MOVD 32(R0), R6; MOVD 24(R0), R1
 l11:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	AND $1, R4, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; CMP R7, R4; BHS l12; MOVW (R3)(R4<<2), R0; CMP R6, R0; BHS l13
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	ADD R0<<3, R1, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	ADD $1, R4, R4; CMP R4, R8; BLE l10; SUB $31, R5, R5; TBZ $63, R5, l11; JMP l14
 l10:
 l9:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R2, R4; CMP R9, R2; BEQ l5; JMP l8
 l12:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD R4, R0; MOVD $2, R12; JMP l1
 l13:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD R6, R7; MOVD $3, R12; JMP l1
 l14:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R3
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R1; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R3
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R1; ADD $144, RSP, R26; MOVD $131072, R5; JMP l11
 l18:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD $3, R12; JMP l1
 l19:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD R2, R4; MOVD $3, R12; JMP l1
 l20:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD R2, R4; MOVD $3, R12; JMP l1
 l21:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD R2, R4; JMP l1
 l22:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R6
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R6
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R3; ADD $144, RSP, R26; MOVD $131072, R5; JMP l17
 l23:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R10, R3; MOVD R11, R14; CMP R3, R4; BGE l25
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD args+8(FP), R0
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD 0(R0), R2; MOVD 32(R0), R7; MOVD 24(R0), R1
 l27:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	AND $1, R4, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW (R2)(R4<<2), R0; CMP R7, R0; BHS l28; ADD R0<<3, R1, R0
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	FMOVS F1, 0(R0); FMOVS F0, 4(R0)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	ADD $1, R4, R4; CMP R4, R3; BLE l26; SUB $27, R5, R5; TBZ $63, R5, l27; JMP l29
 l26:
 l25:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R10, R4; JMP l24
 l28:
-#line 158 "kernels.go"
+#line 168 "kernels.go"
 	MOVD $3, R12; JMP l1
 l29:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R2
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R2
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD args+8(FP), R17
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R1; ADD $144, RSP, R26; MOVD $131072, R5; JMP l27
 l30:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	ADD $144, RSP, R26; MOVD R15, R5; JMP l4
 pause:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	ADD $144, RSP, R26; MOVD R15, 32(RSP); MOVD R7, 40(RSP); MOVD R4, 48(RSP); MOVD R14, 56(RSP); MOVD R11, 64(RSP); MOVD R13, 72(RSP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R2, 96(RSP); MOVD R8, 104(RSP); MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R1, 128(RSP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R12, 136(RSP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD task+0(FP), R16
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $144, RSP, R26; MOVD 32(RSP), R15
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 40(RSP), R7; MOVD 48(RSP), R4; MOVD 56(RSP), R14; MOVD 64(RSP), R11; MOVD 72(RSP), R13; MOVD 80(RSP), R9; MOVD 88(RSP), R10
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD 96(RSP), R2; MOVD 104(RSP), R8; MOVD 112(RSP), R3; MOVD 120(RSP), R6; MOVD 128(RSP), R1; MOVD 136(RSP), R12; CMP $0, R16; BEQ resume0
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD $1, R16
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 157 "kernels.go"
+#line 167 "kernels.go"
 	RET
 
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 TEXT ·volley_spmvKernel_NEON(SB), 0, $2296-24
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R3
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD task+0(FP), R0
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 16(R0), R21; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD task+0(FP), R0
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 0(R0), R12; MOVD 8(R0), R19
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R0
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 8(R0), R1; SUB $1, R1, R1; MOVD 112(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R12; CSEL LT, R1, R12, R1; CMP R0, R19
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R14; CMP R0, R1; CSEL LT, R0, R19, R22
 l6:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CMP R14, R12; BLT l7
 l8:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R22, R15; MOVD R21, 48(RSP); CMP R15, R12; BGE l23
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R0
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 0(R0), R13; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD 72(R0), R10; MOVD 56(R0), R11; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVD 104(R0), R14
 l25:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVWU (R13)(R12<<2), R1; ADD R12<<2, R13, R0; MOVWU 4(R0), R4; VMOV V3.B16, V2.B16
 l27:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMPW R4, R1; BGE l26
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVW R1, R0; MUL R10, R0, R2; CMP R11, R2; BHS l29; FMOVS (R8)(R2<<2), F1; CMP R9, R0; BHS l30; MOVW (R6)(R0<<2), R2; CMP R7, R2; BHS l31
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	FMOVS (R5)(R2<<2), F0; FMADDS F0, F2, F1, F2
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	ADD $1, R1, R1; SUB $34, R3, R3; TBZ $63, R3, l27; JMP l32
 l26:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	FMOVS F2, (R14)(R12<<2)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	ADD $1, R12, R12; CMP R12, R15; BLE l24; SUB $56, R3, R3; TBZ $63, R3, l25; JMP l33
 l24:
 l23:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R19, R14; CMP R19, R22; BLT l6
 l5:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	ADD $1, R21, R21; MOVD 40(RSP), R0; CMP R21, R0; BLE l3; SUB $225, R3, R3; TBZ $63, R3, l4; JMP l34
 l3:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD $0, R0
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	RET
 l1:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD task+0(FP), R3
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R2, 136(R3); MOVD R11, 144(R3); MOVD R12, 120(R3); MOVD 48(RSP), R0; MOVD R0, 128(R3)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R1, ret+16(FP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	RET
 l7:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R14, 32(RSP); MOVD R21, 48(RSP); MOVD 32(RSP), R0; CMP R0, R12; BGE l9
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R0
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 8(R0), R20; MOVD 0(R0), R15; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD 72(R0), R10; MOVD 56(R0), R11; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVD 112(R0), R24; MOVD 104(R0), R23
 l11:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMP R20, R12; BHS l12; MOVWU (R15)(R12<<2), R1; ADD $1, R12, R13; CMP R20, R13; BHS l13; ADD R12<<2, R15, R0; MOVWU 4(R0), R4
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	VMOV V3.B16, V2.B16
 l15:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	CMPW R4, R1; BGE l14
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVW R1, R0; MUL R10, R0, R2; CMP R11, R2; BHS l17; FMOVS (R8)(R2<<2), F1; CMP R9, R0; BHS l18; MOVW (R6)(R0<<2), R2; CMP R7, R2; BHS l19
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	FMOVS (R5)(R2<<2), F0; FMADDS F0, F2, F1, F2
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	ADD $1, R1, R1; SUB $34, R3, R3; TBZ $63, R3, l15; JMP l20
 l14:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	CMP R24, R12; BHS l21; FMOVS F2, (R23)(R12<<2)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R13, R12; MOVD 32(RSP), R0; CMP R12, R0; BLE l10; SUB $68, R3, R3; TBZ $63, R3, l11; JMP l22
 l10:
 l9:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R14, R12; CMP R19, R14; BEQ l5; JMP l8
 l12:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD R12, R2; MOVD R20, R11; MOVD $2, R1; JMP l1
 l13:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD R13, R2; MOVD R20, R11; MOVD $3, R1; JMP l1
 l17:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD $4, R1; JMP l1
 l18:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD R0, R2; MOVD R9, R11; MOVD $5, R1; JMP l1
 l19:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD R7, R11; MOVD $6, R1; JMP l1
 l20:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R15
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R6
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 80(R17), R17; SUB R17, R5
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 104(R17), R17; SUB R17, R23; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R15
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R6
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 80(R17), R17; ADD R17, R5
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 104(R17), R17; ADD R17, R23; ADD $240, RSP, R26; MOVD $131072, R3; JMP l15
 l21:
-#line 179 "kernels.go"
+#line 189 "kernels.go"
 	MOVD R12, R2; MOVD R24, R11; MOVD $7, R1; JMP l1
 l22:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R15
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R6
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 80(R17), R17; SUB R17, R5
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 104(R17), R17; SUB R17, R23; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R15
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R6
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 80(R17), R17; ADD R17, R5
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 104(R17), R17; ADD R17, R23; ADD $240, RSP, R26; MOVD $131072, R3; JMP l11
 l29:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD $4, R1; JMP l1
 l30:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD R0, R2; MOVD R9, R11; MOVD $5, R1; JMP l1
 l31:
-#line 177 "kernels.go"
+#line 187 "kernels.go"
 	MOVD R7, R11; MOVD $6, R1; JMP l1
 l32:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R13
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R6
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 80(R17), R17; SUB R17, R5
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 104(R17), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R13
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R8
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R6
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 80(R17), R17; ADD R17, R5
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD args+8(FP), R17
-#line 176 "kernels.go"
+#line 186 "kernels.go"
 	MOVD 104(R17), R17; ADD R17, R14; ADD $240, RSP, R26; MOVD $131072, R3; JMP l27
 l33:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R13
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R6
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 80(R17), R17; SUB R17, R5
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 104(R17), R17; SUB R17, R14; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R13
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R6
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 80(R17), R17; ADD R17, R5
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD args+8(FP), R17
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 104(R17), R17; ADD R17, R14; ADD $240, RSP, R26; MOVD $131072, R3; JMP l25
 l34:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	ADD $240, RSP, R26; MOVD R11, 56(RSP); MOVD R12, 64(RSP); MOVD R21, 72(RSP); MOVD R19, 80(RSP); MOVD R22, 88(RSP); MOVD R14, 96(RSP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R20, 104(RSP); MOVD R15, 112(RSP); MOVD R13, 120(RSP); MOVD R4, 128(RSP); FMOVQ F2, 208(RSP); FMOVQ F3, 224(RSP); MOVD R1, 136(RSP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R10, 144(RSP); MOVD R8, 152(RSP); MOVD R9, 160(RSP); MOVD R6, 168(RSP); MOVD R7, 176(RSP); MOVD R5, 184(RSP); MOVD R24, 192(RSP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R23, 200(RSP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD task+0(FP), R16
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26; MOVD 56(RSP), R11
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 64(RSP), R12; MOVD 72(RSP), R21; MOVD 80(RSP), R19; MOVD 88(RSP), R22; MOVD 96(RSP), R14; MOVD 104(RSP), R20; MOVD 112(RSP), R15
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 120(RSP), R13; MOVD 128(RSP), R4; FMOVQ 208(RSP), F2; FMOVQ 224(RSP), F3; MOVD 136(RSP), R1; MOVD 144(RSP), R10; MOVD 152(RSP), R8
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD 160(RSP), R9; MOVD 168(RSP), R6; MOVD 176(RSP), R7; MOVD 184(RSP), R5; MOVD 192(RSP), R24; MOVD 200(RSP), R23; CMP $0, R16; BEQ resume0
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD $1, R16
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 174 "kernels.go"
+#line 184 "kernels.go"
 	RET
 
 DATA volley_invertKernel_NEONData<>+0(SB)/8, $0x302010003020100
@@ -8471,57 +8698,57 @@ DATA volley_invertKernel_NEONData<>+16(SB)/8, $0x8040201
 DATA volley_invertKernel_NEONData<>+24(SB)/8, $0x0
 GLOBL volley_invertKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 TEXT ·volley_invertKernel_NEON(SB), 0, $2376-24
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD task+0(FP), R1
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 16(R1), R20; MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R0; MOVD R0, 64(RSP); MOVD 8(R1), R21
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R1
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 32(R1), R0; MOVD R0, 56(RSP); MOVD 48(R1), R2; MOVD 56(RSP), R0; MUL R2, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; NEG R0, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R0, 120(RSP); MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; NEG R0, R0; MOVD R0, 112(RSP); MOVD 16(R1), R0; MOVD R0, 104(RSP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 56(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 96(RSP); MOVD $536870912, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 88(RSP); MOVD $288230376151711744, R23; MOVD 48(RSP), R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD R23, R0, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 80(RSP); MOVD $-288230376151711744, R24
 l4:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $1, R20, R7; MOVD 56(RSP), R0; MUL R0, R20, R1; MOVD 120(RSP), R0; ADD R1, R0, R2; MOVD 112(RSP), R0; ADD R2, R0, R4; NEG R1, R1
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 72(RSP), R0; ADD R1, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R1; MOVD 104(RSP), R0; ADD R1, R0, R2; MOVD $536870912, R0; ADD R0, R20, R1
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 96(RSP), R0; AND R0, R1, R1; MOVD 88(RSP), R0; AND R0, R1, R1; MOVD 80(RSP), R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	AND R0, R1, R3; NEG R4, R0; CMP R24, R0; CSEL LT, R24, R0, R1; CMP R23, R2; CSEL LT, R2, R23, R2; MOVD 64(RSP), R0; CMP R1, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CSEL LT, R1, R0, R0; CMP R2, R21; CSEL LT, R21, R2, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R21, R4; CMP R1, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CSEL LT, R1, R21, R5; MOVD R4, 40(RSP); MOVD R5, R22; MOVD R4, R11; MOVD R7, 32(RSP); ADD $6, R20, R9; MOVD 128(RSP), R0; CMP R0, R9; BGT l5
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $32, R4, R0; CMP R5, R0; BGT l6; CMP R9, R7; BGE l7
 l9:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 56(RSP), R0; MUL R0, R7, R1; MOVD 120(RSP), R0; ADD R1, R0, R2; MOVD 112(RSP), R0; ADD R2, R0, R6; NEG R1, R1; MOVD 72(RSP), R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD R1, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R1; MOVD 104(RSP), R0; ADD R1, R0, R2; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMP R0, R1; CSET LS, R1; MOVD 96(RSP), R0; AND R0, R1, R1; MOVD 88(RSP), R0; AND R0, R1, R1; MOVD 80(RSP), R0; AND R0, R1, R3; NEG R6, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMP R24, R0; CSEL LT, R24, R0, R0; CMP R23, R2; CSEL LT, R2, R23, R1; CMP R0, R4; CSEL LT, R0, R4, R4; CMP R1, R5; CSEL LT, R5, R1, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	TST $1, R3; CSEL NE, R0, R4, R5; ADD $1, R7, R7; CMP R7, R9; BLE l8; SUB $47, R8, R8; TBZ $63, R8, l9; JMP l10
 l8:
 l7:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMP R5, R4; BGE l11; ADD $32, R4, R0; CMP R5, R0; BGT l12; MOVD R4, 40(RSP); MOVD R5, R22; MOVD R4, R11; MOVD R9, 32(RSP); MOVD R11, R6
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R8, R7; SUB $31, R5, R0; MOVD R0, R14; MOVD R20, R1; CMP R14, R6; BGE l13
 #line 881 "image/image.go"
 	MOVD args+8(FP), R3
@@ -8529,292 +8756,292 @@ l7:
 	MOVD 48(R3), R0; SUB R0, R1, R0; MOVD 32(R3), R1; MUL R1, R0, R4; ADD $1, R0, R2; MUL R1, R2, R5; ADD $2, R0, R2; MUL R1, R2, R8
 #line 881 "image/image.go"
 	ADD $3, R0, R2; MUL R1, R2, R9; ADD $4, R0, R2; MUL R1, R2, R15; ADD $5, R0, R0; MUL R1, R0, R19; MOVD 40(R3), R0
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	MOVD 8(R3), R1; SUB R0, R4, R2; ADD R2, R1, R13; SUB R0, R5, R2; ADD R2, R1, R12; SUB R0, R8, R2; ADD R2, R1, R11; SUB R0, R9, R2
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R2, R1, R10; SUB R0, R15, R2; ADD R2, R1, R9; SUB R0, R19, R0; ADD R0, R1, R8; WORD $0x4f07e7e0 /* movi v0.16b, #255 */
 l15:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R6, R13, R5; FMOVQ 0(R5), F3; FMOVQ 16(R5), F4; ADD R6, R12, R4; FMOVQ 0(R4), F5; FMOVQ 16(R4), F6; ADD R6, R11, R3; FMOVQ 0(R3), F7
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	FMOVQ 16(R3), F8; ADD R6, R10, R2; FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; ADD R6, R9, R1; FMOVQ 0(R1), F11; FMOVQ 16(R1), F12; ADD R6, R8, R0
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x6e238403 /* sub v3.16b, v0.16b, v3.16b */; WORD $0x6e248404 /* sub v4.16b, v0.16b, v4.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e258405 /* sub v5.16b, v0.16b, v5.16b */; WORD $0x6e268406 /* sub v6.16b, v0.16b, v6.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e278407 /* sub v7.16b, v0.16b, v7.16b */; WORD $0x6e288408 /* sub v8.16b, v0.16b, v8.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e298409 /* sub v9.16b, v0.16b, v9.16b */; WORD $0x6e2a840a /* sub v10.16b, v0.16b, v10.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e2b840b /* sub v11.16b, v0.16b, v11.16b */; WORD $0x6e2c840c /* sub v12.16b, v0.16b, v12.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e218401 /* sub v1.16b, v0.16b, v1.16b */; WORD $0x6e228402 /* sub v2.16b, v0.16b, v2.16b */; FMOVQ F3, 0(R5); FMOVQ F4, 16(R5)
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	FMOVQ F5, 0(R4); FMOVQ F6, 16(R4); FMOVQ F7, 0(R3); FMOVQ F8, 16(R3); FMOVQ F9, 0(R2); FMOVQ F10, 16(R2); FMOVQ F11, 0(R1); FMOVQ F12, 16(R1)
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $32, R6, R6; CMP R6, R14; BLE l14; SUB $87, R7, R7; TBZ $63, R7, l15; JMP l16
 l14:
 l13:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R7, R8; MOVD R6, R11
 l12:
 l11:
 l6:
 l5:
 l18:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 64(RSP), R0; MOVD 40(RSP), R4
 l20:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMP R4, R0; BLT l21
 l22:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R11, R0; CMP R22, R0; BLT l36
 l37:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R21, R4; CMP R21, R22; BLT l20
 l19:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R20, R0; BLE l17; SUB $287, R8, R8; TBZ $63, R8, l18; JMP l46
 l17:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 128(RSP), R0; CMP R20, R0; BLE l3; SUB $546, R8, R8; TBZ $63, R8, l4; JMP l47
 l3:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $0, R0
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	RET
 l1:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD task+0(FP), R2
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R14, 136(R2); MOVD R12, 144(R2); MOVD R0, 120(R2); MOVD R13, 128(R2)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R1, ret+16(FP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	RET
 l10:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l9
 l16:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R13
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R12
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R11
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R10
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R9
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R13
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R12
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R11
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R10
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R9
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R8; ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l15
 l21:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R0, R3; MOVD R4, R6; MOVD R20, R13; CMP R6, R3; BGE l23; MOVD $4, R10; FMOVQ 0(R25), F3
 #line 881 "image/image.go"
 	MOVD args+8(FP), R0
 #line 881 "image/image.go"
 	MOVD 48(R0), R1; SUB R1, R13, R2; MOVD 32(R0), R1; MUL R1, R2, R2; MOVD 40(R0), R1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	SUB R1, R2, R7; MOVD 16(R0), R12; MOVD $3, R1; CMP $3, R12; CSEL LO, R1, R12, R1; SUB $3, R1, R9; MOVD 8(R0), R0; ADD R7, R0, R5
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x4f07e7e2 /* movi v2.16b, #255 */
 l25:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233401 /* cmgt v1.16b, v0.16b, v3.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R3, R7, R0; CMP R0, R9; BLS l27
 l28:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l31; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l32
 l31:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l32:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e208440 /* sub v0.16b, v2.16b, v0.16b */; CBNZ R2, l33; ADD R3, R5, R0; FMOVS F0, 0(R0); JMP l34
 l33:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
 l34:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $4, R3, R3; CMP R3, R6; BLE l24; SUB $111, R8, R8; TBZ $63, R8, l25; JMP l35
 l24:
 l23:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMP R21, R4; BEQ l19; JMP l22
 l27:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l29:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	RBIT R2, R1; CLZ R1, R1; ADD R1, R0, R14; CMP R12, R14; BLO l30; ADD R1, R3, R0; MOVD $2, R1; JMP l1
 l30:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l29; JMP l28
 l35:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R5; ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l25
 l36:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R0, R3; MOVD R22, R5; MOVD R20, R2; CMP R5, R3; BGE l38; MOVD $4, R6; FMOVQ 0(R25), F3
 #line 881 "image/image.go"
 	MOVD args+8(FP), R0
 #line 881 "image/image.go"
 	MOVD 48(R0), R1; SUB R1, R2, R2; MOVD 32(R0), R1; MUL R1, R2, R4; MOVD 40(R0), R1
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	MOVD 8(R0), R2; SUB R1, R4, R0; ADD R0, R2, R4; WORD $0x4f07e7e2 /* movi v2.16b, #255 */
 l40:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233401 /* cmgt v1.16b, v0.16b, v3.16b */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l41; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l42
 l41:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R3, R4, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
 l42:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x6e208440 /* sub v0.16b, v2.16b, v0.16b */; CBNZ R2, l43; ADD R3, R4, R0; FMOVS F0, 0(R0); JMP l44
 l43:
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD R3, R4, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 185 "kernels.go"
+#line 195 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
 l44:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $4, R3, R3; CMP R3, R5; BLE l39; SUB $94, R8, R8; TBZ $63, R8, l40; JMP l45
 l39:
 l38:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R22, R0; JMP l37
 l45:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD args+8(FP), R17
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R4; ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l40
 l46:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l18
 l47:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	ADD $320, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD R20, 136(RSP); MOVD R21, 144(RSP); MOVD R23, 152(RSP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R24, 160(RSP); MOVD R22, 168(RSP); MOVD R11, 176(RSP); MOVD R9, 184(RSP); MOVD R4, 192(RSP); MOVD R5, 200(RSP); MOVD R7, 208(RSP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R6, 216(RSP); MOVD R14, 224(RSP); MOVD R13, 232(RSP); MOVD R12, 240(RSP); MOVD R10, 248(RSP); MOVD R8, 256(RSP); FMOVQ F0, 272(RSP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R3, 264(RSP); FMOVQ F3, 288(RSP); FMOVQ F2, 304(RSP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD task+0(FP), R16
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD 136(RSP), R20; MOVD 144(RSP), R21; MOVD 152(RSP), R23; MOVD 160(RSP), R24
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 168(RSP), R22; MOVD 176(RSP), R11; MOVD 184(RSP), R9; MOVD 192(RSP), R4; MOVD 200(RSP), R5; MOVD 208(RSP), R7; MOVD 216(RSP), R6
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD 224(RSP), R14; MOVD 232(RSP), R13; MOVD 240(RSP), R12; MOVD 248(RSP), R10; MOVD 256(RSP), R8; FMOVQ 272(RSP), F0; MOVD 264(RSP), R3
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	FMOVQ 288(RSP), F3; FMOVQ 304(RSP), F2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD $1, R16
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 183 "kernels.go"
+#line 193 "kernels.go"
 	RET
 
 DATA volley_weighKernel_NEONData<>+0(SB)/8, $0x706050403020100
@@ -8831,743 +9058,743 @@ DATA volley_weighKernel_NEONData<>+80(SB)/8, $0x8040201
 DATA volley_weighKernel_NEONData<>+88(SB)/8, $0x0
 GLOBL volley_weighKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 TEXT ·volley_weighKernel_NEON(SB), 0, $2392-24
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R8
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD task+0(FP), R0
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 16(R0), R15; MOVD 24(R0), R20
 l4:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD task+0(FP), R0
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R0), R3; MOVD 8(R0), R13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R0
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R2; CMP R0, R1; CSEL LT, R0, R13, R14
 l6:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMP R2, R3; BLT l7
 l8:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	SUB $31, R14, R0; MOVD R0, R9; MOVD R15, R21; CMP R9, R3; BGE l16
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD args+8(FP), R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD 0(R0), R11; MOVD 80(R0), R19; MOVD $256, R1; CMP $256, R19; CSEL LT, R19, R1, R1; WORD $0x4e020c36 /* dup v22.8h, w1 */; MOVD 72(R0), R2
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVWU 96(R0), R1; WORD $0x4e040c2d /* dup v13.4s, w1 */; FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; WORD $0x4f00e437 /* movi v23.16b, #1 */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD 48(R0), R1; MOVD 24(R0), R10
 l17:
 l19:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R3, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F9; FMOVQ 16(R0), F10; WORD $0x2f08a524 /* uxtl v4.8h, v9.8b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6f08a525 /* uxtl2 v5.8h, v9.16b */; WORD $0x2f08a546 /* uxtl v6.8h, v10.8b */; WORD $0x6f08a547 /* uxtl2 v7.8h, v10.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6e6436c1 /* cmhi v1.8h, v22.8h, v4.8h */; WORD $0x6e6536c2 /* cmhi v2.8h, v22.8h, v5.8h */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6e6636c0 /* cmhi v0.8h, v22.8h, v6.8h */; WORD $0x6e6736c3 /* cmhi v3.8h, v22.8h, v7.8h */; WORD $0x6e20582c /* mvn v12.16b, v1.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6e205848 /* mvn v8.16b, v2.16b */; WORD $0x6e20580b /* mvn v11.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ee11d01 /* orn v1.16b, v8.16b, v1.16b */; WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CBNZ R0, l20; WORD $0x2f10a480 /* uxtl v0.4s, v4.4h */; WORD $0x6f10a481 /* uxtl2 v1.4s, v4.8h */; WORD $0x2f10a4a2 /* uxtl v2.4s, v5.4h */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6f10a4a3 /* uxtl2 v3.4s, v5.8h */; WORD $0x2f10a4c4 /* uxtl v4.4s, v6.4h */; WORD $0x6f10a4c6 /* uxtl2 v6.4s, v6.8h */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x2f10a4e8 /* uxtl v8.4s, v7.4h */; WORD $0x6f10a4ea /* uxtl2 v10.4s, v7.8h */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R0<<2, R2, R0; WORD $0x4d40c80b /* ld1r {v11.4s}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d40900b /* ld1 {v11.s}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40800b /* ld1 {v11.s}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40900b /* ld1 {v11.s}[3], [x0] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c809 /* ld1r {v9.4s}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409009 /* ld1 {v9.s}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408009 /* ld1 {v9.s}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409009 /* ld1 {v9.s}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408007 /* ld1 {v7.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409007 /* ld1 {v7.s}[3], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408005 /* ld1 {v5.s}[2], [x0] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409005 /* ld1 {v5.s}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042d40 /* smov x0, v10.s[0] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2d40 /* smov x0, v10.s[1] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142d40 /* smov x0, v10.s[2] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2d40 /* smov x0, v10.s[3] */; ADD R0<<2, R2, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; WORD $0x4ead856e /* add v14.4s, v11.4s, v13.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ead852f /* add v15.4s, v9.4s, v13.4s */; WORD $0x4ead84f0 /* add v16.4s, v7.4s, v13.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ead84b1 /* add v17.4s, v5.4s, v13.4s */; WORD $0x4ead8472 /* add v18.4s, v3.4s, v13.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ead8453 /* add v19.4s, v2.4s, v13.4s */; WORD $0x4ead8434 /* add v20.4s, v1.4s, v13.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ead8415 /* add v21.4s, v0.4s, v13.4s */; WORD $0x4e010c60 /* dup v0.16b, w3 */; WORD $0x4e398401 /* add v1.16b, v0.16b, v25.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e388402 /* add v2.16b, v0.16b, v24.16b */; WORD $0x4e371c20 /* and v0.16b, v1.16b, v23.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e371c41 /* and v1.16b, v2.16b, v23.16b */; WORD $0x2f08a402 /* uxtl v2.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x2f08a423 /* uxtl v3.8h, v1.8b */; WORD $0x6f08a424 /* uxtl2 v4.8h, v1.16b */; WORD $0x2f10a441 /* uxtl v1.4s, v2.4h */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6f10a442 /* uxtl2 v2.4s, v2.8h */; WORD $0x2f10a405 /* uxtl v5.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x2f10a466 /* uxtl v6.4s, v3.4h */; WORD $0x6f10a463 /* uxtl2 v3.4s, v3.8h */; WORD $0x2f10a48a /* uxtl v10.4s, v4.4h */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6f10a48b /* uxtl2 v11.4s, v4.8h */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c80c /* ld1r {v12.4s}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d40900c /* ld1 {v12.s}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40800c /* ld1 {v12.s}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40900c /* ld1 {v12.s}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c809 /* ld1r {v9.4s}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409009 /* ld1 {v9.s}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408009 /* ld1 {v9.s}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409009 /* ld1 {v9.s}[3], [x0] */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c808 /* ld1r {v8.4s}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409008 /* ld1 {v8.s}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408008 /* ld1 {v8.s}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409008 /* ld1 {v8.s}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408007 /* ld1 {v7.s}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409007 /* ld1 {v7.s}[3], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408002 /* ld1 {v2.s}[2], [x0] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409002 /* ld1 {v2.s}[3], [x0] */; WORD $0x4e042d40 /* smov x0, v10.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2d40 /* smov x0, v10.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142d40 /* smov x0, v10.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2d40 /* smov x0, v10.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042d60 /* smov x0, v11.s[0] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2d60 /* smov x0, v11.s[1] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142d60 /* smov x0, v11.s[2] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2d60 /* smov x0, v11.s[3] */; ADD R0<<2, R1, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; WORD $0x4eac85c3 /* add v3.4s, v14.4s, v12.4s */; WORD $0x4ea485e4 /* add v4.4s, v15.4s, v4.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ea98605 /* add v5.4s, v16.4s, v9.4s */; WORD $0x4ea88626 /* add v6.4s, v17.4s, v8.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ea78647 /* add v7.4s, v18.4s, v7.4s */; WORD $0x4ea28662 /* add v2.4s, v19.4s, v2.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4ea18681 /* add v1.4s, v20.4s, v1.4s */; WORD $0x4ea086a0 /* add v0.4s, v21.4s, v0.4s */; ADD R3<<2, R10, R0; ADD $2048, R0, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0)
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	FMOVQ F7, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	ADD $32, R3, R3; CMP R3, R9; BLE l18; SUB $499, R8, R8; TBZ $63, R8, l19; JMP l21
 l18:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMP R3, R14; BLE l22
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R0
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R0), R5; MOVD 32(R0), R4; MOVD 24(R0), R7; LSL $2, R4, R4; ADD R7, R4, R6; CMP R6, R5; BHS l23; MOVD 8(R0), R4; ADD R4, R5, R4
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMP R4, R7; BLO l22
 l23:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R0), R4; CMP R6, R4; BHS l24; MOVD 80(R0), R5; LSL $2, R5, R5; ADD R5, R4, R4; CMP R4, R7; BLO l22
 l24:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R0), R4; CMP R6, R4; BHS l25; MOVD 56(R0), R0; LSL $2, R0, R0; ADD R0, R4, R0; CMP R0, R7; BLO l22
 l25:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	SUB $32, R14, R3; JMP l17
 l22:
 l16:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	CMP R14, R3; BLT l26
 l27:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R13, R2; CMP R13, R14; BLT l6
 l5:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	ADD $1, R15, R15; CMP R15, R20; BLE l3; SUB $899, R8, R8; TBZ $63, R8, l4; JMP l37
 l3:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD $0, R0
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	RET
 l1:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD task+0(FP), R2
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R0, 136(R2); MOVD R19, 144(R2); MOVD R3, 120(R2); MOVD R21, 128(R2)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R1, ret+16(FP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	RET
 l7:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R2, R12; MOVD R15, R21; CMP R12, R3; BGE l9
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD args+8(FP), R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD 8(R0), R19; MOVD 0(R0), R10; MOVD 80(R0), R11; MOVD 72(R0), R9; MOVWU 96(R0), R6; MOVD 48(R0), R5; MOVD 32(R0), R7; MOVD 24(R0), R4
 l11:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CMP R19, R3; BHS l12; MOVBU (R10)(R3), R0; CMP R11, R0; BHS l13; MOVWU (R9)(R0<<2), R0; ADD R0, R6, R1; AND $1, R3, R0; MOVWU (R5)(R0<<2), R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R0, R1, R0; CMP R7, R3; BHS l14; MOVW R0, (R4)(R3<<2)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	ADD $1, R3, R3; CMP R3, R12; BLE l10; SUB $29, R8, R8; TBZ $63, R8, l11; JMP l15
 l10:
 l9:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R2, R3; CMP R13, R2; BEQ l5; JMP l8
 l12:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD R3, R0; MOVD $2, R1; JMP l1
 l13:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD R11, R19; MOVD $3, R1; JMP l1
 l14:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD R3, R0; MOVD R7, R19; MOVD $5, R1; JMP l1
 l15:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R17), R17; SUB R17, R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R5
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R17), R17; ADD R17, R9
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R5
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l11
 l20:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e081980 /* uzp1 v0.16b, v12.16b, v8.16b */; WORD $0x4e021962 /* uzp1 v2.16b, v11.16b, v2.16b */; FMOVQ 32(R25), F1
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0e023c01 /* umov w1, v0.h[0] */; WORD $0x4e211c40 /* and v0.16b, v2.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R0; RBIT R0, R1; CLZ R1, R1; FMOVQ F9, 16(R26); FMOVQ F10, 32(R26)
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R1, R26, R17; MOVBU 16(R17), R0; ADD R1, R3, R3; MOVD $3, R1; JMP l1
 l21:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R17), R17; SUB R17, R2
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R1
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R17), R17; ADD R17, R2
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R1
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R10; ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l19
 l26:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R14, R7; MOVD R15, R21; CMP R7, R3; BGE l28; MOVD $4, R11; FMOVQ 48(R25), F9
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD args+8(FP), R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD 0(R0), R10; MOVD 80(R0), R19; MOVD $256, R1; CMP $256, R19; CSEL LT, R19, R1, R1; WORD $0x4e020c28 /* dup v8.8h, w1 */; MOVD 72(R0), R6
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVWU 96(R0), R1; WORD $0x4e040c27 /* dup v7.4s, w1 */; FMOVQ 64(R25), F6; WORD $0x4f00e425 /* movi v5.16b, #1 */; MOVD 48(R0), R5
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD 24(R0), R9
 l30:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93403 /* cmgt v3.4s, v0.4s, v9.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CBNZ R4, l31; ADD R3, R10, R0; FMOVS 0(R0), F4; JMP l32
 l31:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R3, R10, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c224 /* ld1r {v4.16b}, [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
 l32:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x2f08a481 /* uxtl v1.8h, v4.8b */; WORD $0x6e613502 /* cmhi v2.8h, v8.8h, v1.8h */; WORD $0x0e612860 /* xtn v0.4h, v3.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l33
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x2f10a421 /* uxtl v1.4s, v1.4h */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R6, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R6, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	TST $0x100000000, R2; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R0<<2, R6, R0; WORD $0x4e183c61 /* umov x1, v3.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R6, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */; WORD $0x4e010c60 /* dup v0.16b, w3 */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e268400 /* add v0.16b, v0.16b, v6.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; TST $0x1, R2; CSEL NE, R0, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0; TST $0x100000000, R2
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; TST $0x1, R1
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CSEL NE, R0, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4ea18440 /* add v0.4s, v2.4s, v1.4s */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CBNZ R4, l34; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l35
 l34:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	ADD R3<<2, R9, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l35:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	ADD $4, R3, R3; CMP R3, R7; BLE l29; SUB $189, R8, R8; TBZ $63, R8, l30; JMP l36
 l29:
 l28:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R14, R3; JMP l27
 l33:
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVS F4, 16(R26); ADD R1, R26, R17; MOVBU 16(R17), R0; ADD R1, R3, R3
-#line 196 "kernels.go"
+#line 206 "kernels.go"
 	MOVD $3, R1; JMP l1
 l36:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R17), R17; SUB R17, R6
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R17), R17; SUB R17, R5
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R10
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(R17), R17; ADD R17, R6
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 48(R17), R17; ADD R17, R5
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD args+8(FP), R17
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R9; ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
 l37:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD R22, R8; JMP l4
 pause:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	ADD $336, RSP, R26; MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R19, 40(RSP); MOVD R3, 48(RSP); MOVD R21, 56(RSP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R15, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R2, 96(RSP); MOVD R12, 104(RSP); MOVD R10, 112(RSP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R11, 120(RSP); MOVD R9, 128(RSP); MOVD R6, 136(RSP); MOVD R5, 144(RSP); MOVD R7, 152(RSP); MOVD R4, 160(RSP); FMOVQ F22, 176(RSP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	FMOVQ F13, 192(RSP); FMOVQ F25, 208(RSP); FMOVQ F24, 224(RSP); FMOVQ F23, 240(RSP); MOVD R1, 168(RSP); FMOVQ F9, 256(RSP); FMOVQ F8, 272(RSP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	FMOVQ F7, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F5, 320(RSP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD task+0(FP), R16
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD $volley_weighKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R19; MOVD 48(RSP), R3; MOVD 56(RSP), R21; MOVD 64(RSP), R15
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R2; MOVD 104(RSP), R12; MOVD 112(RSP), R10; MOVD 120(RSP), R11
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD 128(RSP), R9; MOVD 136(RSP), R6; MOVD 144(RSP), R5; MOVD 152(RSP), R7; MOVD 160(RSP), R4; FMOVQ 176(RSP), F22; FMOVQ 192(RSP), F13
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	FMOVQ 208(RSP), F25; FMOVQ 224(RSP), F24; FMOVQ 240(RSP), F23; MOVD 168(RSP), R1; FMOVQ 256(RSP), F9; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F7
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD $1, R16
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 195 "kernels.go"
+#line 205 "kernels.go"
 	RET
 
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 TEXT ·volley_countKernel_NEON(SB), 0, $2232-24
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R22; MOVD R22, R5
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD task+0(FP), R0
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 16(R0), R13; MOVD 24(R0), R20
 l4:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD task+0(FP), R1
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R1), R6; MOVD 8(R1), R9; MOVD $0, R0; CMP $0, R6; CSEL LT, R0, R6, R3
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R0
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CSEL NE, R3, R9, R3; TST $1, R0; CSEL NE, R2, R9, R10
 l6:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMP R3, R6; BLT l7
 l8:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R5, R4; SUB $3, R10, R8; MOVD R13, R21; CMP R8, R6; BGE l17
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD args+8(FP), R0
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD 0(R0), R5; MOVD $3, R19; MOVD 32(R0), R7; MOVD 24(R0), R3
 l19:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVWU (R5)(R6<<2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R7, R0; BHS l1; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	ADD R6<<2, R5, R2; MOVWU 4(R2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R7, R0; BHS l21; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVW R1, (R3)(R0<<2); MOVWU 8(R2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R7, R0; BHS l22; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVW R1, (R3)(R0<<2); MOVWU 12(R2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R7, R0; BHS l23; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVW R1, (R3)(R0<<2)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	ADD $4, R6, R6; CMP R6, R8; BLE l18; SUB $54, R4, R4; TBZ $63, R4, l19; JMP l24
 l18:
 l17:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R4, R5; CMP R10, R6; BLT l25
 l26:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R9, R3; CMP R9, R10; BLT l6
 l5:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	ADD $1, R13, R13; CMP R13, R20; BLE l3; SUB $312, R5, R5; TBZ $63, R5, l4; JMP l32
 l3:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD $0, R0
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	RET
 l1:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD task+0(FP), R1
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R0, 136(R1); MOVD R7, 144(R1); MOVD R6, 120(R1); MOVD R21, 128(R1)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R19, ret+16(FP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	RET
 l7:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R3, R14; MOVD R13, R21; CMP R14, R6; BGE l9
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD args+8(FP), R0
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD 8(R0), R7; MOVD 0(R0), R12; MOVD $3, R19; MOVD 32(R0), R11
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD task+0(FP), R1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVBU 104(R1), R8; MOVD 24(R0), R4; MOVD $1, R15
 l11:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	CMP R7, R6; BHS l12; MOVWU (R12)(R6<<2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R11, R0; BHS l13; TST $1, R8; BNE l14; MOVWU (R4)(R0<<2), R1
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	ADD $1, R1, R1; MOVW R1, (R4)(R0<<2); JMP l15
 l14:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	ADD R0<<2, R4, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
 l15:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	ADD $1, R6, R6; CMP R6, R14; BLE l10; SUB $108, R5, R5; TBZ $63, R5, l11; JMP l16
 l10:
 l9:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R3, R6; CMP R9, R3; BEQ l5; JMP l8
 l12:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD R6, R0; MOVD $2, R19; JMP l1
 l13:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD R11, R7; JMP l1
 l16:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R12
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R12
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R4; ADD $176, RSP, R26; MOVD $131072, R5; JMP l11
 l21:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	ADD $1, R6, R6; JMP l1
 l22:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	ADD $2, R6, R6; JMP l1
 l23:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	ADD $3, R6, R6; JMP l1
 l24:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R5
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R5
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R3; ADD $176, RSP, R26; MOVD $131072, R4; JMP l19
 l25:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R10, R4; MOVD R13, R21; CMP R4, R6; BGE l27
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD args+8(FP), R0
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVD 0(R0), R3; MOVD $3, R19; MOVD 32(R0), R7; MOVD 24(R0), R2
 l29:
-#line 201 "kernels.go"
+#line 211 "kernels.go"
 	MOVWU (R3)(R6<<2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R7, R0; BHS l1; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	ADD $1, R6, R6; CMP R6, R4; BLE l28; SUB $20, R5, R5; TBZ $63, R5, l29; JMP l31
 l28:
 l27:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R10, R6; JMP l26
 l31:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R3
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R2; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R3
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD args+8(FP), R17
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R5; JMP l29
 l32:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	ADD $176, RSP, R26; MOVD R22, R5; JMP l4
 pause:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	ADD $176, RSP, R26; MOVD R22, 32(RSP); MOVD R19, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R21, 64(RSP); MOVD R13, 72(RSP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R20, 80(RSP); MOVD R9, 88(RSP); MOVD R10, 96(RSP); MOVD R3, 104(RSP); MOVD R14, 112(RSP); MOVD R12, 120(RSP); MOVD R11, 128(RSP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R8, 136(RSP); MOVD R4, 144(RSP); MOVD R15, 152(RSP); MOVD R5, 160(RSP); MOVD R2, 168(RSP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD task+0(FP), R16
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R22
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 40(RSP), R19; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R21; MOVD 72(RSP), R13; MOVD 80(RSP), R20; MOVD 88(RSP), R9
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 96(RSP), R10; MOVD 104(RSP), R3; MOVD 112(RSP), R14; MOVD 120(RSP), R12; MOVD 128(RSP), R11; MOVD 136(RSP), R8; MOVD 144(RSP), R4
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD 152(RSP), R15; MOVD 160(RSP), R5; MOVD 168(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	CMP $3, R16; BEQ resume3
 stop:
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD $1, R16
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 200 "kernels.go"
+#line 210 "kernels.go"
 	RET
 
 DATA volley_blendKernel_NEONData<>+0(SB)/8, $0x100000001
@@ -9578,539 +9805,539 @@ DATA volley_blendKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_blendKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_blendKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 TEXT ·volley_blendKernel_NEON(SB), 0, $2440-24
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD task+0(FP), R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD task+0(FP), R1
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 0(R1), R9; MOVD 8(R1), R0; MOVD R0, 32(RSP); MOVD 32(R1), R12; SUB $1, R12, R0; MOVD $0, R4; CMP $0, R0; CSEL LT, R4, R0, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 56(R1), R2; SUB $1, R2, R3; CMP R3, R0; CSEL LT, R0, R3, R13; SUB $1, R24, R0; CMP $0, R0; CSEL LT, R4, R0, R0; MOVD 48(R1), R8
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	SUB $1, R8, R2; CMP R2, R0; CSEL LT, R0, R2, R14; MUL R8, R13, R0; MOVD 40(R1), R5; MUL R5, R0, R0; MUL R5, R14, R1; ADD R1, R0, R23
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	NEG R0, R0; SUB R1, R0, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R7
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 16(R7), R6; ADD R6, R0, R19; ADD $1, R12, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R10; ADD $1, R24, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R11; MUL R5, R8, R0; MUL R0, R10, R0; MUL R11, R5, R1; ADD R1, R0, R22
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	NEG R0, R0; SUB R1, R0, R0; ADD R0, R6, R15; MOVWU 0(R7), R0; CMPW $0, R0; CSET NE, R2; MUL R5, R24, R1; MUL R8, R12, R0; MUL R0, R5, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD R0, R1, R21; NEG R1, R1; SUB R0, R1, R1; MOVD 40(R7), R0; ADD R0, R1, R6; MOVD $524288, R4; ADD R4, R13, R0; MOVD $1048576, R3; CMP R3, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CSET LS, R0; AND R0, R2, R1; ADD R4, R8, R0; CMP R3, R0; CSET LS, R0; AND R0, R1, R1; ADD R4, R5, R0; CMP R3, R0; CSET LS, R0; AND R0, R1, R5
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD $536870912, R2; ADD R2, R14, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; AND R1, R5, R5; ADD R4, R10, R1; CMP R3, R1; CSET LS, R1
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	AND R1, R5, R5; ADD R2, R11, R1; CMP R0, R1; CSET LS, R1; AND R1, R5, R5; ADD R2, R24, R1; CMP R0, R1; CSET LS, R0; AND R0, R5, R1
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD R4, R12, R0; CMP R3, R0; CSET LS, R0; AND R0, R1, R3; NEG R23, R1; MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R2
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD $288230376151711744, R0; CMP R0, R19; CSEL LT, R19, R0, R1; NEG R22, R0; CMP R0, R2; CSEL LT, R0, R2, R2; CMP R1, R15
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CSEL LT, R15, R1, R1; NEG R21, R0; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R1, R6; CSEL LT, R6, R1, R2; CMP R0, R9; CSEL LT, R0, R9, R1
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2; MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R4
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R13
 l6:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMP R4, R9; BLT l7
 l8:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R9, R1; MOVD R20, R3; SUB $31, R13, R0; MOVD R0, R11; MOVD R24, R12; CMP R11, R1; BGE l35
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD task+0(FP), R5
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 32(R5), R10
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	SUB $1, R10, R0; MOVD $0, R6; CMP $0, R0; CSEL LT, R6, R0, R0; MOVD 56(R5), R2; SUB $1, R2, R4; CMP R4, R0; CSEL LT, R0, R4, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVD 48(R5), R8; MUL R8, R0, R7; SUB $1, R12, R0; CMP $0, R0; CSEL LT, R6, R0, R0; SUB $1, R8, R2; CMP R2, R0; CSEL LT, R0, R2, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	ADD R0, R7, R0; MOVD 40(R5), R5; MUL R5, R0, R7; ADD $1, R10, R0; CMP $0, R0; CSEL LT, R6, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MUL R0, R8, R4; ADD $1, R12, R0; CMP $0, R0; CSEL LT, R6, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; ADD R0, R4, R0; MUL R0, R5, R2
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD args+8(FP), R4
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 8(R4), R0; ADD R7<<2, R0, R9; ADD R2<<2, R0, R7; FMOVQ 0(R25), F25; MOVWU 0(R4), R0; SCVTFWD R0, F0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e08040d /* dup v13.2d, v0.d[0] */; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c18 /* dup v24.4s, w0 */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MUL R8, R10, R0; ADD R0, R12, R0; MUL R0, R5, R2; MOVD 32(R4), R0; ADD R2<<2, R0, R6
 l36:
 l38:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R1<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F14; FMOVQ 96(R0), F15; FMOVQ 112(R0), F16; ADD R1<<2, R7, R0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x6ea18528 /* sub v8.4s, v9.4s, v1.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6ea28549 /* sub v9.4s, v10.4s, v2.4s */; WORD $0x6ea38563 /* sub v3.4s, v11.4s, v3.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6ea48584 /* sub v4.4s, v12.4s, v4.4s */; WORD $0x6ea585c5 /* sub v5.4s, v14.4s, v5.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6ea685e6 /* sub v6.4s, v15.4s, v6.4s */; WORD $0x6ea78607 /* sub v7.4s, v16.4s, v7.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4eb98401 /* add v1.4s, v0.4s, v25.4s */; WORD $0x4eb98502 /* add v2.4s, v8.4s, v25.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4eb98528 /* add v8.4s, v9.4s, v25.4s */; WORD $0x4eb98463 /* add v3.4s, v3.4s, v25.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4eb98484 /* add v4.4s, v4.4s, v25.4s */; WORD $0x4eb984a5 /* add v5.4s, v5.4s, v25.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4eb984c6 /* add v6.4s, v6.4s, v25.4s */; WORD $0x4eb984e7 /* add v7.4s, v7.4s, v25.4s */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d817 /* scvtf v23.2d, v0.2d */; WORD $0x4f20a420 /* sxtl2 v0.2d, v1.4s */; WORD $0x4e61d816 /* scvtf v22.2d, v0.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4e61d815 /* scvtf v21.2d, v0.2d */; WORD $0x4f20a440 /* sxtl2 v0.2d, v2.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d814 /* scvtf v20.2d, v0.2d */; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4e61d813 /* scvtf v19.2d, v0.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4f20a500 /* sxtl2 v0.2d, v8.4s */; WORD $0x4e61d812 /* scvtf v18.2d, v0.2d */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d811 /* scvtf v17.2d, v0.2d */; WORD $0x4f20a460 /* sxtl2 v0.2d, v3.4s */; WORD $0x4e61d808 /* scvtf v8.2d, v0.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4e61d809 /* scvtf v9.2d, v0.2d */; WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d80a /* scvtf v10.2d, v0.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4e61d810 /* scvtf v16.2d, v0.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4f20a4a0 /* sxtl2 v0.2d, v5.4s */; WORD $0x4e61d80f /* scvtf v15.2d, v0.2d */; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d80e /* scvtf v14.2d, v0.2d */; WORD $0x4f20a4c0 /* sxtl2 v0.2d, v6.4s */; WORD $0x4e61d80c /* scvtf v12.2d, v0.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */; WORD $0x4e61d80b /* scvtf v11.2d, v0.2d */; WORD $0x4f20a4e0 /* sxtl2 v0.2d, v7.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e6dfee1 /* fdiv v1.2d, v23.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfec2 /* fdiv v2.2d, v22.2d, v13.2d */; WORD $0x6e6dfea3 /* fdiv v3.2d, v21.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfe84 /* fdiv v4.2d, v20.2d, v13.2d */; WORD $0x6e6dfe65 /* fdiv v5.2d, v19.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfe46 /* fdiv v6.2d, v18.2d, v13.2d */; WORD $0x6e6dfe27 /* fdiv v7.2d, v17.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfd08 /* fdiv v8.2d, v8.2d, v13.2d */; WORD $0x6e6dfd29 /* fdiv v9.2d, v9.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfd4a /* fdiv v10.2d, v10.2d, v13.2d */; WORD $0x6e6dfe10 /* fdiv v16.2d, v16.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfdf1 /* fdiv v17.2d, v15.2d, v13.2d */; WORD $0x6e6dfdd2 /* fdiv v18.2d, v14.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfd93 /* fdiv v19.2d, v12.2d, v13.2d */; WORD $0x6e6dfd74 /* fdiv v20.2d, v11.2d, v13.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e6dfc00 /* fdiv v0.2d, v0.2d, v13.2d */; WORD $0x4ee1b835 /* fcvtzs v21.2d, v1.2d */; WORD $0x4ee1b841 /* fcvtzs v1.2d, v2.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1b86f /* fcvtzs v15.2d, v3.2d */; WORD $0x4ee1b882 /* fcvtzs v2.2d, v4.2d */; WORD $0x4ee1b8ae /* fcvtzs v14.2d, v5.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1b8c3 /* fcvtzs v3.2d, v6.2d */; WORD $0x4ee1b8ec /* fcvtzs v12.2d, v7.2d */; WORD $0x4ee1b904 /* fcvtzs v4.2d, v8.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1b92b /* fcvtzs v11.2d, v9.2d */; WORD $0x4ee1b945 /* fcvtzs v5.2d, v10.2d */; WORD $0x4ee1ba0a /* fcvtzs v10.2d, v16.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1ba26 /* fcvtzs v6.2d, v17.2d */; WORD $0x4ee1ba49 /* fcvtzs v9.2d, v18.2d */; WORD $0x4ee1ba67 /* fcvtzs v7.2d, v19.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1ba88 /* fcvtzs v8.2d, v20.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4e811aa1 /* uzp1 v1.4s, v21.4s, v1.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e841984 /* uzp1 v4.4s, v12.4s, v4.4s */; WORD $0x4e851965 /* uzp1 v5.4s, v11.4s, v5.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e861946 /* uzp1 v6.4s, v10.4s, v6.4s */; WORD $0x4e871927 /* uzp1 v7.4s, v9.4s, v7.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e801900 /* uzp1 v0.4s, v8.4s, v0.4s */; WORD $0x4e781c21 /* bic v1.16b, v1.16b, v24.16b */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e781c42 /* bic v2.16b, v2.16b, v24.16b */; WORD $0x4e781c63 /* bic v3.16b, v3.16b, v24.16b */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e781c84 /* bic v4.16b, v4.16b, v24.16b */; WORD $0x4e781ca5 /* bic v5.16b, v5.16b, v24.16b */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e781cc6 /* bic v6.16b, v6.16b, v24.16b */; WORD $0x4e781ce7 /* bic v7.16b, v7.16b, v24.16b */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e781c00 /* bic v0.16b, v0.16b, v24.16b */; ADD R1<<2, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	PRFM (R17), PLDL1KEEP; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD $32, R1, R1; CMP R1, R11; BLE l37; SUB $656, R3, R3; TBZ $63, R3, l38; JMP l39
 l37:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMP R1, R13; BLE l40
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R0), R5; MOVD 40(R0), R2; MOVD 32(R0), R4; LSL $2, R2, R2; ADD R4, R2, R2; CMP R2, R5; BHS l41; MOVD 16(R0), R0; LSL $2, R0, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD R0, R5, R0; CMP R0, R4; BLO l40
 l41:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	SUB $32, R13, R1; JMP l36
 l40:
 l35:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R3, R20; MOVD R1, R9; CMP R13, R9; BLT l42
 l43:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(RSP), R4; MOVD 32(RSP), R0; CMP R0, R13; BLT l6
 l5:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R24, R0; BLE l3; SUB $1424, R20, R20; TBZ $63, R20, l4; JMP l54
 l3:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD $0, R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	RET
 l1:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD task+0(FP), R2
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 80(RSP), R0; MOVD R0, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2); MOVD 88(RSP), R0
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	RET
 l7:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R4, R6; MOVD R24, 56(RSP); CMP R6, R9; BGE l9; MOVD $4, R21; FMOVQ 16(R25), F5
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD task+0(FP), R3
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 32(R3), R8
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	SUB $1, R8, R0; MOVD $0, R22; CMP $0, R0; CSEL LT, R22, R0, R0; MOVD 56(R3), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVD 48(R3), R7; MUL R7, R0, R5; MOVD 56(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R22, R0, R0; SUB $1, R7, R1; CMP R1, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CSEL LT, R0, R1, R0; ADD R0, R5, R0; MOVD 40(R3), R3; MUL R3, R0, R19; ADD $1, R8, R0; CMP $0, R0; CSEL LT, R22, R0, R0; CMP R0, R2
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	CSEL LT, R2, R0, R0; MUL R0, R7, R2; MOVD 56(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R22, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	ADD R0, R2, R0; MUL R0, R3, R15
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD args+8(FP), R2
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 16(R2), R0; MOVD R0, 48(RSP); MOVD $3, R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	SUB $3, R0, R5; MOVD 8(R2), R0; ADD R19<<2, R0, R14; ADD R15<<2, R0, R12; FMOVQ 0(R25), F4; MOVWU 0(R2), R11; SCVTFWD R11, F0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e080403 /* dup v3.2d, v0.d[0] */; MUL R7, R8, R1; MOVD 56(RSP), R0; ADD R1, R0, R0; MUL R0, R3, R7; MOVD 40(R2), R23
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 88(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R10; MOVD 32(R2), R0; ADD R7<<2, R0, R8
 l11:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	SUB R9, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9, R19, R2; CMP R2, R5; BLS l13
 l14:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CBNZ R3, l17; ADD R9<<2, R14, R0; FMOVQ 0(R0), F1; JMP l18
 l17:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l18:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9, R15, R2; CMP R2, R5; BLS l20
 l21:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CBNZ R3, l24; ADD R9<<2, R12, R0; FMOVQ 0(R0), F0; JMP l25
 l24:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l25:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */; CBZW R11, l26
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */; WORD $0x6e63fc21 /* fdiv v1.2d, v1.2d, v3.2d */; WORD $0x6e63fc00 /* fdiv v0.2d, v0.2d, v3.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9, R7, R1; CMP R1, R10; BLS l28
 l29:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CBNZ R3, l32; ADD R9<<2, R8, R0; FMOVQ F0, 0(R0); JMP l33
 l32:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l33:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD $4, R9, R9; CMP R9, R6; BLE l10; SUB $255, R20, R20; TBZ $63, R20, l11; JMP l34
 l10:
 l9:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R4, R9; MOVD 32(RSP), R0; CMP R0, R4; BEQ l5; JMP l8
 l13:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
 l15:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	RBIT R3, R0; CLZ R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R0, R2, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	BLO l16; MOVD 96(RSP), R0; ADD R0, R9, R1; MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
 l16:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l15; JMP l14
 l20:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
 l22:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 64(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0, R2, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 48(RSP), R1; CMP R1, R0; BLO l23; MOVD 104(RSP), R0; ADD R0, R9, R1; JMP l1
 l23:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 64(RSP), R0; SUB $1, R0, R1; MOVD 64(RSP), R0; AND R1, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l22; JMP l21
 l26:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, 80(RSP)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD R22, 48(RSP); ADD R0, R9, R1; MOVD R21, 88(RSP); JMP l1
 l28:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 72(RSP)
 l30:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 72(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP R23, R0; BLO l31; MOVD R23, 48(RSP)
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R2, R9, R1; MOVD $5, R0; MOVD R0, 88(RSP); JMP l1
 l31:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 72(RSP), R0; SUB $1, R0, R2; MOVD 72(RSP), R0; AND R2, R0, R0; MOVD R0, 72(RSP); CBNZ R0, l30; JMP l29
 l34:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R12
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R12
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(R17), R17; ADD R17, R8; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l11
 l39:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R7
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(R17), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R9
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R7
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(R17), R17; ADD R17, R6; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l38
 l42:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R13, R3; MOVD R24, R11; CMP R3, R9; BGE l44; MOVD $4, R7; FMOVQ 16(R25), F6
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD task+0(FP), R4
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 32(R4), R10
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	SUB $1, R10, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R0; MOVD 56(R4), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MOVD 48(R4), R8; MUL R8, R0, R6; SUB $1, R11, R0; CMP $0, R0; CSEL LT, R5, R0, R0; SUB $1, R8, R1; CMP R1, R0; CSEL LT, R0, R1, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	ADD R0, R6, R0; MOVD 40(R4), R4; MUL R4, R0, R6; ADD $1, R10, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0
-#line 209 "kernels.go"
+#line 219 "kernels.go"
 	MUL R0, R8, R2; ADD $1, R11, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; ADD R0, R2, R0; MUL R0, R4, R1
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD args+8(FP), R2
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MOVD 8(R2), R0; ADD R6<<2, R0, R6; ADD R1<<2, R0, R5; FMOVQ 0(R25), F5; MOVWU 0(R2), R0; SCVTFWD R0, F0
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e080403 /* dup v3.2d, v0.d[0] */; CMPW $0, R0; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e040c04 /* dup v4.4s, w0 */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	MUL R8, R10, R0; ADD R0, R11, R0; MUL R0, R4, R1; MOVD 32(R2), R0; ADD R1<<2, R0, R4
 l46:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	SUB R9, R3, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CBNZ R2, l47; ADD R9<<2, R6, R0; FMOVQ 0(R0), F1; JMP l48
 l47:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
 l48:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CBNZ R2, l49; ADD R9<<2, R5, R0; FMOVQ 0(R0), F0; JMP l50
 l49:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l50:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea58400 /* add v0.4s, v0.4s, v5.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e61d821 /* scvtf v1.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e61d800 /* scvtf v0.2d, v0.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x6e63fc21 /* fdiv v1.2d, v1.2d, v3.2d */; WORD $0x6e63fc00 /* fdiv v0.2d, v0.2d, v3.2d */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	CBNZ R2, l51; ADD R9<<2, R4, R0; FMOVQ F0, 0(R0); JMP l52
 l51:
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD R9<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 210 "kernels.go"
+#line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l52:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD $4, R9, R9; CMP R9, R3; BLE l45; SUB $205, R20, R20; TBZ $63, R20, l46; JMP l53
 l45:
 l44:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R13, R9; JMP l43
 l53:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R6
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; SUB R17, R5
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R6
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 8(R17), R17; ADD R17, R5
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD args+8(FP), R17
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 32(R17), R17; ADD R17, R4; ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R20; JMP l46
 l54:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R20; JMP l4
 pause:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	ADD $384, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD R24, 112(RSP); MOVD R13, 120(RSP); MOVD R4, 128(RSP); MOVD R9, 136(RSP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R6, 144(RSP); MOVD R21, 152(RSP); FMOVQ F5, 272(RSP); MOVD R22, 160(RSP); MOVD R19, 168(RSP); MOVD R15, 176(RSP); MOVD R5, 184(RSP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R14, 192(RSP); MOVD R12, 200(RSP); FMOVQ F4, 288(RSP); MOVD R11, 208(RSP); FMOVQ F3, 304(RSP); MOVD R7, 216(RSP); MOVD R23, 224(RSP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R10, 232(RSP); MOVD R8, 240(RSP); MOVD R1, 248(RSP); FMOVQ F25, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F24, 352(RSP); MOVD R3, 256(RSP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	FMOVQ F6, 368(RSP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD task+0(FP), R16
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $384, RSP, R26
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD 112(RSP), R24; MOVD 120(RSP), R13; MOVD 128(RSP), R4; MOVD 136(RSP), R9; MOVD 144(RSP), R6
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 152(RSP), R21; FMOVQ 272(RSP), F5; MOVD 160(RSP), R22; MOVD 168(RSP), R19; MOVD 176(RSP), R15; MOVD 184(RSP), R5; MOVD 192(RSP), R14
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 200(RSP), R12; FMOVQ 288(RSP), F4; MOVD 208(RSP), R11; FMOVQ 304(RSP), F3; MOVD 216(RSP), R7; MOVD 224(RSP), R23; MOVD 232(RSP), R10
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD 240(RSP), R8; MOVD 248(RSP), R1; FMOVQ 320(RSP), F25; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F24; MOVD 256(RSP), R3; FMOVQ 368(RSP), F6
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD $1, R16
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 207 "kernels.go"
+#line 217 "kernels.go"
 	RET
 
 DATA volley_raiseKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -10119,281 +10346,281 @@ DATA volley_raiseKernel_NEONData<>+16(SB)/8, $0x200000001
 DATA volley_raiseKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_raiseKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 TEXT ·volley_raiseKernel_NEON(SB), 0, $2280-24
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 16(R0), R11; MOVD 24(R0), R13
 l4:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R8), R2; MOVD 8(R8), R6
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 8(R0), R3; MOVD $-2305843009213693952, R0; CMP R0, R2; CSEL LT, R0, R2, R1; MOVD $2305843009213693952, R0; CMP R0, R6
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CSEL LT, R6, R0, R0; CMP $0, R3; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R6, R3; CMP R0, R1; CSEL LT, R0, R6, R7
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */
 l6:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMP R3, R2; BLT l7
 l8:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R2, R1; MOVD R4, R0; SUB $31, R7, R4; CMP R4, R1; BGE l14
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD args+8(FP), R5
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD 0(R5), R3; MOVD $7, R2
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVWU 24(R5), R5; WORD $0x4e040ca0 /* dup v0.4s, w5 */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
 l16:
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVW R2, 0(R3)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l15; SUB $15, R0, R0; TBZ $63, R0, l16; JMP l17
 l15:
 l14:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R0, R4; MOVD R1, R2; CMP R7, R2; BLT l18
 l19:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R6, R3; CMP R6, R7; BLT l6
 l5:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R11, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R11, R11; CMP R11, R13; BLE l3; SUB $226, R4, R4
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	TBZ $63, R4, l4; JMP l24
 l3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD $0, R0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	RET
 l1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R15, 136(R0); MOVD R12, 144(R0); MOVD R1, 120(R0); MOVD R19, 128(R0)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R2, ret+16(FP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	RET
 l7:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R3, R1; MOVD R11, R19; CMP R1, R2; BGE l9; MOVD $4, R10; FMOVQ 0(R25), F3
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD $0, R15
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD args+8(FP), R0
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD 8(R0), R12; MOVD 0(R0), R9; MOVD $7, R5
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
 l11:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	CMP $0, R12; BLS l12; MOVW R5, 0(R9)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R1; BLE l10
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB $30, R4, R4; TBZ $63, R4, l11; JMP l13
 l10:
 l9:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R3, R2; CMP R6, R3; BEQ l5; JMP l8
 l12:
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD $2, R2
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	JMP l1
 l13:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB R17, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD R17, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R9; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
 l17:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB R17, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD R17, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l16
 l18:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R4, R1; MOVD R7, R3; CMP R3, R2; BGE l20; MOVD $4, R9; FMOVQ 0(R25), F3
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD args+8(FP), R0
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVD 0(R0), R5; MOVD $7, R4
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
 l22:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
-#line 222 "kernels.go"
+#line 232 "kernels.go"
 	MOVW R4, 0(R5)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R2, R3; BLE l21
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB $28, R1, R1; TBZ $63, R1, l22; JMP l23
 l21:
 l20:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R1, R4; MOVD R7, R2; JMP l19
 l23:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB R17, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD R17, R8
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD args+8(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
 l24:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
 pause:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R12, 48(RSP); MOVD R19, 56(RSP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R11, 64(RSP); MOVD R13, 72(RSP); MOVD R8, 80(RSP); MOVD R6, 88(RSP); MOVD R7, 96(RSP); FMOVQ F1, 160(RSP); MOVD R3, 104(RSP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R2, 112(RSP); MOVD R1, 120(RSP); MOVD R10, 128(RSP); FMOVQ F3, 176(RSP); MOVD R9, 136(RSP); MOVD R5, 144(RSP); FMOVQ F2, 192(RSP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R4, 152(RSP); FMOVQ F0, 208(RSP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R16
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R12; MOVD 56(RSP), R19; MOVD 64(RSP), R11
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R6; MOVD 96(RSP), R7; FMOVQ 160(RSP), F1; MOVD 104(RSP), R3; MOVD 112(RSP), R2
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 120(RSP), R1; MOVD 128(RSP), R10; FMOVQ 176(RSP), F3; MOVD 136(RSP), R9; MOVD 144(RSP), R5; FMOVQ 192(RSP), F2; MOVD 152(RSP), R4
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	FMOVQ 208(RSP), F0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD $1, R16
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	RET
 
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 TEXT ·volley_raiseKernel_FoldNEON(SB), 0, $2136-24
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
 l5:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
 l8:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
 l7:
 l6:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
 l4:
 l3:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD $0, R0
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	RET
 l9:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
 l10:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R17
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD task+0(FP), R16
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD $1, R16
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 221 "kernels.go"
+#line 231 "kernels.go"
 	RET

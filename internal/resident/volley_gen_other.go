@@ -332,6 +332,18 @@ func volley_churnKernel_NEON(*launch.Task, *volley_churnKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_measureKernel_AVX2(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_measureKernel_AVX512(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_measureKernel_NEON(*launch.Task, *volley_measureKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_pairsKernel_AVX2(*launch.Task, *volley_pairsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
