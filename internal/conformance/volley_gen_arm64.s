@@ -39777,9 +39777,9 @@ l120:
 #line 23 "numbers.go"
 	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F20; FMOVQ 16(R0), F21
 #line 24 "numbers.go"
-	WORD $0x4e348640 /* add v0.16b, v18.16b, v20.16b */; WORD $0x4e358661 /* add v1.16b, v19.16b, v21.16b */; ADD R3, R7, R0; ADD $2048, R0, R17
+	WORD $0x4e348640 /* add v0.16b, v18.16b, v20.16b */; WORD $0x4e358661 /* add v1.16b, v19.16b, v21.16b */; ADD R3, R7, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+	FMOVQ F1, 16(R0)
 #line 25 "numbers.go"
 	WORD $0x6e348640 /* sub v0.16b, v18.16b, v20.16b */; WORD $0x6e358661 /* sub v1.16b, v19.16b, v21.16b */; ADD R3, R15, R0; FMOVQ F0, 0(R0)
 #line 25 "numbers.go"
@@ -40233,7 +40233,9 @@ l130:
 #line 39 "numbers.go"
 	WORD $0x6e20ba40 /* neg v0.16b, v18.16b */; WORD $0x6e20ba61 /* neg v1.16b, v19.16b */; WORD $0x4e741c00 /* bic v0.16b, v0.16b, v20.16b */
 #line 39 "numbers.go"
-	WORD $0x4e751c21 /* bic v1.16b, v1.16b, v21.16b */; ADD R3, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+	WORD $0x4e751c21 /* bic v1.16b, v1.16b, v21.16b */; ADD R3, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0)
 #line 21 "numbers.go"
 	ADD $32, R3, R3; CMP R3, R11; BLE l119; SUB $1604, R6, R6; TBZ $63, R6, l120; JMP l135
 l119:
@@ -41482,9 +41484,9 @@ l117:
 #line 23 "numbers.go"
 	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F19; FMOVQ 16(R0), F20
 #line 24 "numbers.go"
-	WORD $0x4e338560 /* add v0.16b, v11.16b, v19.16b */; WORD $0x4e348581 /* add v1.16b, v12.16b, v20.16b */; ADD R2, R7, R0; ADD $2048, R0, R17
+	WORD $0x4e338560 /* add v0.16b, v11.16b, v19.16b */; WORD $0x4e348581 /* add v1.16b, v12.16b, v20.16b */; ADD R2, R7, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+	FMOVQ F1, 16(R0)
 #line 25 "numbers.go"
 	WORD $0x6e338560 /* sub v0.16b, v11.16b, v19.16b */; WORD $0x6e348581 /* sub v1.16b, v12.16b, v20.16b */; ADD R2, R20, R0; FMOVQ F0, 0(R0)
 #line 25 "numbers.go"
@@ -41756,7 +41758,9 @@ l120:
 #line 39 "numbers.go"
 	WORD $0x6e20b960 /* neg v0.16b, v11.16b */; WORD $0x6e20b981 /* neg v1.16b, v12.16b */; WORD $0x4e731c00 /* bic v0.16b, v0.16b, v19.16b */
 #line 39 "numbers.go"
-	WORD $0x4e741c21 /* bic v1.16b, v1.16b, v20.16b */; ADD R2, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+	WORD $0x4e741c21 /* bic v1.16b, v1.16b, v20.16b */; ADD R2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0)
 #line 21 "numbers.go"
 	ADD $32, R2, R2; CMP R2, R14; BLE l116; SUB $1009, R6, R6; TBZ $63, R6, l117; JMP l125
 l116:
@@ -42981,9 +42985,9 @@ l120:
 #line 24 "numbers.go"
 	WORD $0x4e788680 /* add v0.8h, v20.8h, v24.8h */; WORD $0x4e7986a1 /* add v1.8h, v21.8h, v25.8h */
 #line 24 "numbers.go"
-	WORD $0x4e7a86c2 /* add v2.8h, v22.8h, v26.8h */; WORD $0x4e7b86e3 /* add v3.8h, v23.8h, v27.8h */; ADD R3<<1, R7, R0; ADD $2048, R0, R17
+	WORD $0x4e7a86c2 /* add v2.8h, v22.8h, v26.8h */; WORD $0x4e7b86e3 /* add v3.8h, v23.8h, v27.8h */; ADD R3<<1, R7, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
 	WORD $0x6e788680 /* sub v0.8h, v20.8h, v24.8h */; WORD $0x6e7986a1 /* sub v1.8h, v21.8h, v25.8h */
 #line 25 "numbers.go"
@@ -43469,7 +43473,9 @@ l130:
 #line 39 "numbers.go"
 	WORD $0x4e791c21 /* bic v1.16b, v1.16b, v25.16b */; WORD $0x4e7a1c42 /* bic v2.16b, v2.16b, v26.16b */
 #line 39 "numbers.go"
-	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R3<<1, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R3<<1, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
 	ADD $32, R3, R3; CMP R3, R9; BLE l119; SUB $1736, R6, R6; TBZ $63, R6, l120; JMP l135
 l119:
@@ -44748,9 +44754,9 @@ l117:
 #line 24 "numbers.go"
 	WORD $0x4e788640 /* add v0.8h, v18.8h, v24.8h */; WORD $0x4e798661 /* add v1.8h, v19.8h, v25.8h */
 #line 24 "numbers.go"
-	WORD $0x4e7a8682 /* add v2.8h, v20.8h, v26.8h */; WORD $0x4e7b86a3 /* add v3.8h, v21.8h, v27.8h */; ADD R2<<1, R7, R0; ADD $2048, R0, R17
+	WORD $0x4e7a8682 /* add v2.8h, v20.8h, v26.8h */; WORD $0x4e7b86a3 /* add v3.8h, v21.8h, v27.8h */; ADD R2<<1, R7, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
 	WORD $0x6e788640 /* sub v0.8h, v18.8h, v24.8h */; WORD $0x6e798661 /* sub v1.8h, v19.8h, v25.8h */
 #line 25 "numbers.go"
@@ -45048,7 +45054,9 @@ l120:
 #line 39 "numbers.go"
 	WORD $0x4e791c21 /* bic v1.16b, v1.16b, v25.16b */; WORD $0x4e7a1c42 /* bic v2.16b, v2.16b, v26.16b */
 #line 39 "numbers.go"
-	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R2<<1, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R2<<1, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
 	ADD $32, R2, R2; CMP R2, R12; BLE l116; SUB $1105, R6, R6; TBZ $63, R6, l117; JMP l125
 l116:
@@ -46299,9 +46307,9 @@ l120:
 #line 24 "numbers.go"
 	WORD $0x4eb88680 /* add v0.4s, v20.4s, v24.4s */; WORD $0x4eb986a1 /* add v1.4s, v21.4s, v25.4s */
 #line 24 "numbers.go"
-	WORD $0x4eba86c2 /* add v2.4s, v22.4s, v26.4s */; WORD $0x4ebb86e3 /* add v3.4s, v23.4s, v27.4s */; ADD R3<<2, R7, R0; ADD $2048, R0, R17
+	WORD $0x4eba86c2 /* add v2.4s, v22.4s, v26.4s */; WORD $0x4ebb86e3 /* add v3.4s, v23.4s, v27.4s */; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
 	WORD $0x6eb88680 /* sub v0.4s, v20.4s, v24.4s */; WORD $0x6eb986a1 /* sub v1.4s, v21.4s, v25.4s */
 #line 25 "numbers.go"
@@ -46629,7 +46637,9 @@ l130:
 #line 39 "numbers.go"
 	WORD $0x4e791c21 /* bic v1.16b, v1.16b, v25.16b */; WORD $0x4e7a1c42 /* bic v2.16b, v2.16b, v26.16b */
 #line 39 "numbers.go"
-	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R3<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
 	ADD $16, R3, R3; CMP R3, R11; BLE l119; SUB $1332, R6, R6; TBZ $63, R6, l120; JMP l135
 l119:
@@ -47900,9 +47910,9 @@ l117:
 #line 24 "numbers.go"
 	WORD $0x4eb78580 /* add v0.4s, v12.4s, v23.4s */; WORD $0x4eb885a1 /* add v1.4s, v13.4s, v24.4s */
 #line 24 "numbers.go"
-	WORD $0x4eb985c2 /* add v2.4s, v14.4s, v25.4s */; WORD $0x4eba85e3 /* add v3.4s, v15.4s, v26.4s */; ADD R3<<2, R7, R0; ADD $2048, R0, R17
+	WORD $0x4eb985c2 /* add v2.4s, v14.4s, v25.4s */; WORD $0x4eba85e3 /* add v3.4s, v15.4s, v26.4s */; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
 	WORD $0x6eb78580 /* sub v0.4s, v12.4s, v23.4s */; WORD $0x6eb885a1 /* sub v1.4s, v13.4s, v24.4s */
 #line 25 "numbers.go"
@@ -48120,7 +48130,9 @@ l120:
 #line 39 "numbers.go"
 	WORD $0x4e781c21 /* bic v1.16b, v1.16b, v24.16b */; WORD $0x4e791c42 /* bic v2.16b, v2.16b, v25.16b */
 #line 39 "numbers.go"
-	WORD $0x4e7a1c63 /* bic v3.16b, v3.16b, v26.16b */; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e7a1c63 /* bic v3.16b, v3.16b, v26.16b */; ADD R3<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
 	ADD $16, R3, R3; CMP R3, R13; BLE l116; SUB $945, R6, R6; TBZ $63, R6, l117; JMP l125
 l116:
@@ -49866,9 +49878,9 @@ l117:
 #line 24 "numbers.go"
 	WORD $0x4ef88680 /* add v0.2d, v20.2d, v24.2d */; WORD $0x4ef986a1 /* add v1.2d, v21.2d, v25.2d */
 #line 24 "numbers.go"
-	WORD $0x4efa86c2 /* add v2.2d, v22.2d, v26.2d */; WORD $0x4efb86e3 /* add v3.2d, v23.2d, v27.2d */; ADD R4<<3, R6, R0; ADD $2048, R0, R17
+	WORD $0x4efa86c2 /* add v2.2d, v22.2d, v26.2d */; WORD $0x4efb86e3 /* add v3.2d, v23.2d, v27.2d */; ADD R4<<3, R6, R0; FMOVQ F0, 0(R0)
 #line 24 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 25 "numbers.go"
 	WORD $0x6ef88680 /* sub v0.2d, v20.2d, v24.2d */; WORD $0x6ef986a1 /* sub v1.2d, v21.2d, v25.2d */
 #line 25 "numbers.go"
@@ -50113,7 +50125,9 @@ l120:
 #line 39 "numbers.go"
 	WORD $0x4e791c21 /* bic v1.16b, v1.16b, v25.16b */; WORD $0x4e7a1c42 /* bic v2.16b, v2.16b, v26.16b */
 #line 39 "numbers.go"
-	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R4<<3, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x4e7b1c63 /* bic v3.16b, v3.16b, v27.16b */; ADD R4<<3, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 39 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "numbers.go"
 	ADD $8, R4, R4; CMP R4, R12; BLE l116; SUB $1166, R5, R5; TBZ $63, R5, l117; JMP l126
 l116:
@@ -51503,9 +51517,9 @@ l105:
 #line 48 "numbers.go"
 	WORD $0x4e31d5a0 /* fadd v0.4s, v13.4s, v17.4s */; WORD $0x4e32d5c1 /* fadd v1.4s, v14.4s, v18.4s */
 #line 48 "numbers.go"
-	WORD $0x4e33d5e2 /* fadd v2.4s, v15.4s, v19.4s */; WORD $0x4e34d603 /* fadd v3.4s, v16.4s, v20.4s */; ADD R2<<2, R7, R0; ADD $2048, R0, R17
+	WORD $0x4e33d5e2 /* fadd v2.4s, v15.4s, v19.4s */; WORD $0x4e34d603 /* fadd v3.4s, v16.4s, v20.4s */; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0)
 #line 48 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 49 "numbers.go"
 	WORD $0x4eb1d5a0 /* fsub v0.4s, v13.4s, v17.4s */; WORD $0x4eb2d5c1 /* fsub v1.4s, v14.4s, v18.4s */
 #line 49 "numbers.go"
@@ -51571,7 +51585,9 @@ l105:
 #line 56 "numbers.go"
 	WORD $0x6e21fdc1 /* fdiv v1.4s, v14.4s, v1.4s */; WORD $0x6e22fde2 /* fdiv v2.4s, v15.4s, v2.4s */
 #line 56 "numbers.go"
-	WORD $0x6e23fe03 /* fdiv v3.4s, v16.4s, v3.4s */; ADD R2<<2, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x6e23fe03 /* fdiv v3.4s, v16.4s, v3.4s */; ADD R2<<2, R8, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 56 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 57 "numbers.go"
 	WORD $0x6eade624 /* fcmgt v4.4s, v17.4s, v13.4s */; WORD $0x6eaee645 /* fcmgt v5.4s, v18.4s, v14.4s */
 #line 57 "numbers.go"
@@ -52745,9 +52761,9 @@ l104:
 #line 48 "numbers.go"
 	WORD $0x4e6cd500 /* fadd v0.2d, v8.2d, v12.2d */; WORD $0x4e6dd521 /* fadd v1.2d, v9.2d, v13.2d */
 #line 48 "numbers.go"
-	WORD $0x4e6ed542 /* fadd v2.2d, v10.2d, v14.2d */; WORD $0x4e6fd563 /* fadd v3.2d, v11.2d, v15.2d */; ADD R2<<3, R4, R0; ADD $2048, R0, R17
+	WORD $0x4e6ed542 /* fadd v2.2d, v10.2d, v14.2d */; WORD $0x4e6fd563 /* fadd v3.2d, v11.2d, v15.2d */; ADD R2<<3, R4, R0; FMOVQ F0, 0(R0)
 #line 48 "numbers.go"
-	PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 49 "numbers.go"
 	WORD $0x4eecd500 /* fsub v0.2d, v8.2d, v12.2d */; WORD $0x4eedd521 /* fsub v1.2d, v9.2d, v13.2d */
 #line 49 "numbers.go"
@@ -52795,7 +52811,9 @@ l104:
 #line 56 "numbers.go"
 	WORD $0x6e61fd21 /* fdiv v1.2d, v9.2d, v1.2d */; WORD $0x6e62fd42 /* fdiv v2.2d, v10.2d, v2.2d */
 #line 56 "numbers.go"
-	WORD $0x6e63fd63 /* fdiv v3.2d, v11.2d, v3.2d */; ADD R2<<3, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
+	WORD $0x6e63fd63 /* fdiv v3.2d, v11.2d, v3.2d */; ADD R2<<3, R5, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0)
+#line 56 "numbers.go"
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 57 "numbers.go"
 	WORD $0x6ee8e584 /* fcmgt v4.2d, v12.2d, v8.2d */; WORD $0x6ee9e5a5 /* fcmgt v5.2d, v13.2d, v9.2d */
 #line 57 "numbers.go"

@@ -15508,41 +15508,41 @@ l8:
 l64:
 l66:
 #line 26 "stencils.go"
-	ADD R1<<3, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9
+	ADD R1<<3, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
 #line 26 "stencils.go"
-	FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; FMOVQ -8(R0), F0
+	FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; FMOVQ -8(R0), F0; FMOVQ 8(R0), F1; FMOVQ 24(R0), F2; FMOVQ 40(R0), F3; FMOVQ 56(R0), F4
 #line 26 "stencils.go"
-	FMOVQ 8(R0), F1; FMOVQ 24(R0), F2; FMOVQ 40(R0), F3; FMOVQ 56(R0), F4; FMOVQ 72(R0), F5; FMOVQ 88(R0), F6; FMOVQ 104(R0), F7
+	FMOVQ 72(R0), F5; FMOVQ 88(R0), F6; FMOVQ 104(R0), F7; WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */; WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */
+	WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */; WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */
 #line 26 "stencils.go"
-	WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */; WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */
+	WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */; WORD $0x4e64d58c /* fadd v12.2d, v12.2d, v4.2d */
 #line 26 "stencils.go"
-	WORD $0x4e64d58c /* fadd v12.2d, v12.2d, v4.2d */; WORD $0x4e65d5ad /* fadd v13.2d, v13.2d, v5.2d */
+	WORD $0x4e65d5ad /* fadd v13.2d, v13.2d, v5.2d */; WORD $0x4e66d5ce /* fadd v14.2d, v14.2d, v6.2d */
 #line 26 "stencils.go"
-	WORD $0x4e66d5ce /* fadd v14.2d, v14.2d, v6.2d */; WORD $0x4e67d5ef /* fadd v15.2d, v15.2d, v7.2d */; FMOVQ 120(R0), F0
+	WORD $0x4e67d5ef /* fadd v15.2d, v15.2d, v7.2d */; FMOVQ 120(R0), F0; WORD $0x4e61d508 /* fadd v8.2d, v8.2d, v1.2d */
 #line 26 "stencils.go"
-	WORD $0x4e61d508 /* fadd v8.2d, v8.2d, v1.2d */; WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */
+	WORD $0x4e62d529 /* fadd v9.2d, v9.2d, v2.2d */; WORD $0x4e63d54a /* fadd v10.2d, v10.2d, v3.2d */
 #line 26 "stencils.go"
-	WORD $0x4e63d54a /* fadd v10.2d, v10.2d, v3.2d */; WORD $0x4e64d56b /* fadd v11.2d, v11.2d, v4.2d */
+	WORD $0x4e64d56b /* fadd v11.2d, v11.2d, v4.2d */; WORD $0x4e65d58c /* fadd v12.2d, v12.2d, v5.2d */
 #line 26 "stencils.go"
-	WORD $0x4e65d58c /* fadd v12.2d, v12.2d, v5.2d */; WORD $0x4e66d5ad /* fadd v13.2d, v13.2d, v6.2d */
+	WORD $0x4e66d5ad /* fadd v13.2d, v13.2d, v6.2d */; WORD $0x4e67d5ce /* fadd v14.2d, v14.2d, v7.2d */
 #line 26 "stencils.go"
-	WORD $0x4e67d5ce /* fadd v14.2d, v14.2d, v7.2d */; WORD $0x4e60d5ef /* fadd v15.2d, v15.2d, v0.2d */; ADD R1<<3, R8, R0; FMOVQ 0(R0), F0
+	WORD $0x4e60d5ef /* fadd v15.2d, v15.2d, v0.2d */; ADD R1<<3, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 26 "stencils.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */
 #line 26 "stencils.go"
-	WORD $0x4e60d508 /* fadd v8.2d, v8.2d, v0.2d */; WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */
+	WORD $0x4e61d529 /* fadd v9.2d, v9.2d, v1.2d */; WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */
 #line 26 "stencils.go"
-	WORD $0x4e62d54a /* fadd v10.2d, v10.2d, v2.2d */; WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */
+	WORD $0x4e63d56b /* fadd v11.2d, v11.2d, v3.2d */; WORD $0x4e64d58c /* fadd v12.2d, v12.2d, v4.2d */
 #line 26 "stencils.go"
-	WORD $0x4e64d58c /* fadd v12.2d, v12.2d, v4.2d */; WORD $0x4e65d5ad /* fadd v13.2d, v13.2d, v5.2d */
+	WORD $0x4e65d5ad /* fadd v13.2d, v13.2d, v5.2d */; WORD $0x4e66d5ce /* fadd v14.2d, v14.2d, v6.2d */
 #line 26 "stencils.go"
-	WORD $0x4e66d5ce /* fadd v14.2d, v14.2d, v6.2d */; WORD $0x4e67d5ef /* fadd v15.2d, v15.2d, v7.2d */; ADD R1<<3, R7, R0; FMOVQ 0(R0), F0
+	WORD $0x4e67d5ef /* fadd v15.2d, v15.2d, v7.2d */; ADD R1<<3, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
 #line 26 "stencils.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 26 "stencils.go"
-	WORD $0x4e60d500 /* fadd v0.2d, v8.2d, v0.2d */; WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e60d500 /* fadd v0.2d, v8.2d, v0.2d */; WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */
 #line 26 "stencils.go"
 	WORD $0x4e62d542 /* fadd v2.2d, v10.2d, v2.2d */; WORD $0x4e63d563 /* fadd v3.2d, v11.2d, v3.2d */
 #line 26 "stencils.go"

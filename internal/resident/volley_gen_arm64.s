@@ -1076,33 +1076,33 @@ l8:
 l52:
 l54:
 #line 31 "kernels.go"
-	ADD R1<<2, R9, R0; ADD $2044, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2108, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9
+	ADD R1<<2, R9, R0; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12; FMOVQ 76(R0), F13
 #line 31 "kernels.go"
-	FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12; FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15; FMOVQ 4(R0), F0
+	FMOVQ 92(R0), F14; FMOVQ 108(R0), F15; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3; FMOVQ 68(R0), F4
 #line 31 "kernels.go"
-	FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3; FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7
+	FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */
+	WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */; WORD $0x4ea2854a /* add v10.4s, v10.4s, v2.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea2854a /* add v10.4s, v10.4s, v2.4s */; WORD $0x4ea3856b /* add v11.4s, v11.4s, v3.4s */
+	WORD $0x4ea3856b /* add v11.4s, v11.4s, v3.4s */; WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */; WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */
+	WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */; WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */; WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */; ADD R1<<2, R8, R0; FMOVQ 0(R0), F0
+	WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */; ADD R1<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 31 "kernels.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */
+	WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */; WORD $0x4ea2854a /* add v10.4s, v10.4s, v2.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea2854a /* add v10.4s, v10.4s, v2.4s */; WORD $0x4ea3856b /* add v11.4s, v11.4s, v3.4s */
+	WORD $0x4ea3856b /* add v11.4s, v11.4s, v3.4s */; WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */; WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */
+	WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */; WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */
 #line 31 "kernels.go"
-	WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */; WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */; ADD R1<<2, R7, R0; FMOVQ 0(R0), F0
+	WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */; ADD R1<<2, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
 #line 31 "kernels.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 31 "kernels.go"
-	WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */; WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */; WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */
 #line 31 "kernels.go"
 	WORD $0x4ea28542 /* add v2.4s, v10.4s, v2.4s */; WORD $0x4ea38563 /* add v3.4s, v11.4s, v3.4s */
 #line 31 "kernels.go"

@@ -788,7 +788,7 @@ var volley_PeriodicKernel = launch.Kernel[volley_PeriodicKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_PeriodicKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 190},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 192},
 		},
 		{
 			ISA:    launch.AVX512,

@@ -1573,19 +1573,17 @@ l7:
 l14:
 l16:
 #line 40 "kernels.go"
-	ADD R1<<2, R14, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25
+	ADD R1<<2, R14, R0; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27; FMOVQ 64(R0), F28; FMOVQ 80(R0), F29
 #line 40 "kernels.go"
-	FMOVQ 32(R0), F26; FMOVQ 48(R0), F27; FMOVQ 64(R0), F28; FMOVQ 80(R0), F29; FMOVQ 96(R0), F30; FMOVQ 112(R0), F31; ADD R1<<2, R13, R0
+	FMOVQ 96(R0), F30; FMOVQ 112(R0), F31; ADD R1<<2, R13, R0; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18; FMOVQ 48(R0), F19
 #line 40 "kernels.go"
-	ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18
+	FMOVQ 64(R0), F20; FMOVQ 80(R0), F21; FMOVQ 96(R0), F22; FMOVQ 112(R0), F23; ADD R1<<2, R12, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9
 #line 40 "kernels.go"
-	FMOVQ 48(R0), F19; FMOVQ 64(R0), F20; FMOVQ 80(R0), F21; FMOVQ 96(R0), F22; FMOVQ 112(R0), F23; ADD R1<<2, R12, R0; FMOVQ 0(R0), F8
+	FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R1<<2, R10, R0
 #line 40 "kernels.go"
-	FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15
+	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
 #line 40 "kernels.go"
-	ADD R1<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
-#line 40 "kernels.go"
-	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4ea88718 /* add v24.4s, v24.4s, v8.4s */; WORD $0x4ea98739 /* add v25.4s, v25.4s, v9.4s */
+	WORD $0x4ea88718 /* add v24.4s, v24.4s, v8.4s */; WORD $0x4ea98739 /* add v25.4s, v25.4s, v9.4s */
 #line 40 "kernels.go"
 	WORD $0x4eaa875a /* add v26.4s, v26.4s, v10.4s */; WORD $0x4eab877b /* add v27.4s, v27.4s, v11.4s */
 #line 40 "kernels.go"
@@ -1599,35 +1597,37 @@ l16:
 #line 40 "kernels.go"
 	WORD $0x4ea48694 /* add v20.4s, v20.4s, v4.4s */; WORD $0x4ea586b5 /* add v21.4s, v21.4s, v5.4s */
 #line 40 "kernels.go"
-	WORD $0x4ea686d6 /* add v22.4s, v22.4s, v6.4s */; WORD $0x4ea786f7 /* add v23.4s, v23.4s, v7.4s */; ADD R1<<2, R9, R0; FMOVQ 4(R0), F8
+	WORD $0x4ea686d6 /* add v22.4s, v22.4s, v6.4s */; WORD $0x4ea786f7 /* add v23.4s, v23.4s, v7.4s */; ADD R1<<2, R9, R0; ADD $2052, R0, R17
 #line 40 "kernels.go"
-	FMOVQ 20(R0), F9; FMOVQ 36(R0), F10; FMOVQ 52(R0), F11; FMOVQ 68(R0), F12; FMOVQ 84(R0), F13; FMOVQ 100(R0), F14; FMOVQ 116(R0), F15
+	PRFM (R17), PLDL1KEEP; ADD $2116, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 4(R0), F8; FMOVQ 20(R0), F9; FMOVQ 36(R0), F10; FMOVQ 52(R0), F11
 #line 40 "kernels.go"
-	ADD R1<<2, R8, R0; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3; FMOVQ 68(R0), F4; FMOVQ 84(R0), F5
+	FMOVQ 68(R0), F12; FMOVQ 84(R0), F13; FMOVQ 100(R0), F14; FMOVQ 116(R0), F15; ADD R1<<2, R8, R0; ADD $2052, R0, R17; PRFM (R17), PLDL1KEEP
 #line 40 "kernels.go"
-	FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x6ea88708 /* sub v8.4s, v24.4s, v8.4s */; WORD $0x6ea98729 /* sub v9.4s, v25.4s, v9.4s */
+	ADD $2116, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3; FMOVQ 68(R0), F4
 #line 40 "kernels.go"
-	WORD $0x6eaa874a /* sub v10.4s, v26.4s, v10.4s */; WORD $0x6eab876b /* sub v11.4s, v27.4s, v11.4s */
+	FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x6ea88708 /* sub v8.4s, v24.4s, v8.4s */
 #line 40 "kernels.go"
-	WORD $0x6eac878c /* sub v12.4s, v28.4s, v12.4s */; WORD $0x6ead87ad /* sub v13.4s, v29.4s, v13.4s */
+	WORD $0x6ea98729 /* sub v9.4s, v25.4s, v9.4s */; WORD $0x6eaa874a /* sub v10.4s, v26.4s, v10.4s */
 #line 40 "kernels.go"
-	WORD $0x6eae87ce /* sub v14.4s, v30.4s, v14.4s */; WORD $0x6eaf87ef /* sub v15.4s, v31.4s, v15.4s */
+	WORD $0x6eab876b /* sub v11.4s, v27.4s, v11.4s */; WORD $0x6eac878c /* sub v12.4s, v28.4s, v12.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */; WORD $0x6ea18621 /* sub v1.4s, v17.4s, v1.4s */
+	WORD $0x6ead87ad /* sub v13.4s, v29.4s, v13.4s */; WORD $0x6eae87ce /* sub v14.4s, v30.4s, v14.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea28642 /* sub v2.4s, v18.4s, v2.4s */; WORD $0x6ea38663 /* sub v3.4s, v19.4s, v3.4s */
+	WORD $0x6eaf87ef /* sub v15.4s, v31.4s, v15.4s */; WORD $0x6ea08600 /* sub v0.4s, v16.4s, v0.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea48684 /* sub v4.4s, v20.4s, v4.4s */; WORD $0x6ea586a5 /* sub v5.4s, v21.4s, v5.4s */
+	WORD $0x6ea18621 /* sub v1.4s, v17.4s, v1.4s */; WORD $0x6ea28642 /* sub v2.4s, v18.4s, v2.4s */
 #line 40 "kernels.go"
-	WORD $0x6ea686c6 /* sub v6.4s, v22.4s, v6.4s */; WORD $0x6ea786e7 /* sub v7.4s, v23.4s, v7.4s */; ADD R1<<2, R7, R0; ADD $2048, R0, R17
+	WORD $0x6ea38663 /* sub v3.4s, v19.4s, v3.4s */; WORD $0x6ea48684 /* sub v4.4s, v20.4s, v4.4s */
 #line 40 "kernels.go"
-	PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0)
+	WORD $0x6ea586a5 /* sub v5.4s, v21.4s, v5.4s */; WORD $0x6ea686c6 /* sub v6.4s, v22.4s, v6.4s */
 #line 40 "kernels.go"
-	FMOVQ F12, 64(R0); FMOVQ F13, 80(R0); FMOVQ F14, 96(R0); FMOVQ F15, 112(R0); ADD R1<<2, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP
+	WORD $0x6ea786e7 /* sub v7.4s, v23.4s, v7.4s */; ADD R1<<2, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
 #line 40 "kernels.go"
-	ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0)
+	PRFM (R17), PLDL1KEEP; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0)
 #line 40 "kernels.go"
-	FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
+	FMOVQ F14, 96(R0); FMOVQ F15, 112(R0); ADD R1<<2, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP
+#line 40 "kernels.go"
+	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 37 "kernels.go"
 	ADD $32, R1, R1; CMP R1, R15; BLE l15; SUB $217, R3, R3; TBZ $63, R3, l16; JMP l17
 l15:

@@ -519,55 +519,55 @@ l8:
 l70:
 l72:
 #line 32 "main.go"
-	ADD R1<<2, R11, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19
+	ADD R1<<2, R11, R0; FMOVQ 0(R0), F18; FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ 64(R0), F22; FMOVQ 80(R0), F23
 #line 32 "main.go"
-	FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ 64(R0), F22; FMOVQ 80(R0), F23; FMOVQ 96(R0), F24; FMOVQ 112(R0), F25; FMOVQ -4(R0), F8
+	FMOVQ 96(R0), F24; FMOVQ 112(R0), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12
 #line 32 "main.go"
-	FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 60(R0), F12; FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15
+	FMOVQ 76(R0), F13; FMOVQ 92(R0), F14; FMOVQ 108(R0), F15; FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3
 #line 32 "main.go"
-	FMOVQ 4(R0), F0; FMOVQ 20(R0), F1; FMOVQ 36(R0), F2; FMOVQ 52(R0), F3; FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6
+	FMOVQ 68(R0), F4; FMOVQ 84(R0), F5; FMOVQ 100(R0), F6; FMOVQ 116(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
 #line 32 "main.go"
-	FMOVQ 116(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */; WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */; WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R10, R0; FMOVQ 0(R0), F0
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 32 "main.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */; WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */; WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R9, R0; FMOVQ 0(R0), F0
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 32 "main.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */; WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */; WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R8, R0; FMOVQ 0(R0), F0
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 32 "main.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */; WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */
+	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */; WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R7, R0; FMOVQ 0(R0), F0
+	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R1<<2, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; ADD $2112, R0, R17
 #line 32 "main.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+	PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 32 "main.go"
-	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */
 #line 32 "main.go"
 	WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */; WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */
 #line 32 "main.go"
