@@ -71,6 +71,7 @@ func (m *member) compute(ctx context.Context, c *command, travelling []*fabric.R
 	if c.args == nil {
 		c.bind()
 	}
+	m.brake.compute()
 	m.startNudging(travelling)
 	defer m.stopNudging()
 	start := m.clock()

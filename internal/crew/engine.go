@@ -64,6 +64,7 @@ type order struct {
 	plan    *spread.Plan
 	ctx     context.Context
 	unwatch func() bool // stops watching ctx
+	doomed  bool
 	done    chan struct{}
 	reports []report // by rank, once done
 	failure error    // of the job
@@ -128,7 +129,7 @@ func (e *Engine) issue(ctx context.Context, c *command, planned spread.Command, 
 	}
 	c.freed, e.freedHere = e.freedHere, nil
 	if ctx.Done() != nil {
-		c.unwatch = context.AfterFunc(ctx, func() { e.member.cancel(c.serial, e.everywhere(c)) })
+		c.unwatch = context.AfterFunc(ctx, func() { e.member.stop(topicCancel, c.serial, e.everywhere(c)) })
 	}
 
 	e.queue, e.unfinished[c] = append(e.queue, c), true

@@ -114,7 +114,9 @@ func Serve(ctx context.Context, world *pgas.Team, own driver.Device) error {
 		trace.On = all[0].traced
 	}
 	m.link, m.ctx = l, l.ctx
-	l.handle(topicCancel, func(serial int64) { m.cancel(serial, true) })
+	for _, topic := range []fabric.Topic{topicCancel, topicDoom} {
+		l.handle(topic, func(serial int64) { m.stop(topic, serial, true) })
+	}
 	defer context.AfterFunc(ctx, func() { l.Revoke(team, context.Cause(ctx)) })()
 	if _, _, err = l.probe(); err == nil {
 		err = serve(m)
@@ -154,10 +156,7 @@ func (e *Engine) Lead(ctx context.Context, world *pgas.Team, selective bool) err
 	}
 	m.link, m.ctx, m.relay, e.encoders = l, l.ctx, newRelay(l, e.deliver), make([]*encoder, len(all))
 	e.unwatch = context.AfterFunc(ctx, func() { l.Revoke(team, context.Cause(ctx)) })
-	l.handle(topicFault, func(serial int64) {
-		const grace = 100 * time.Millisecond // in which a rank may still find an earlier fault
-		time.AfterFunc(grace, func() { e.abort(serial) })
-	})
+	l.handle(topicFault, func(serial int64) { go e.doom(serial) })
 	short, long, err := l.probe()
 	if err == nil && selective {
 		e.policy.turnOn(m.host, len(all), short, long)
@@ -165,13 +164,14 @@ func (e *Engine) Lead(ctx context.Context, world *pgas.Team, selective bool) err
 	return err
 }
 
-// abort cancels a command, unless it has finished.
-func (e *Engine) abort(serial int64) {
+// doom tells every rank, once, that a command has failed on one of them.
+func (e *Engine) doom(serial int64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for c := range e.unfinished {
-		if c.serial == serial {
-			e.member.cancel(serial, e.everywhere(c))
+		if c.serial == serial && !c.doomed {
+			c.doomed = true
+			e.member.stop(topicDoom, serial, e.everywhere(c))
 		}
 	}
 }
@@ -185,7 +185,7 @@ func (e *Engine) Close() error {
 		return e.err
 	}
 	for c := range e.unfinished {
-		e.member.cancel(c.serial, e.everywhere(c))
+		e.member.stop(topicCancel, c.serial, e.everywhere(c))
 	}
 	e.closing = true
 	e.drain()

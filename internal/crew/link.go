@@ -25,6 +25,7 @@ const (
 // The topics of notices. Each names a command by its serial number.
 const (
 	topicCancel fabric.Topic = 200 + iota // down the tree
+	topicDoom                             // down the tree, after a fault
 	topicFault                            // to rank 0
 )
 

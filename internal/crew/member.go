@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"unsafe"
 
 	"github.com/volley-hpc/volley/driver"
@@ -30,10 +29,7 @@ type member struct {
 	nudger      nudger
 	draft       string // a file that must not outlive a failed job
 
-	mu        sync.Mutex
-	running   int64 // the serial number of the latest command begun
-	interrupt context.CancelFunc
-	cancelled map[int64]bool // commands not yet begun
+	brake brake
 }
 
 // A command is what a member is given.
@@ -51,7 +47,7 @@ type command struct {
 }
 
 func newMember(device driver.Device) (*member, error) {
-	m := &member{ctx: context.Background(), memories: map[int64]*memory{}, cancelled: map[int64]bool{}}
+	m := &member{ctx: context.Background(), memories: map[int64]*memory{}, brake: newBrake()}
 	if unusable, ok := device.(*driver.Unusable); ok {
 		return nil, unusable.Reason
 	}
@@ -65,33 +61,6 @@ func newMember(device driver.Device) (*member, error) {
 	return m, nil
 }
 
-// cancel stops a command's work on this rank and those below it, now or when it comes.
-func (m *member) cancel(serial int64, below bool) {
-	m.mu.Lock()
-	if serial > m.running {
-		m.cancelled[serial] = true
-	} else if serial == m.running {
-		m.interrupt()
-	}
-	m.mu.Unlock()
-	if below {
-		for _, child := range m.link.children {
-			m.link.notify(child.First, topicCancel, serial)
-		}
-	}
-}
-
-func (m *member) begin(serial int64) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(m.ctx)
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.running, m.interrupt = serial, cancel; m.cancelled[serial] {
-		delete(m.cancelled, serial)
-		cancel()
-	}
-	return ctx, cancel
-}
-
 // execute follows the rank's row. What goes wrong with its work is left in the command;
 // an error here means that the rank cannot go on.
 func (m *member) execute(c *command) error {
@@ -102,7 +71,7 @@ func (m *member) execute(c *command) error {
 	}
 	m.free(c.freed)
 	m.draft = ""
-	ctx, end := m.begin(c.serial)
+	ctx, end := m.brake.begin(m.ctx, c.serial)
 	defer end()
 	if c.kind == trim {
 		m.trim(c)

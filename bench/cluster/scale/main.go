@@ -115,11 +115,11 @@ func (p *problem) steadyPlan(k *driver.Kernel, nodes int) (plan *spread.Plan, er
 }
 
 func main() {
-	line, side := int64(1<<36), 4096
+	line, side := int64(1<<34), 4096
 	if int64(int(line)) != line {
 		log.Fatal("the simulated sizes need a 64-bit machine")
 	}
-	fmt.Printf("simulated: pi throws 2^37 darts, dot has 2^36 elements, and heat %d^3 cells\n", side)
+	fmt.Printf("simulated: pi throws 2^35 darts, dot has 2^34 elements, and heat %d^3 cells\n", side)
 	fmt.Printf("%-5s %6s %12s %11s %16s\n", "", "nodes", "step", "efficiency", "bytes per node")
 	for _, p := range problems(int(line), side) {
 		if err := report(&p); err != nil {
