@@ -94,7 +94,12 @@ func findEntries(executable string) ([]gosym.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text.Addr))
+	start := text.Addr
+	symbols, _ := file.Symbols() // a stripped executable has none
+	if i := slices.IndexFunc(symbols, func(s elf.Symbol) bool { return s.Name == "runtime.text" }); i >= 0 {
+		start = symbols[i].Value // C code may come first
+	}
+	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, start))
 	if err != nil {
 		return nil, err
 	}
