@@ -15,7 +15,7 @@ import (
 
 // The timeout is ten minutes, so these must be noticed at once.
 func TestEveryRankNamesOneThatHasGone(t *testing.T) {
-	for _, manner := range []string{"panic", "error", "exit", "kill", "return"} {
+	for _, manner := range []string{"panic", "error", "exit", "goexit", "kill", "return"} {
 		for _, transport := range []string{"auto", "tcp"} {
 			t.Run(manner+"/"+transport, func(t *testing.T) {
 				t.Parallel()
@@ -27,6 +27,17 @@ func TestEveryRankNamesOneThatHasGone(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestEveryRankLearnsOfAMismatchThoughItsFinderExits(t *testing.T) {
+	t.Parallel()
+	const n = 6
+	j := newJob(t)
+	j.start(j.byHand(n, "local", all(program("disagree")))...)
+	for rank := range n {
+		j.status(rank)
+	}
+	j.allSaid(n, "mismatch", "true")
 }
 
 const shortTimeout = 4 * time.Second
@@ -97,7 +108,8 @@ func TestVolleyRunEndsRanksThatDoNotNotice(t *testing.T) {
 
 func TestVolleyRunPassesSignalsOn(t *testing.T) {
 	t.Parallel()
-	j := newJob(t).launch(volleyRun(2, program("signals")...)...)
+	// A script starts its background commands with SIGINT ignored.
+	j := newJob(t).launch(append([]string{"sh", "-c", `trap '' INT; exec "$@"`, "sh"}, volleyRun(2, program("signals")...)...)...)
 	pids := j.pids(2)
 	for _, s := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGINT} {
 		must(t, j.commands[0].Process.Signal(s))

@@ -56,6 +56,7 @@ func (r rank) say(key string, value ...any) {
 
 var scenarios = map[string]func(rank) error{
 	"work": work, "describe": describe, "fail": fail, "spin": spin, "busy": busy, "tree": tree, "serve": serve, "signals": signals,
+	"disagree": disagree,
 }
 
 func playRank(scenario, arg string) {
@@ -175,11 +176,24 @@ func fail(r rank) error {
 		return errors.New("bad input")
 	case "exit":
 		os.Exit(0)
+	case "goexit":
+		runtime.Goexit()
 	case "kill":
 		return syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	case "stop":
 		return errors.Join(syscall.Kill(os.Getpid(), syscall.SIGSTOP), spin(r))
 	}
+	return nil
+}
+
+// disagree has the last rank expect more than the root sends. Each rank exits on its first error, as with log.Fatal.
+func disagree(r rank) error {
+	err := pgas.Broadcast(r.ctx, r.Team, make([]int, 1+r.Rank()/(r.Size()-1)), 0)
+	if err == nil {
+		err = r.Close()
+	}
+	r.say("mismatch", errors.Is(err, pgas.ErrMismatch))
+	os.Exit(0)
 	return nil
 }
 

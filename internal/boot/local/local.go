@@ -61,7 +61,7 @@ func Run(n int, program string, args []string) error {
 	defer runtime.UnlockOSThread()
 	signals := make(chan os.Signal, 8)
 	for _, s := range forwarded {
-		if !signal.Ignored(s) { // as under nohup
+		if s != syscall.SIGHUP || !signal.Ignored(s) { // nohup has its way
 			signal.Notify(signals, s)
 		}
 	}
