@@ -79,7 +79,7 @@ func TestNoWorkerOutlivesALimit(t *testing.T) {
 	c := shared(t)
 	c.input("SELECT id AS n FROM range(0, 1000000000000, 1, 2)")
 	c.view("function 'repeat', copies '2'")
-	c.same("SELECT * FROM v LIMIT 3", "VALUES (0L), (0L), (1L) AS t(n)")
+	c.same("SELECT n % 1000 AS n FROM v LIMIT 3", "VALUES (0L), (0L), (1L) AS t(n)") // of either partition
 	c.eventually("the workers are gone", func() bool { return c.workers() == 0 })
 }
 

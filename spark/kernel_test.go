@@ -96,6 +96,9 @@ func TestViewsComposeWithJoinsAndEachOther(t *testing.T) {
 	c.view("kernel 'divide'")
 	c.exec("CREATE OR REPLACE TEMP VIEW w USING volley OPTIONS (input 'v', kernel 'stats', group_by 'd')")
 	c.same("SELECT sum(a.quotient + b.quotient + w.count) AS s FROM v a JOIN v b USING (k) JOIN w ON w.d = a.d", "SELECT sum(2 * (n DIV d) + 100) AS s FROM t")
+	c.exec("CACHE TABLE v")
+	c.same("SELECT sum(quotient) + (SELECT sum(sum) FROM w) AS s FROM v", "SELECT sum(n DIV d + n) AS s FROM t")
+	c.exec("UNCACHE TABLE v")
 
 	c.input("SELECT id AS n, 1L AS d FROM range(9) WHERE raise_error('ran') IS NULL DISTRIBUTE BY n")
 	c.view("kernel 'divide'")

@@ -40,7 +40,7 @@ func TestValuesStayValues(t *testing.T) {
 	}
 	got := c.rows("SELECT ? IS NULL AND ? AND ? = -128 AND ? = 5000000000 AND ? = 18446744073709551615 AND ? = 0.5 AND isnan(?) AND ? = X'01'"+
 		" AND ? = TIMESTAMP'2020-01-02 03:04:05' AND ? = DATE'1969-12-31' AND ? = INTERVAL 1 HOUR AND ? = array(1, 2) AS ok LIMIT ?",
-		nil, true, int8(-128), 5_000_000_000, uint64(math.MaxUint64), float32(0.5), math.NaN(), []byte{1},
+		nil, true, int8(-128), int64(5_000_000_000), uint64(math.MaxUint64), float32(0.5), math.NaN(), []byte{1},
 		time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC), spark.Date(-1), time.Hour, []int{1, 2}, 1)
 	if got[0]["ok"] != true {
 		t.Errorf("got %v", got)

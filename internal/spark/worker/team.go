@@ -25,11 +25,11 @@ func RegisterTeam[In, Out any](name string, function func(context.Context, *Task
 			if err != nil {
 				return fmt.Errorf("function %s: partition %d: joining the team: %w", name, conn.Partition, err)
 			}
-			// After a failure the process ends, which the other ranks learn at once.
 			err = runPartition(ctx, conn, f, func(ctx context.Context, t *Task, rows iter.Seq[In], emit func(Out)) error {
 				return function(ctx, t, team, rows, emit)
 			})
 			if err != nil {
+				team.Abort(err) // Spark reports whichever task fails first, so all must know why
 				return err
 			}
 			return team.Close()
