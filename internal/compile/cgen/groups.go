@@ -105,16 +105,17 @@ func unwrap(f *ir.Func) *ir.Func {
 // each writes loops over the items of a group. A fault within them is of the item in hand.
 func (w *writer) each(n *ir.Node) {
 	var place [3]string
-	for axis := 2; axis >= 0; axis-- {
-		if place[axis] = w.variable(n.Params[axis]); n.Args[axis].IsConst(1) {
-			w.assign(n.Params[axis], "0")
+	var loops string
+	for axis, param := range n.Params {
+		if place[axis] = w.variable(param); n.Args[axis].IsConst(1) {
+			w.assign(param, "0")
 		} else {
-			w.printf("EACH(%s,%d)", place[axis], n.Args[axis].Imm)
+			loops = fmt.Sprintf("EACH(%s,%d)", place[axis], n.Args[axis].Imm) + loops
 		}
 	}
 	outer, loop := w.failed, w.loop
 	w.failed, w.loop, w.member = new(label), nil, fmt.Sprintf("MEMBER(%s)", strings.Join(place[:], ","))
-	w.printf("{")
+	w.printf("%s{", loops)
 	w.body(n.Body, n)
 	if w.failed.name != "" {
 		w.printf("if(0){%s:rank=%s;goto %s;}", w.failed.name, w.member, w.jumpTo(outer))
