@@ -45,13 +45,17 @@ func Main(run func(ctx context.Context, world *Team) error) {
 			exit(lost)
 		}
 	})
+	returned := false
 	defer func() {
 		if value := recover(); value != nil {
 			world.Abort(fmt.Errorf("panic: %v", value))
 			panic(value)
+		} else if !returned { // the process would live on, and pass for a busy rank
+			exit(errors.New("its goroutine exited"))
 		}
 	}()
 	err = run(ctx, world)
+	returned = true
 	stopWatching()
 	if err == nil && !world.closed.Load() {
 		err = world.Close()
@@ -116,10 +120,8 @@ func start(ctx context.Context, job *boot.Job, err error) (*Team, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pgas: joining the job: %w", err)
 	}
-	world, err := newWorld(ctx, job.Endpoint)
-	if err == nil {
-		err = world.discoverSites(ctx)
-	}
+	world := newFamily(job.Endpoint).newTeam(worldID, ranksBelow(job.Size()))
+	err = world.discoverSites(ctx)
 	// A quicker rank may have joined and failed already. The first call reports that, as it does on the others.
 	if _, lost := errors.AsType[*RankError](err); err != nil && (!lost || job.Context().Err() == nil) {
 		job.Abort(err)

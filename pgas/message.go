@@ -102,6 +102,9 @@ func newMessage[T any](ctx context.Context, t *Team, data []T, peer, tag int) (*
 		return nil, fmt.Errorf("tag %d is negative", tag)
 	}
 	m.Peer, m.Channel, m.Data = t.members[peer], fabric.Channel{Team: t.id, Tag: int64(tag)}, bytesOf(data)
+	if m.element.size == 0 {
+		m.Data = make([]byte, len(data)) // so that the receiver learns their number
+	}
 	// The two ends must agree on the signature, so it holds the size of an element, and not the count.
 	m.Signature = fabric.Signature{uint64(m.element.size), ^uint64(0), uint64(messageName) | m.element.code}
 	return m, nil

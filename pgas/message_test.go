@@ -95,3 +95,14 @@ func TestMismatchedMessagesAreShownOnBothRanks(t *testing.T) {
 		}
 	}
 }
+
+func TestElementsOfNoSizeAreCounted(t *testing.T) {
+	pgastest.Run(t, 2, func(ctx context.Context, world *pgas.Team) error {
+		peer := 1 - world.Rank()
+		n, err := pgas.SendRecv(ctx, world, make([]struct{}, 3), peer, make([]struct{}, 2), peer, 0)
+		if err == nil && n != 2 {
+			t.Errorf("received %d elements, not 2", n)
+		}
+		return err
+	})
+}

@@ -164,8 +164,18 @@ func (f *family) hearQuestion(from int, body []byte) {
 
 // report returns the error of a call on a broken team.
 func (t *Team) report(call string, err error) error {
-	t.reported.Store(true)
+	t.firstReport()
 	return fmt.Errorf("pgas: %s: %w", call, broken(err))
+}
+
+// firstReport notes that the program is about to learn what broke the team, and reports whether
+// that is news to it. The other ranks hear first, since the program may exit at once.
+func (t *Team) firstReport() bool {
+	if t.reported.Swap(true) {
+		return false
+	}
+	t.ep.Spread()
+	return true
 }
 
 // A brokenError is why a team is broken. Only its text reaches the other ranks.

@@ -45,10 +45,6 @@ const worldID = 0
 // ErrClosed is the error of a call on a team, or on shared memory, after its Close.
 var ErrClosed = fabric.ErrClosed
 
-func newWorld(_ context.Context, ep *fabric.Endpoint) (*Team, error) {
-	return newFamily(ep).newTeam(worldID, ranksBelow(ep.Size())), nil
-}
-
 func ranksBelow(n int) []int {
 	ranks := make([]int, n)
 	for rank := range ranks {
@@ -144,7 +140,7 @@ func (t *Team) unreported() error {
 		if _, lost := errors.AsType[*fabric.RankError](err); err == nil || lost || errors.Is(err, ErrClosed) {
 			continue // the job's own errors are not the team's
 		}
-		if !team.reported.Swap(true) {
+		if team.firstReport() {
 			return fmt.Errorf("pgas: %w", broken(err))
 		}
 	}

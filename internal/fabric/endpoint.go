@@ -210,11 +210,7 @@ func (e *Endpoint) Start(ctx context.Context, roster Roster, carrier Carrier) er
 		return err
 	}
 	// The neighbours must have this rank's word before it can die, or they would never start.
-	var told sync.WaitGroup
-	for _, peer := range e.neighbours {
-		told.Go(e.serviceTo(peer).ping)
-	}
-	told.Wait()
+	e.pingNeighbours()
 	return nil
 }
 

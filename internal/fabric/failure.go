@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -138,11 +139,11 @@ func (e *Endpoint) fail(failure *RankError) {
 	}
 	e.announced = failure
 	services := slices.Clone(e.services)
-	e.mu.Unlock()
-
 	for _, s := range services {
 		s.announce(failure)
 	}
+	e.mu.Unlock()
+
 	deadline := time.Now().Add(farewellTime)
 	for _, s := range services {
 		if s.attached.Load() {
@@ -152,7 +153,13 @@ func (e *Endpoint) fail(failure *RankError) {
 	e.stop(failure)
 }
 
+// announce repeats the revocations first, since one may be the failure's cause, and may
+// still be on its way through the tree. The caller holds the endpoint's lock.
 func (s *service) announce(failure *RankError) {
+	for team, r := range s.e.revoked {
+		news := r.frame(team)
+		s.post(news.header, news.payload)
+	}
 	s.post(header{kind: kindFailure, words: Signature{uint64(failure.Rank)}}, text(failure.Reason))
 	s.finish()
 }
@@ -208,6 +215,26 @@ func (e *Endpoint) revokeLocked(team uint64, account *RevokedError, local error)
 	}
 	e.sweepSoon()
 	e.rouseAll()
+}
+
+// Spread gives the neighbours a moment to hear of all revocations. After it this rank
+// may exit, and the others will still learn why their team broke.
+func (e *Endpoint) Spread() {
+	told := make(chan struct{})
+	go func() {
+		defer close(told)
+		e.pingNeighbours()
+	}()
+	waitFor(told, time.Now().Add(farewellTime))
+}
+
+// pingNeighbours returns when they have handled all that was posted before, or the job has ended.
+func (e *Endpoint) pingNeighbours() {
+	var told sync.WaitGroup
+	for _, peer := range e.neighbours {
+		told.Go(e.serviceTo(peer).ping)
+	}
+	told.Wait()
 }
 
 // repeatRevocation tells a peer that waits in a revoked team, sooner than the tree may.
