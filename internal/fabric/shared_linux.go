@@ -80,21 +80,28 @@ func mapShared(file *os.File, size int) ([]byte, error) {
 	return memory, nil
 }
 
-// mapAligned maps a file at an address that suits huge pages, if it can fill one.
+// extent returns the bytes of address space that a mapping takes. Those that can fill a huge page take whole ones.
+func extent(size int) uintptr {
+	if size < hugePage {
+		return uintptr(size)
+	}
+	return (uintptr(size) + hugePage - 1) &^ (hugePage - 1)
+}
+
+// mapAligned maps a file at an address that suits huge pages, if it can fill one. It leaves no gap
+// below the last such mapping, so that those retired merge: a process may have only 65,530.
 func mapAligned(fd, size int) ([]byte, error) {
 	var at unsafe.Pointer
 	flags := unix.MAP_SHARED
 	if size >= hugePage {
-		page := uintptr(os.Getpagesize())
-		whole := (uintptr(size) + page - 1) &^ (page - 1)
-		room, err := unix.MmapPtr(-1, 0, nil, whole+hugePage, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+		room, err := unix.MmapPtr(-1, 0, nil, extent(size)+hugePage, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 		if err != nil {
 			return nil, err
 		}
-		before := -uintptr(room) % hugePage
-		at, flags = unsafe.Add(room, before), flags|unix.MAP_FIXED
-		_ = unix.MunmapPtr(room, before) // it may be empty
-		_ = unix.MunmapPtr(unsafe.Add(at, whole), hugePage-before)
+		after := uintptr(room) % hugePage
+		at, flags = unsafe.Add(room, hugePage-after), flags|unix.MAP_FIXED
+		_ = unix.MunmapPtr(room, hugePage-after)
+		_ = unix.MunmapPtr(unsafe.Add(at, extent(size)), after) // it may be empty
 	}
 	address, err := unix.MmapPtr(fd, 0, at, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, flags)
 	if err != nil {
@@ -105,13 +112,13 @@ func mapAligned(fd, size int) ([]byte, error) {
 
 func unmap(memory []byte) {
 	if memory != nil {
-		_ = unix.MunmapPtr(unsafe.Pointer(&memory[0]), uintptr(len(memory))) // it is a whole mapping
+		_ = unix.MunmapPtr(unsafe.Pointer(&memory[0]), extent(len(memory))) // it is a whole mapping
 	}
 }
 
 // retire frees shared memory but keeps its addresses for good, as private zeros: a slice of it may live on.
 func retire(memory []byte) error {
-	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&memory[0]), uintptr(len(memory)),
+	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&memory[0]), extent(len(memory)),
 		unix.PROT_READ|unix.PROT_WRITE, unix.MAP_FIXED|unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	return os.NewSyscallError("mmap", err)
 }
