@@ -72,6 +72,7 @@ func (s *stream) write(h *header, payload []byte) (int, bool) {
 	if !s.flush() {
 		return 0, false
 	}
+	orderForRaceDetector()
 	s.out, s.sent = h.appendTo(s.out[:0]), 0
 	if len(payload) > gatherLimit {
 		return s.push(payload), true
@@ -127,6 +128,7 @@ func (s *stream) next(h *header) bool {
 		s.check(err)
 		return false
 	}
+	orderForRaceDetector()
 	s.unread, s.payload = s.unread[headerSize:], 0
 	return true
 }
