@@ -161,7 +161,7 @@ func (e *Engine) shelve(c *command, planned spread.Command, extra Extra) {
 
 // send gives each child the command's header and, if they are new, the tasks of its branch.
 func (e *Engine) send(c *command, withTasks bool) {
-	l, head := e.member.link, c.header.append(newLetter())
+	l, head := e.member.link, c.append(newLetter())
 	for _, child := range l.children {
 		letter := slices.Clone(head)
 		for rank := child.First; withTasks && rank < child.End; rank++ {

@@ -116,7 +116,9 @@ func TestALaunchThatNeedsMoreThanARankHasNamesItsLine(t *testing.T) {
 		const n = 5 << 20
 		q, large, index := volley.NewQueue(s.Engine), volley.NewArray[int32](n), volley.ArrayOf(reversed(1000))
 		check(kernels.NumberKernel.Enqueue(q, volley.Over(n), 0, large).Wait(s.ctx))
-		err := kernels.GatherKernel.Enqueue(q, volley.Over(1000), volley.NewArray[int32](1000), large, index).Wait(s.ctx)
+		out := volley.NewArray[int32](1000)
+		kernels.GatherKernel.Enqueue(q, volley.Over(1000), out, large, index)
+		err := out.Read(s.ctx, make([]int32, 1000))
 		if !errors.Is(err, driver.ErrOutOfMemory) || !strings.Contains(err.Error(), "kernels.go:72: one rank's items may reach over 20 MiB of src") {
 			t.Errorf("got %v", err)
 		}

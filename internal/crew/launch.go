@@ -46,7 +46,8 @@ func (e *Engine) Start(ctx context.Context, j *driver.Job) (wait func() error, e
 		}
 	}
 	if err := e.launch(ctx, c, l); err != nil {
-		return nil, err
+		// As a job that failed, it also fails the readers of what it should have written.
+		return func() error { return err }, nil
 	}
 	return func() error {
 		defer c.releaseArgs()

@@ -3,10 +3,15 @@ package crew_test
 import (
 	"errors"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/crew/kernels"
+	"github.com/volley-hpc/volley/internal/enginetest"
 )
 
 // perStep returns the bytes that a step sends, commands and reports included, once its data is in place.
@@ -107,6 +112,40 @@ func TestOnlyWhatGainsLeavesRankZeroUnderAuto(t *testing.T) {
 		must(kernels.ChurnKernel.Run(s.ctx, volley.Over(3000).On(s.Engine), 10_000))
 		if s.sent() == before {
 			t.Error("a long launch stayed on rank 0")
+		}
+	})
+}
+
+// Rank 1 cannot finish its first launch until rank 0 has begun the next, which a round trip would forbid.
+// For that launch rank 0 lacks a halo from rank 1, so it can only be computing its interior.
+func TestLaunchesStreamAndInteriorsDoNotWaitForHalos(t *testing.T) {
+	const n = 1 << 16
+	first, second := enginetest.New("first", 1<<30), enginetest.New("second", 1<<30)
+	ahead := make(chan struct{})
+	began := sync.OnceFunc(func() { close(ahead) })
+	var holding atomic.Bool
+	first.Before = func(j *driver.Job) {
+		if holding.Load() && j.Kernel.Name == "Clamped" {
+			began()
+		}
+	}
+	second.Before = func(*driver.Job) {
+		if holding.Load() {
+			select {
+			case <-ahead:
+			case <-time.After(time.Minute):
+				t.Error("rank 0 waited for rank 1")
+				began()
+			}
+		}
+	}
+	job{ranks: 2, device: func(rank int) volley.Device { return []volley.Device{first, second}[rank] }}.run(t, func(s *session) {
+		q, a, b := volley.NewQueue(s.Engine), volley.NewArray[int32](n), volley.NewArray[int32](n)
+		for _, hold := range []bool{false, true} {
+			holding.Store(hold)
+			kernels.NumberKernel.Enqueue(q, volley.Over(n), 0, a)
+			kernels.ClampedKernel.Enqueue(q, volley.Over(n), b, a)
+			check(q.Wait(s.ctx))
 		}
 	})
 }
