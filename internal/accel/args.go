@@ -12,6 +12,7 @@ type header struct {
 	size, origin, first       [3]int64
 	from, to                  int64
 	stride                    [2]int64
+	zero                      uint64
 	shared                    uint64
 	count, inside, span, done [3]uint32
 	run, per, across, copied  uint32

@@ -138,3 +138,13 @@ func dawdle(it volley.Item, rounds int, divisors []int32, out []uint32) {
 	}
 	out[it.X] = v / uint32(divisors[it.X])
 }
+
+// stir reads at indexes that wrap round, in a group whose middle size is one.
+//
+//volley:kernel group=64x1x2
+func stir(it volley.Item, in, out []int32, s volley.Local[[2][256]int32]) {
+	i, own, at := it.Local().X, &s[it.Local().Z], it.Z*it.Size().X+it.X
+	own[i], own[i+64] = in[at], -in[at]
+	it.Barrier()
+	out[at] = own[i*3%64] + own[uint8(i*5+70)]
+}

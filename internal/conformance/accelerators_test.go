@@ -125,3 +125,17 @@ func TestFirstOfManyFaultsIsReported(t *testing.T) {
 		}
 	})
 }
+
+func TestStridedIndexesThatWrapInAGroup(t *testing.T) {
+	in := randomValues[int32](128*2, 1000)
+	want := tabulate(len(in), func(at int) int32 {
+		group := in[at/64*64:][:64]
+		own := slices.Concat(group, tabulate(64, func(i int) int32 { return -group[i] }), make([]int32, 128))
+		return own[at*3%64] + own[uint8(at%64*5+70)]
+	})
+	onEveryDevice(t, func(t target) {
+		got := make([]int32, len(in))
+		t.must(stirKernel.Run(t.Context(), t.over(128, 1, 2), in, got))
+		checkSame(t, got, want, "results")
+	})
+}

@@ -1165,7 +1165,7 @@ L1:;AGREE;
 #line 108
 v9=(u16)IN_GROUP(0);
 #line 110
-v10=(IN_GROUP(0)+1)%8;v11=v10*2;v12=(v10*8)+4;
+v10=OPAQUE(u64,(IN_GROUP(0)+1)%8);v11=v10*2;v12=(v10*8)+4;
 v13=(u64)1<v3;
 #line 113
 v14=IN_GROUP(0)==5;
@@ -1207,7 +1207,7 @@ L1:;AGREE;
 #line 108
 v9=(u16)IN_GROUP(0);
 #line 110
-v10=(IN_GROUP(0)+1)%8;v11=v10*2;v12=(v10*8)+4;
+v10=OPAQUE(u64,(IN_GROUP(0)+1)%8);v11=v10*2;v12=(v10*8)+4;
 #line 113
 v13=IN_GROUP(0)==5;
 #line 107
@@ -1255,97 +1255,97 @@ UPDATE(load_u32,u32,u32,e,NATIVE_none)
 UPDATE(store_u32,u32,u32,v,NATIVE_none)
 ITEM(general){BEGIN bool v26,v34;u16 v12,v23;u32 v11,v13,v17,v27,v29,v30,v38,v40;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v14,v15,v16,v18,v19,v20,v21,v24,v25,v28,v31,v32,v33,v35,v36,v37,v39;f64 v22;START(end)
 #line 100 "go_file_0"
-v1=0;v2=0;EACH(v3,8){L(any_u64,16)[v3]=0;L(any_u64,16)[v3+8]=0;if((i64)v3<1){L(any_u32,144)[v3]=0;}}
-v4=(x*8)+a->origin[0];v5=0;v6=0;EACH(v7,8){v8=(v4+v7)*3;CHECK(v8<=a->len[0],0,v8,a->len[0],L1)v9=a->len[0]-v8;
-CHECK((u64)0<v9,1,0,v9,L1)v10=G(u64,0)[v8];CHECK(v10<a->len[1],2,v10,a->len[1],L1)v11=G(u32,1)[v10];v12=L(u16,16)[(v7*8)+4];
-if(v7==0){
+v2=0;v3=0;EACH(v1,8){L(any_u64,16)[v1]=0;L(any_u64,16)[v1+8]=0;if((i64)v1<1){L(any_u32,144)[v1]=0;}}
+v4=(x*8)+a->origin[0];v6=0;v7=0;EACH(v5,8){v8=(v4+v5)*3;CHECK(v8<=a->len[0],0,v8,a->len[0],L1)v9=a->len[0]-v8;
+CHECK((u64)0<v9,1,0,v9,L1)v10=G(u64,0)[v8];CHECK(v10<a->len[1],2,v10,a->len[1],L1)v11=G(u32,1)[v10];v12=L(u16,16)[(v5*8)+4];
+if(v5==0){
 #line 83 "go_file_1"
 plain_local_store_u32(L(u32,144),0,3,0);}
 #line 107 "go_file_0"
-L(u32,160)[v7]=v11+((u32)(i16)v12);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}for(;;){
+L(u32,160)[v5]=v11+((u32)(i16)v12);if(0){L1:rank=MEMBER(v5,v6,v7);goto end;}}for(;;){
 #line 80 "go_file_1"
 v13=plain_local_load_u32(L(u32,144),0,0,0);
 #line 107 "go_file_0"
 if(!(0<(i32)v13)){break;}
-v14=0;v15=0;EACH(v16,8){v17=L(u32,160)[v16];L(u64,16)[v16*2]=bits_f64((f64)(i32)v17);L(u16,16)[(v16*8)+4]=(u16)v16;}
+v15=0;v16=0;EACH(v14,8){v17=L(u32,160)[v14];L(u64,16)[v14*2]=bits_f64((f64)(i32)v17);L(u16,16)[(v14*8)+4]=(u16)v14;}
 #line 110
-v18=0;v19=0;EACH(v20,8){v21=(v20+1)%8;v22=to_f64(L(u64,16)[v21*2]);v23=L(u16,16)[(v21*8)+4];
+v19=0;v20=0;EACH(v18,8){v21=OPAQUE(u64,(v18+1)%8);v22=to_f64(L(u64,16)[v21*2]);v23=L(u16,16)[(v21*8)+4];
 #line 101
-v24=(v4+v20)*3;v25=a->len[0]-v24;
+v24=(v4+v18)*3;v25=a->len[0]-v24;
 #line 111
-v26=(u64)1<v25;v27=L(u32,160)[v20];
+v26=(u64)1<v25;v27=L(u32,160)[v18];
 #line 110
 if(((u16)((i16)v23%2))==0){
 CHECK(v26,6,1,v25,L2)v28=G(u64,0)[v24+1];CHECK(v28<a->len[1],7,v28,a->len[1],L2)v29=G(u32,1)[v28];
 #line 110
 v30=v27+((floattoint_u32_f64(v22))+v29);}else{v30=v27;}
 #line 113
-if(v20==5){
+if(v18==5){
 #line 94 "go_file_1"
 plain_local_add_u32(L(u32,144),0,-1,0);}
 #line 107 "go_file_0"
-L(u32,160)[v20]=v30;if(0){L2:rank=MEMBER(v20,v19,v18);goto end;}}POLL(327,end)}
+L(u32,160)[v18]=v30;if(0){L2:rank=MEMBER(v18,v19,v20);goto end;}}POLL(327,end)}
 #line 100
-v31=0;v32=0;EACH(v33,8){
+v32=0;v33=0;EACH(v31,8){
 #line 118
-v34=v33==2;
+v34=v31==2;
 #line 121
-v35=v4+v33;
+v35=v4+v31;
 #line 101
 v36=v35*3;v37=a->len[0]-v36;
 #line 121
-v38=L(u32,160)[v33];
+v38=L(u32,160)[v31];
 #line 100
 
 #line 118
 if(v34){goto L3;}
 #line 121
-CHECK((u64)2<v37,8,2,v37,L4)v39=G(u64,0)[v36+2];CHECK(v39<a->len[1],9,v39,a->len[1],L4)v40=G(u32,1)[v39];CHECK(v35<a->len[2],10,v35,a->len[2],L4)G(u32,2)[v35]=v38+v40;L3:;if(0){L4:rank=MEMBER(v33,v32,v31);goto end;}}END}
+CHECK((u64)2<v37,8,2,v37,L4)v39=G(u64,0)[v36+2];CHECK(v39<a->len[1],9,v39,a->len[1],L4)v40=G(u32,1)[v39];CHECK(v35<a->len[2],10,v35,a->len[2],L4)G(u32,2)[v35]=v38+v40;L3:;if(0){L4:rank=MEMBER(v31,v32,v33);goto end;}}END}
 ITEM(fast){BEGIN bool v30;u16 v10,v21;u32 v9,v11,v15,v23,v25,v26,v34,v36;u64 v1,v2,v3,v4,v5,v6,v7,v8,v12,v13,v14,v16,v17,v18,v19,v22,v24,v27,v28,v29,v31,v32,v33,v35;f64 v20;START(end)
 #line 100 "go_file_0"
-v1=0;v2=0;EACH(v3,8){L(any_u64,16)[v3]=0;L(any_u64,16)[v3+8]=0;if((i64)v3<1){L(any_u32,144)[v3]=0;}}
-v4=(x*8)+a->origin[0];v5=0;v6=0;EACH(v7,8){
-v8=G(u64,0)[(v4+v7)*3];CHECK(v8<a->len[1],2,v8,a->len[1],L1)v9=G(u32,1)[v8];v10=L(u16,16)[(v7*8)+4];
-if(v7==0){
+v2=0;v3=0;EACH(v1,8){L(any_u64,16)[v1]=0;L(any_u64,16)[v1+8]=0;if((i64)v1<1){L(any_u32,144)[v1]=0;}}
+v4=(x*8)+a->origin[0];v6=0;v7=0;EACH(v5,8){
+v8=G(u64,0)[(v4+v5)*3];CHECK(v8<a->len[1],2,v8,a->len[1],L1)v9=G(u32,1)[v8];v10=L(u16,16)[(v5*8)+4];
+if(v5==0){
 #line 83 "go_file_1"
 plain_local_store_u32(L(u32,144),0,3,0);}
 #line 107 "go_file_0"
-L(u32,160)[v7]=v9+((u32)(i16)v10);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}for(;;){
+L(u32,160)[v5]=v9+((u32)(i16)v10);if(0){L1:rank=MEMBER(v5,v6,v7);goto end;}}for(;;){
 #line 80 "go_file_1"
 v11=plain_local_load_u32(L(u32,144),0,0,0);
 #line 107 "go_file_0"
 if(!(0<(i32)v11)){break;}
-v12=0;v13=0;EACH(v14,8){v15=L(u32,160)[v14];L(u64,16)[v14*2]=bits_f64((f64)(i32)v15);L(u16,16)[(v14*8)+4]=(u16)v14;}
+v13=0;v14=0;EACH(v12,8){v15=L(u32,160)[v12];L(u64,16)[v12*2]=bits_f64((f64)(i32)v15);L(u16,16)[(v12*8)+4]=(u16)v12;}
 #line 110
-v16=0;v17=0;EACH(v18,8){v19=(v18+1)%8;v20=to_f64(L(u64,16)[v19*2]);v21=L(u16,16)[(v19*8)+4];
-v22=((v4+v18)*3)+1;v23=L(u32,160)[v18];
+v17=0;v18=0;EACH(v16,8){v19=OPAQUE(u64,(v16+1)%8);v20=to_f64(L(u64,16)[v19*2]);v21=L(u16,16)[(v19*8)+4];
+v22=((v4+v16)*3)+1;v23=L(u32,160)[v16];
 #line 110
 if(((u16)((i16)v21%2))==0){
 v24=G(u64,0)[v22];CHECK(v24<a->len[1],7,v24,a->len[1],L2)v25=G(u32,1)[v24];
 #line 110
 v26=v23+((floattoint_u32_f64(v20))+v25);}else{v26=v23;}
 #line 113
-if(v18==5){
+if(v16==5){
 #line 94 "go_file_1"
 plain_local_add_u32(L(u32,144),0,-1,0);}
 #line 107 "go_file_0"
-L(u32,160)[v18]=v26;if(0){L2:rank=MEMBER(v18,v17,v16);goto end;}}POLL(303,end)}
+L(u32,160)[v16]=v26;if(0){L2:rank=MEMBER(v16,v17,v18);goto end;}}POLL(303,end)}
 #line 100
-v27=0;v28=0;EACH(v29,8){
+v28=0;v29=0;EACH(v27,8){
 #line 118
-v30=v29==2;
+v30=v27==2;
 #line 121
-v31=v4+v29;
+v31=v4+v27;
 #line 101
 v32=v31*3;v33=a->len[0]-v32;
 #line 121
-v34=L(u32,160)[v29];
+v34=L(u32,160)[v27];
 #line 100
 
 #line 118
 if(v30){goto L3;}
 #line 121
-CHECK((u64)2<v33,8,2,v33,L4)v35=G(u64,0)[v32+2];CHECK(v35<a->len[1],9,v35,a->len[1],L4)v36=G(u32,1)[v35];CHECK(v31<a->len[2],10,v31,a->len[2],L4)G(u32,2)[v31]=v34+v36;L3:;if(0){L4:rank=MEMBER(v29,v28,v27);goto end;}}END}
+CHECK((u64)2<v33,8,2,v33,L4)v35=G(u64,0)[v32+2];CHECK(v35<a->len[1],9,v35,a->len[1],L4)v36=G(u32,1)[v35];CHECK(v31<a->len[2],10,v31,a->len[2],L4)G(u32,2)[v31]=v34+v36;L3:;if(0){L4:rank=MEMBER(v27,v28,v29);goto end;}}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go", "sync/atomic/type.go"},
 				Buffers:     3,
@@ -1530,6 +1530,193 @@ CHECK(v2!=0,2,0,0,end)G(u32,1)[x]=divu_u32(v8,v2);END}
 			Cost:       127,
 			FastFaults: true,
 			Polls:      true,
+		},
+	},
+}
+
+// stirKernel launches the kernel stir.
+var stirKernel stirLauncher
+
+// stirLauncher is the type of stirKernel.
+type stirLauncher struct{}
+
+// Run runs stir for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (stirLauncher) Run(ctx context.Context, r volley.Range, in []int32, out []int32) error {
+	kernel := &volley_stirKernel
+	var args volley_stirKernel_args
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs stir for X from 0 to n-1 on this goroutine.
+// It panics where Run would fail.
+func (stirLauncher) Call(n int, in []int32, out []int32) {
+	kernel := &volley_stirKernel
+	var args volley_stirKernel_args
+	args.in = in
+	args.out = out
+	launch.Share(&args)
+	if launch.Never() {
+		stir(volley.Item{}, args.in, args.out, args.s)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (stirLauncher) Enqueue(q *volley.Queue, r volley.Range, in *volley.Array[int32], out *volley.Array[int32]) volley.Event {
+	var args volley_stirKernel_args
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_stirKernel.Enqueue(q, &r, &args)
+}
+
+type volley_stirKernel_args struct {
+	in  []int32
+	out []int32
+	s   volley.Local[[2][256]int32]
+}
+
+var volley_stirKernel = launch.Kernel[volley_stirKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_stirKernel_args) launch.None {
+		stir(it, args.in, args.out, args.s)
+		return launch.None{}
+	}),
+	Locals: func(args *volley_stirKernel_args) {
+		args.s = launch.Zero(args.s)
+	},
+	Entries: []launch.Entry[volley_stirKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_stirKernel_AVX2,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 236367},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_stirKernel_AVX512,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 185804},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_stirKernel_NEON,
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 226865},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "stir",
+		Package:  "github.com/volley-hpc/volley/internal/conformance",
+		Dir:      launch.Here(),
+		Launcher: "stir",
+		Params:   []string{"in", "out", ""},
+		Obstacle: "github.com/volley-hpc/volley/internal/conformance/accelerators.go:145: it has work-groups",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".in []int32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []int32"},
+				Use:   launch.Written,
+			},
+		},
+		Group: [3]int{64, 1, 2},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 146, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 147, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/internal/conformance/accelerators.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 2}, 4: {Op: footprint.Size}, 5: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"accelerators.go:147", "accelerators.go:149"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Local", File: "../../group.go", Length: 27, Hash: 0x6f6e3205b45391f9},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
+			{Name: "Member", File: "../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "stir", File: "accelerators.go", Length: 429, Hash: 0xaffb6566b0338761},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v3,v5,v6;u64 v1,v2,v4;
+#line 146 "go_file_0"
+v1=IN_GROUP(2)*256;v2=((((z*2)+a->origin[2])+IN_GROUP(2))*a->size[0])+(((x*64)+a->origin[0])+IN_GROUP(0));
+CHECK(v2<a->len[0],1,v2,a->len[0],L1)v3=G(u32,0)[v2];v4=v1+IN_GROUP(0);L(u32,16)[v4]=v3;L(u32,16)[v4+64]=-v3;
+L1:;AGREE;
+v5=L(u32,16)[v1+(OPAQUE(u64,(IN_GROUP(0)*3)%64))];v6=L(u32,16)[v1+(OPAQUE(u64,(u64)((u8)((IN_GROUP(0)*5)+70))))];CHECK(v2<a->len[1],7,v2,a->len[1],end)G(u32,1)[v2]=v5+v6;END}
+ITEM(fast){BEGIN u32 v3,v5,v6;u64 v1,v2,v4;
+#line 146 "go_file_0"
+v1=IN_GROUP(2)*256;v2=((((z*2)+a->origin[2])+IN_GROUP(2))*a->size[0])+(((x*64)+a->origin[0])+IN_GROUP(0));
+v3=G(u32,0)[v2];v4=v1+IN_GROUP(0);L(u32,16)[v4]=v3;L(u32,16)[v4+64]=-v3;
+BARRIER;
+v5=L(u32,16)[v1+(OPAQUE(u64,(IN_GROUP(0)*3)%64))];v6=L(u32,16)[v1+(OPAQUE(u64,(u64)((u8)((IN_GROUP(0)*5)+70))))];G(u32,1)[v2]=v5+v6;END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+			Buffers:     2,
+			Group:       [3]int{64, 1, 2},
+			LocalMemory: 2064,
+			Fast:        true,
+			Interior:    "first:0 const:0 size:0 item:2 mul:2,3 const:2 mul:4,5 origin:2 mul:2,7 add:6,8 origin:0 add:9,10 const:6 shr:11,12 sub:1,13 const:-18014398509481984 max:14,15 max:0,16 const:1 const:268435456 const:134217728 add:2,20 ltu:19,21 sub:18,22 add:3,20 ltu:19,24 sub:18,25 and:23,26 add:7,20 ltu:19,28 sub:18,29 and:27,30 const:36028797018963968 const:18014398509481984 add:10,33 ltu:32,34 sub:18,35 and:31,36 end:0 const:-2 mul:4,39 sub:40,8 sub:41,10 sub:42,2 len:0 add:43,44 const:-64 add:45,46 shr:47,12 add:48,18 min:49,33 len:1 add:43,51 add:52,46 shr:53,12 add:54,18 min:50,55 min:38,56 select:37,57,17 const:29 results:17,58,59",
+			Cost:        33,
+			Serial: &launch.Text{
+				Source: `ITEM(general){BEGIN u32 v11,v17,v18;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v14,v15,v16,v19;
+#line 145 "go_file_0"
+v2=0;EACH(v3,2)EACH(v1,64){v4=v1+(v3*64);L(any_u32,16)[v4]=0;L(any_u32,16)[v4+128]=0;L(any_u32,16)[v4+256]=0;L(any_u32,16)[v4+384]=0;}
+#line 147
+v5=(z*2)+a->origin[2];v6=(x*64)+a->origin[0];
+#line 146
+v8=0;EACH(v9,2)EACH(v7,64){v10=((v5+v9)*a->size[0])+(v6+v7);
+CHECK(v10<a->len[0],1,v10,a->len[0],L1)v11=G(u32,0)[v10];v12=v7+(v9*256);L(u32,16)[v12]=v11;L(u32,16)[v12+64]=-v11;if(0){L1:rank=MEMBER(v7,v8,v9);goto end;}}
+#line 149
+v14=0;EACH(v15,2)EACH(v13,64){
+#line 146
+v16=v15*256;
+#line 149
+v17=L(u32,16)[(OPAQUE(u64,(v13*3)%64))+v16];v18=L(u32,16)[v16+(OPAQUE(u64,(u64)((u8)((v13*5)+70))))];
+#line 146
+v19=(a->size[0]*(v5+v15))+(v6+v13);
+#line 149
+CHECK(v19<a->len[1],7,v19,a->len[1],L2)G(u32,1)[v19]=v17+v18;if(0){L2:rank=MEMBER(v13,v14,v15);goto end;}}END}
+ITEM(fast){BEGIN u32 v10,v16,v17;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v11,v12,v13,v14,v15;
+#line 145 "go_file_0"
+v2=0;EACH(v3,2)EACH(v1,64){v4=v1+(v3*64);L(any_u32,16)[v4]=0;L(any_u32,16)[v4+128]=0;L(any_u32,16)[v4+256]=0;L(any_u32,16)[v4+384]=0;}
+#line 147
+v5=(z*2)+a->origin[2];v6=(x*64)+a->origin[0];
+#line 146
+v8=0;EACH(v9,2)EACH(v7,64){
+v10=G(u32,0)[((v5+v9)*a->size[0])+(v6+v7)];v11=v7+(v9*256);L(u32,16)[v11]=v10;L(u32,16)[v11+64]=-v10;}
+#line 149
+v13=0;EACH(v14,2)EACH(v12,64){
+#line 146
+v15=v14*256;
+#line 149
+v16=L(u32,16)[(OPAQUE(u64,(v12*3)%64))+v15];v17=L(u32,16)[v15+(OPAQUE(u64,(u64)((u8)((v12*5)+70))))];G(u32,1)[(a->size[0]*(v5+v14))+(v6+v12)]=v16+v17;}END}
+`,
+				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/accelerators.go"},
+				Buffers:     2,
+				Group:       [3]int{64, 1, 2},
+				LocalMemory: 2064,
+				Fast:        true,
+				Interior:    "first:0 const:0 size:0 item:2 mul:2,3 const:2 mul:4,5 origin:2 mul:2,7 add:6,8 origin:0 add:9,10 const:6 shr:11,12 sub:1,13 const:-18014398509481984 max:14,15 max:0,16 const:1 const:268435456 const:134217728 add:2,20 ltu:19,21 sub:18,22 add:3,20 ltu:19,24 sub:18,25 and:23,26 add:7,20 ltu:19,28 sub:18,29 and:27,30 const:36028797018963968 const:18014398509481984 add:10,33 ltu:32,34 sub:18,35 and:31,36 end:0 const:-2 mul:4,39 sub:40,8 sub:41,10 sub:42,2 len:0 add:43,44 const:-64 add:45,46 shr:47,12 add:48,18 min:49,33 len:1 add:43,51 add:52,46 shr:53,12 add:54,18 min:50,55 min:38,56 select:37,57,17 const:5128 const:128 div:59,60 results:17,58,61",
+				Cost:        44,
+			},
 		},
 	},
 }
@@ -2922,7 +3109,7 @@ ITEM(general){BEGIN u32 v1,v2,v4,v6,v7;u64 v3,v5,v8;START(end)
 #line 121 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];
 v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
-v5=v3&63;CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(v2*5)+v6;
+v5=OPAQUE(u64,v3&63);CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(v2*5)+v6;
 #line 122
 v8=v3+1;POLL(11,end)v2=v7;v3=v8;}
 #line 125
@@ -2933,7 +3120,7 @@ ITEM(fast){BEGIN u32 v1,v2,v4,v6,v7;u64 v3,v5,v8;
 #line 121 "go_file_0"
 v1=G(u32,0)[x];
 v2=v1;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
-v5=v3&63;CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(v2*5)+v6;
+v5=OPAQUE(u64,v3&63);CHECK(v5<a->len[0],1,v5,a->len[0],end)v6=G(u32,0)[v5];v7=(v2*5)+v6;
 #line 122
 v8=v3+1;v2=v7;v3=v8;}
 #line 125
@@ -3467,18 +3654,18 @@ v4=L(u32,16)[IN_GROUP(1)+(IN_GROUP(0)*17)];G(u32,1)[IN_GROUP(0)+(v1+((v2+IN_GROU
 			Serial: &launch.Text{
 				Source: `ITEM(general){BEGIN u32 v13,v17;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15,v16,v18;
 #line 11 "go_file_0"
-v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;if((i64)v4<16){L(any_u32,16)[v4+256]=0;}}
+v3=0;EACH(v2,16)EACH(v1,16){v4=v1+(v2*16);L(any_u32,16)[v4]=0;if((i64)v4<16){L(any_u32,16)[v4+256]=0;}}
 #line 13
-v5=y*16;v6=v5+a->origin[1];v7=x*16;v8=v7+a->origin[0];v9=0;EACH(v10,16)EACH(v11,16){v12=((v6+v10)*a->size[0])+(v8+v11);CHECK(v12<a->len[0],0,v12,a->len[0],L1)v13=G(u32,0)[v12];L(u32,16)[v11+(v10*17)]=v13;if(0){L1:rank=MEMBER(v11,v10,v9);goto end;}}
+v5=y*16;v6=v5+a->origin[1];v7=x*16;v8=v7+a->origin[0];v11=0;EACH(v10,16)EACH(v9,16){v12=((v6+v10)*a->size[0])+(v8+v9);CHECK(v12<a->len[0],0,v12,a->len[0],L1)v13=G(u32,0)[v12];L(u32,16)[v9+(v10*17)]=v13;if(0){L1:rank=MEMBER(v9,v10,v11);goto end;}}
 #line 15
-v14=0;EACH(v15,16)EACH(v16,16){v17=L(u32,16)[v15+(v16*17)];v18=v16+(v5+((v7+v15)*a->size[1]));CHECK(v18<a->len[1],5,v18,a->len[1],L2)G(u32,1)[v18]=v17;if(0){L2:rank=MEMBER(v16,v15,v14);goto end;}}END}
+v16=0;EACH(v15,16)EACH(v14,16){v17=L(u32,16)[v15+(v14*17)];v18=v14+(v5+((v7+v15)*a->size[1]));CHECK(v18<a->len[1],5,v18,a->len[1],L2)G(u32,1)[v18]=v17;if(0){L2:rank=MEMBER(v14,v15,v16);goto end;}}END}
 ITEM(fast){BEGIN u32 v12,v16;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v15;
 #line 11 "go_file_0"
-v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;if((i64)v4<16){L(any_u32,16)[v4+256]=0;}}
+v3=0;EACH(v2,16)EACH(v1,16){v4=v1+(v2*16);L(any_u32,16)[v4]=0;if((i64)v4<16){L(any_u32,16)[v4+256]=0;}}
 #line 13
-v5=y*16;v6=v5+a->origin[1];v7=x*16;v8=v7+a->origin[0];v9=0;EACH(v10,16)EACH(v11,16){v12=G(u32,0)[((v6+v10)*a->size[0])+(v8+v11)];L(u32,16)[v11+(v10*17)]=v12;}
+v5=y*16;v6=v5+a->origin[1];v7=x*16;v8=v7+a->origin[0];v11=0;EACH(v10,16)EACH(v9,16){v12=G(u32,0)[((v6+v10)*a->size[0])+(v8+v9)];L(u32,16)[v9+(v10*17)]=v12;}
 #line 15
-v13=0;EACH(v14,16)EACH(v15,16){v16=L(u32,16)[v14+(v15*17)];G(u32,1)[v15+(v5+((v7+v14)*a->size[1]))]=v16;}END}
+v15=0;EACH(v14,16)EACH(v13,16){v16=L(u32,16)[v14+(v13*17)];G(u32,1)[v13+(v5+((v7+v14)*a->size[1]))]=v16;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 				Buffers:     2,
@@ -3682,38 +3869,38 @@ G(u32,2)[v1+v4]=v7;END}
 			Serial: &launch.Text{
 				Source: `ITEM(general){BEGIN u32 v11,v13,v19,v20,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v48;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v14,v15,v16,v17,v18,v21,v43,v44,v45,v46,v47;START(end)
 #line 22 "go_file_0"
-v1=0;EACH(v2,10)EACH(v3,10){L(any_u32,816)[v3+(v2*10)]=0;}
+v3=0;EACH(v2,10)EACH(v1,10){L(any_u32,816)[v1+(v2*10)]=0;}
 v4=(y*10)+a->origin[1];v5=(x*10)+a->origin[0];
 #line 22
 v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){break;}
-v7=0;EACH(v8,10)EACH(v9,10){v10=v9+(v6+(a->scalar[0]*(v4+v8)));CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(u32,0)[v10];v12=(a->scalar[0]*(v6+v8))+(v5+v9);CHECK(v12<a->len[1],1,v12,a->len[1],L1)v13=G(u32,1)[v12];v14=v9+(v8*10);L(u32,16)[v14]=v11;L(u32,416)[v14]=v13;if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+v9=0;EACH(v8,10)EACH(v7,10){v10=v7+(v6+(a->scalar[0]*(v4+v8)));CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(u32,0)[v10];v12=(a->scalar[0]*(v6+v8))+(v5+v7);CHECK(v12<a->len[1],1,v12,a->len[1],L1)v13=G(u32,1)[v12];v14=v7+(v8*10);L(u32,16)[v14]=v11;L(u32,416)[v14]=v13;if(0){L1:rank=MEMBER(v7,v8,v9);goto end;}}
 #line 26
-v15=0;EACH(v16,10)EACH(v17,10){
+v17=0;EACH(v16,10)EACH(v15,10){
 #line 23
 v18=v16*10;
 #line 26
-v19=L(u32,16)[v18];v20=L(u32,416)[v17];v21=v17+v18;v22=L(u32,816)[v21];v23=L(u32,16)[v18+1];v24=L(u32,416)[v17+10];v25=L(u32,16)[v18+2];v26=L(u32,416)[v17+20];v27=L(u32,16)[v18+3];v28=L(u32,416)[v17+30];v29=L(u32,16)[v18+4];v30=L(u32,416)[v17+40];v31=(((((v19*v20)+v22)+(v23*v24))+(v25*v26))+(v27*v28))+(v29*v30);v32=L(u32,16)[v18+5];v33=L(u32,416)[v17+50];v34=L(u32,16)[v18+6];v35=L(u32,416)[v17+60];v36=L(u32,16)[v18+7];v37=L(u32,416)[v17+70];v38=L(u32,16)[v18+8];v39=L(u32,416)[v17+80];v40=L(u32,16)[v18+9];v41=L(u32,416)[v17+90];v42=((((v31+(v32*v33))+(v34*v35))+(v36*v37))+(v38*v39))+(v40*v41);
+v19=L(u32,16)[v18];v20=L(u32,416)[v15];v21=v15+v18;v22=L(u32,816)[v21];v23=L(u32,16)[v18+1];v24=L(u32,416)[v15+10];v25=L(u32,16)[v18+2];v26=L(u32,416)[v15+20];v27=L(u32,16)[v18+3];v28=L(u32,416)[v15+30];v29=L(u32,16)[v18+4];v30=L(u32,416)[v15+40];v31=(((((v19*v20)+v22)+(v23*v24))+(v25*v26))+(v27*v28))+(v29*v30);v32=L(u32,16)[v18+5];v33=L(u32,416)[v15+50];v34=L(u32,16)[v18+6];v35=L(u32,416)[v15+60];v36=L(u32,16)[v18+7];v37=L(u32,416)[v15+70];v38=L(u32,16)[v18+8];v39=L(u32,416)[v15+80];v40=L(u32,16)[v18+9];v41=L(u32,416)[v15+90];v42=((((v31+(v32*v33))+(v34*v35))+(v36*v37))+(v38*v39))+(v40*v41);
 #line 22
 L(u32,816)[v21]=v42;}v43=v6+10;POLL(8207,end)v6=v43;}
 #line 30
-v44=0;EACH(v45,10)EACH(v46,10){v47=(a->scalar[0]*(v4+v45))+(v5+v46);CHECK(v47<a->len[2],10,v47,a->len[2],L2)v48=L(u32,816)[v46+(v45*10)];G(u32,2)[v47]=v48;if(0){L2:rank=MEMBER(v46,v45,v44);goto end;}}END}
+v46=0;EACH(v45,10)EACH(v44,10){v47=(a->scalar[0]*(v4+v45))+(v5+v44);CHECK(v47<a->len[2],10,v47,a->len[2],L2)v48=L(u32,816)[v44+(v45*10)];G(u32,2)[v47]=v48;if(0){L2:rank=MEMBER(v44,v45,v46);goto end;}}END}
 ITEM(fast){BEGIN u32 v10,v11,v17,v18,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v45;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v12,v13,v14,v15,v16,v19,v41,v42,v43,v44;
 #line 22 "go_file_0"
-v1=0;EACH(v2,10)EACH(v3,10){L(any_u32,816)[v3+(v2*10)]=0;}
+v3=0;EACH(v2,10)EACH(v1,10){L(any_u32,816)[v1+(v2*10)]=0;}
 v4=(y*10)+a->origin[1];v5=(x*10)+a->origin[0];
 #line 22
 v6=0;for(;;){if(!((i64)v6<(i64)a->scalar[0])){break;}
-v7=0;EACH(v8,10)EACH(v9,10){v10=G(u32,0)[v9+(v6+(a->scalar[0]*(v4+v8)))];v11=G(u32,1)[(a->scalar[0]*(v6+v8))+(v5+v9)];v12=v9+(v8*10);L(u32,16)[v12]=v10;L(u32,416)[v12]=v11;}
+v9=0;EACH(v8,10)EACH(v7,10){v10=G(u32,0)[v7+(v6+(a->scalar[0]*(v4+v8)))];v11=G(u32,1)[(a->scalar[0]*(v6+v8))+(v5+v7)];v12=v7+(v8*10);L(u32,16)[v12]=v10;L(u32,416)[v12]=v11;}
 #line 26
-v13=0;EACH(v14,10)EACH(v15,10){
+v15=0;EACH(v14,10)EACH(v13,10){
 #line 23
 v16=v14*10;
 #line 26
-v17=L(u32,16)[v16];v18=L(u32,416)[v15];v19=v15+v16;v20=L(u32,816)[v19];v21=L(u32,16)[v16+1];v22=L(u32,416)[v15+10];v23=L(u32,16)[v16+2];v24=L(u32,416)[v15+20];v25=L(u32,16)[v16+3];v26=L(u32,416)[v15+30];v27=L(u32,16)[v16+4];v28=L(u32,416)[v15+40];v29=(((((v17*v18)+v20)+(v21*v22))+(v23*v24))+(v25*v26))+(v27*v28);v30=L(u32,16)[v16+5];v31=L(u32,416)[v15+50];v32=L(u32,16)[v16+6];v33=L(u32,416)[v15+60];v34=L(u32,16)[v16+7];v35=L(u32,416)[v15+70];v36=L(u32,16)[v16+8];v37=L(u32,416)[v15+80];v38=L(u32,16)[v16+9];v39=L(u32,416)[v15+90];v40=((((v29+(v30*v31))+(v32*v33))+(v34*v35))+(v36*v37))+(v38*v39);
+v17=L(u32,16)[v16];v18=L(u32,416)[v13];v19=v13+v16;v20=L(u32,816)[v19];v21=L(u32,16)[v16+1];v22=L(u32,416)[v13+10];v23=L(u32,16)[v16+2];v24=L(u32,416)[v13+20];v25=L(u32,16)[v16+3];v26=L(u32,416)[v13+30];v27=L(u32,16)[v16+4];v28=L(u32,416)[v13+40];v29=(((((v17*v18)+v20)+(v21*v22))+(v23*v24))+(v25*v26))+(v27*v28);v30=L(u32,16)[v16+5];v31=L(u32,416)[v13+50];v32=L(u32,16)[v16+6];v33=L(u32,416)[v13+60];v34=L(u32,16)[v16+7];v35=L(u32,416)[v13+70];v36=L(u32,16)[v16+8];v37=L(u32,416)[v13+80];v38=L(u32,16)[v16+9];v39=L(u32,416)[v13+90];v40=((((v29+(v30*v31))+(v32*v33))+(v34*v35))+(v36*v37))+(v38*v39);
 #line 22
 L(u32,816)[v19]=v40;}v41=v6+10;v6=v41;}
 #line 30
-v42=0;EACH(v43,10)EACH(v44,10){v45=L(u32,816)[v44+(v43*10)];G(u32,2)[(a->scalar[0]*(v4+v43))+(v5+v44)]=v45;}END}
+v44=0;EACH(v43,10)EACH(v42,10){v45=L(u32,816)[v42+(v43*10)];G(u32,2)[(a->scalar[0]*(v4+v43))+(v5+v42)]=v45;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 				Buffers:     3,
@@ -3900,32 +4087,32 @@ v7=L(u32,16)[0];CHECK(v1,4,x,a->len[1],end)G(u32,1)[x]=v7;}END}
 				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 ITEM(general){BEGIN bool v14;u32 v6,v12,v18;u64 v1,v2,v3,v4,v5,v7,v8,v9,v10,v11,v13,v15,v16,v17;START(end)
 #line 36 "go_file_0"
-v1=(x*64)+a->origin[0];v2=0;v3=0;EACH(v4,64){v5=v1+v4;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];L(u32,16)[v4]=v6;if(0){L1:rank=MEMBER(v4,v3,v2);goto end;}}
+v1=(x*64)+a->origin[0];v3=0;v4=0;EACH(v2,64){v5=v1+v2;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];L(u32,16)[v2]=v6;if(0){L1:rank=MEMBER(v2,v3,v4);goto end;}}
 v7=(u64)((i64)a->scalar[0]/2);for(;;){if(!(0<(i64)v7)){break;}
 #line 39
-v8=0;v9=0;EACH(v10,64){if((i64)v10<(i64)v7){
-v11=v7+v10;CHECK(v11<64,3,v11,64,L2)v12=L(u32,16)[v11];plain_local_add_u32(L(u32,16),v10,v12,0);}if(0){L2:rank=MEMBER(v10,v9,v8);goto end;}}
+v9=0;v10=0;EACH(v8,64){if((i64)v8<(i64)v7){
+v11=v7+v8;CHECK(v11<64,3,v11,64,L2)v12=L(u32,16)[v11];plain_local_add_u32(L(u32,16),v8,v12,0);}if(0){L2:rank=MEMBER(v8,v9,v10);goto end;}}
 #line 37
 v13=(u64)((i64)v7/2);POLL(582,end)v7=v13;}
 #line 44
 v14=x<a->len[1];
 #line 43
-v15=0;v16=0;EACH(v17,64){if(v17==0){
-v18=L(u32,16)[0];CHECK(v14,4,x,a->len[1],L3)G(u32,1)[x]=v18;}if(0){L3:rank=MEMBER(v17,v16,v15);goto end;}}END}
+v16=0;v17=0;EACH(v15,64){if(v15==0){
+v18=L(u32,16)[0];CHECK(v14,4,x,a->len[1],L3)G(u32,1)[x]=v18;}if(0){L3:rank=MEMBER(v15,v16,v17);goto end;}}END}
 ITEM(fast){BEGIN bool v13;u32 v5,v11,v17;u64 v1,v2,v3,v4,v6,v7,v8,v9,v10,v12,v14,v15,v16;START(end)
 #line 36 "go_file_0"
-v1=(x*64)+a->origin[0];v2=0;v3=0;EACH(v4,64){v5=G(u32,0)[v1+v4];L(u32,16)[v4]=v5;}
+v1=(x*64)+a->origin[0];v3=0;v4=0;EACH(v2,64){v5=G(u32,0)[v1+v2];L(u32,16)[v2]=v5;}
 v6=(u64)((i64)a->scalar[0]/2);for(;;){if(!(0<(i64)v6)){break;}
 #line 39
-v7=0;v8=0;EACH(v9,64){if((i64)v9<(i64)v6){
-v10=v6+v9;CHECK(v10<64,3,v10,64,L1)v11=L(u32,16)[v10];plain_local_add_u32(L(u32,16),v9,v11,0);}if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+v8=0;v9=0;EACH(v7,64){if((i64)v7<(i64)v6){
+v10=v6+v7;CHECK(v10<64,3,v10,64,L1)v11=L(u32,16)[v10];plain_local_add_u32(L(u32,16),v7,v11,0);}if(0){L1:rank=MEMBER(v7,v8,v9);goto end;}}
 #line 37
 v12=(u64)((i64)v6/2);POLL(582,end)v6=v12;}
 #line 44
 v13=x<a->len[1];
 #line 43
-v14=0;v15=0;EACH(v16,64){if(v16==0){
-v17=L(u32,16)[0];CHECK(v13,4,x,a->len[1],L2)G(u32,1)[x]=v17;}if(0){L2:rank=MEMBER(v16,v15,v14);goto end;}}END}
+v15=0;v16=0;EACH(v14,64){if(v14==0){
+v17=L(u32,16)[0];CHECK(v13,4,x,a->len[1],L2)G(u32,1)[x]=v17;}if(0){L2:rank=MEMBER(v14,v15,v16);goto end;}}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 				Buffers:     2,
@@ -4130,21 +4317,21 @@ G(u64,1)[v4]=v9;END}
 				Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33;START(end)
 #line 52 "go_file_0"
 v1=((u64)((i64)((((u64)((i64)(a->size[1]*z)/5))+y)*a->size[0])/3))+x;v2=v1*30;
-v3=(y*5)+a->origin[1];v4=(x*3)+a->origin[0];v5=(z*2)+a->origin[2];EACH(v6,2)EACH(v7,5)EACH(v8,3){
+v3=(y*5)+a->origin[1];v4=(x*3)+a->origin[0];v5=(z*2)+a->origin[2];EACH(v8,2)EACH(v7,5)EACH(v6,3){
 #line 51
-v9=v8+((v7+(v6*5))*3);
+v9=v6+((v7+(v8*5))*3);
 v10=v2+v9;
-CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(u64,0)[v10];L(u64,256)[v9]=v11+((((v3+v7)*10)+(v4+v8))+((v5+v6)*100));if(0){L1:rank=MEMBER(v8,v7,v6);goto end;}}
+CHECK(v10<a->len[0],0,v10,a->len[0],L1)v11=G(u64,0)[v10];L(u64,256)[v9]=v11+((((v3+v7)*10)+(v4+v6))+((v5+v8)*100));if(0){L1:rank=MEMBER(v6,v7,v8);goto end;}}
 v12=min_u64(a->len[0],30);v13=1;for(;;){if(!((i64)v13<(i64)v12)){break;}
-EACH(v14,2)EACH(v15,5)EACH(v16,3){
+EACH(v16,2)EACH(v15,5)EACH(v14,3){
 #line 51
-v17=v16+((v15+(v14*5))*3);
+v17=v14+((v15+(v16*5))*3);
 #line 55
 v18=L(u64,256)[v17];L(u64,16)[v17]=v18;}
 #line 57
-EACH(v19,2)EACH(v20,5)EACH(v21,3){
+EACH(v21,2)EACH(v20,5)EACH(v19,3){
 #line 51
-v22=v21+((v20+(v19*5))*3);
+v22=v19+((v20+(v21*5))*3);
 #line 58
 v23=L(u64,256)[v22];
 #line 57
@@ -4153,32 +4340,32 @@ v24=v22-v13;CHECK(v24<30,2,v24,30,L2)v25=L(u64,16)[v24];
 #line 57
 v26=v23+v25;}else{v26=v23;}
 #line 54
-L(u64,256)[v22]=v26;if(0){L2:rank=MEMBER(v21,v20,v19);goto end;}}v27=v13*2;POLL(667,end)v13=v27;}
+L(u64,256)[v22]=v26;if(0){L2:rank=MEMBER(v19,v20,v21);goto end;}}v27=v13*2;POLL(667,end)v13=v27;}
 #line 62
-EACH(v28,2)EACH(v29,5)EACH(v30,3){
+EACH(v30,2)EACH(v29,5)EACH(v28,3){
 #line 51
-v31=v30+((v29+(v28*5))*3);
+v31=v28+((v29+(v30*5))*3);
 v32=v2+v31;
 #line 62
-CHECK(v32<a->len[1],3,v32,a->len[1],L3)v33=L(u64,256)[v31];G(u64,1)[v32]=v33;if(0){L3:rank=MEMBER(v30,v29,v28);goto end;}}END}
+CHECK(v32<a->len[1],3,v32,a->len[1],L3)v33=L(u64,256)[v31];G(u64,1)[v32]=v33;if(0){L3:rank=MEMBER(v28,v29,v30);goto end;}}END}
 ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31;START(end)
 #line 52 "go_file_0"
 v1=((u64)((i64)((((u64)((i64)(a->size[1]*z)/5))+y)*a->size[0])/3))+x;v2=v1*30;
-v3=(y*5)+a->origin[1];v4=(x*3)+a->origin[0];v5=(z*2)+a->origin[2];EACH(v6,2)EACH(v7,5)EACH(v8,3){
+v3=(y*5)+a->origin[1];v4=(x*3)+a->origin[0];v5=(z*2)+a->origin[2];EACH(v8,2)EACH(v7,5)EACH(v6,3){
 #line 51
-v9=v8+((v7+(v6*5))*3);
+v9=v6+((v7+(v8*5))*3);
 #line 53
-v10=G(u64,0)[v2+v9];L(u64,256)[v9]=v10+((((v3+v7)*10)+(v4+v8))+((v5+v6)*100));}
+v10=G(u64,0)[v2+v9];L(u64,256)[v9]=v10+((((v3+v7)*10)+(v4+v6))+((v5+v8)*100));}
 v11=min_u64(a->len[0],30);v12=1;for(;;){if(!((i64)v12<(i64)v11)){break;}
-EACH(v13,2)EACH(v14,5)EACH(v15,3){
+EACH(v15,2)EACH(v14,5)EACH(v13,3){
 #line 51
-v16=v15+((v14+(v13*5))*3);
+v16=v13+((v14+(v15*5))*3);
 #line 55
 v17=L(u64,256)[v16];L(u64,16)[v16]=v17;}
 #line 57
-EACH(v18,2)EACH(v19,5)EACH(v20,3){
+EACH(v20,2)EACH(v19,5)EACH(v18,3){
 #line 51
-v21=v20+((v19+(v18*5))*3);
+v21=v18+((v19+(v20*5))*3);
 #line 58
 v22=L(u64,256)[v21];
 #line 57
@@ -4187,11 +4374,11 @@ v23=v21-v12;CHECK(v23<30,2,v23,30,L1)v24=L(u64,16)[v23];
 #line 57
 v25=v22+v24;}else{v25=v22;}
 #line 54
-L(u64,256)[v21]=v25;if(0){L1:rank=MEMBER(v20,v19,v18);goto end;}}v26=v12*2;POLL(667,end)v12=v26;}
+L(u64,256)[v21]=v25;if(0){L1:rank=MEMBER(v18,v19,v20);goto end;}}v26=v12*2;POLL(667,end)v12=v26;}
 #line 62
-EACH(v27,2)EACH(v28,5)EACH(v29,3){
+EACH(v29,2)EACH(v28,5)EACH(v27,3){
 #line 51
-v30=v29+((v28+(v27*5))*3);
+v30=v27+((v28+(v29*5))*3);
 #line 62
 v31=L(u64,256)[v30];G(u64,1)[v2+v30]=v31;}END}
 `,
@@ -4376,34 +4563,34 @@ v5=v3+48;v3=v5;}END}
 UPDATE(load_u32,u32,u32,e,NATIVE_none)
 ITEM(general){BEGIN u8 v9;u32 v15;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v16;
 #line 66 "go_file_0"
-v1=0;v2=0;EACH(v3,48){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+48]=0;if((i64)v3<4){L(any_u32,16)[v3+96]=0;}}
-v4=(x*48)+a->origin[0];v5=0;v6=0;EACH(v7,48){v8=v4+v7;CHECK(v8<a->len[0],0,v8,a->len[0],L1)v9=G(u8,0)[v8];v10=(u64)v9;CHECK(v10<100,1,v10,100,L1)
+v2=0;v3=0;EACH(v1,48){L(any_u32,16)[v1]=0;L(any_u32,16)[v1+48]=0;if((i64)v1<4){L(any_u32,16)[v1+96]=0;}}
+v4=(x*48)+a->origin[0];v6=0;v7=0;EACH(v5,48){v8=v4+v5;CHECK(v8<a->len[0],0,v8,a->len[0],L1)v9=G(u8,0)[v8];v10=(u64)v9;CHECK(v10<100,1,v10,100,L1)
 #line 94 "go_file_1"
-plain_local_add_u32(L(u32,16),v10,1,0);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}
+plain_local_add_u32(L(u32,16),v10,1,0);if(0){L1:rank=MEMBER(v5,v6,v7);goto end;}}
 #line 69 "go_file_0"
-v11=0;v12=0;EACH(v13,48){v14=v13;for(;;){if(!((i64)v14<100)){break;}
+v12=0;v13=0;EACH(v11,48){v14=v11;for(;;){if(!((i64)v14<100)){break;}
 CHECK(v14<100,2,v14,100,L2)
 #line 80 "go_file_1"
 v15=plain_local_load_u32(L(u32,16),v14,0,0);
 #line 70 "go_file_0"
 CHECK(v14<a->len[1],3,v14,a->len[1],L2)ACCUMULATE(1,add_u32,u32,v14,v15,0)
 #line 69
-v16=v14+48;v14=v16;}if(0){L2:rank=MEMBER(v13,v12,v11);goto end;}}END}
+v16=v14+48;v14=v16;}if(0){L2:rank=MEMBER(v11,v12,v13);goto end;}}END}
 ITEM(fast){BEGIN u8 v8;u32 v14;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v13,v15;
 #line 66 "go_file_0"
-v1=0;v2=0;EACH(v3,48){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+48]=0;if((i64)v3<4){L(any_u32,16)[v3+96]=0;}}
-v4=(x*48)+a->origin[0];v5=0;v6=0;EACH(v7,48){v8=G(u8,0)[v4+v7];v9=(u64)v8;CHECK(v9<100,1,v9,100,L1)
+v2=0;v3=0;EACH(v1,48){L(any_u32,16)[v1]=0;L(any_u32,16)[v1+48]=0;if((i64)v1<4){L(any_u32,16)[v1+96]=0;}}
+v4=(x*48)+a->origin[0];v6=0;v7=0;EACH(v5,48){v8=G(u8,0)[v4+v5];v9=(u64)v8;CHECK(v9<100,1,v9,100,L1)
 #line 94 "go_file_1"
-plain_local_add_u32(L(u32,16),v9,1,0);if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}
+plain_local_add_u32(L(u32,16),v9,1,0);if(0){L1:rank=MEMBER(v5,v6,v7);goto end;}}
 #line 69 "go_file_0"
-v10=0;v11=0;EACH(v12,48){v13=v12;for(;;){if(!((i64)v13<100)){break;}
+v11=0;v12=0;EACH(v10,48){v13=v10;for(;;){if(!((i64)v13<100)){break;}
 CHECK(v13<100,2,v13,100,L2)
 #line 80 "go_file_1"
 v14=plain_local_load_u32(L(u32,16),v13,0,0);
 #line 70 "go_file_0"
 CHECK(v13<a->len[1],3,v13,a->len[1],L2)ACCUMULATE(1,add_u32,u32,v13,v14,0)
 #line 69
-v15=v13+48;v13=v15;}if(0){L2:rank=MEMBER(v12,v11,v10);goto end;}}END}
+v15=v13+48;v13=v15;}if(0){L2:rank=MEMBER(v10,v11,v12);goto end;}}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go", "sync/atomic/type.go"},
 				Buffers:     2,
@@ -4540,7 +4727,7 @@ ITEM(general){BEGIN u32 v2,v3,v6,v7,v8,v9,v10,v13;u64 v1,v4,v5,v11,v12;u32 p3[40
 P(u32,3)[0]=0;P(u32,3)[1]=0;P(u32,3)[2]=0;P(u32,3)[3]=0;P(u32,3)[4]=0;P(u32,3)[5]=0;P(u32,3)[6]=0;P(u32,3)[7]=0;P(u32,3)[8]=0;P(u32,3)[9]=0;P(u32,3)[10]=0;P(u32,3)[11]=0;P(u32,3)[12]=0;P(u32,3)[13]=0;P(u32,3)[14]=0;P(u32,3)[15]=0;P(u32,3)[16]=0;P(u32,3)[17]=0;P(u32,3)[18]=0;P(u32,3)[19]=0;P(u32,3)[20]=0;P(u32,3)[21]=0;P(u32,3)[22]=0;P(u32,3)[23]=0;P(u32,3)[24]=0;P(u32,3)[25]=0;P(u32,3)[26]=0;P(u32,3)[27]=0;P(u32,3)[28]=0;P(u32,3)[29]=0;P(u32,3)[30]=0;P(u32,3)[31]=0;P(u32,3)[32]=0;P(u32,3)[33]=0;P(u32,3)[34]=0;P(u32,3)[35]=0;P(u32,3)[36]=0;P(u32,3)[37]=0;P(u32,3)[38]=0;P(u32,3)[39]=0;
 v1=((x*12)+a->origin[0])+IN_GROUP(0);CHECK(v1<a->len[0],0,v1,a->len[0],L1)v2=G(u32,0)[v1];L1:;AGREE;
 v3=v2;v4=0;for(;;){
-v5=(u64)((i64)(v4+((u64)(v3%7)))%40);CHECK(v5<40,1,v5,40,L2)v6=P(u32,3)[v5];P(u32,3)[v5]=v3+v6;
+v5=OPAQUE(u64,(u64)((i64)(v4+((u64)(OPAQUE(u32,v3%7))))%40));CHECK(v5<40,1,v5,40,L2)v6=P(u32,3)[v5];P(u32,3)[v5]=v3+v6;
 v7=v3/2;
 v8=L(u32,16)[0];
 POLL(23,L2)L2:;AGREE;
@@ -4552,13 +4739,13 @@ v9=L(u32,16)[0];if(v8==v9){v10=v7;break;}
 #line 80
 v11=v4+1;v3=v7;v4=v11;}
 #line 93
-v12=(u64)((i64)v1%9);CHECK(v12<40,2,v12,40,end)v13=P(u32,3)[v12];CHECK(v1<a->len[1],3,v1,a->len[1],end)G(u32,1)[v1]=v10+v13;END}
+v12=OPAQUE(u64,(u64)((i64)v1%9));CHECK(v12<40,2,v12,40,end)v13=P(u32,3)[v12];CHECK(v1<a->len[1],3,v1,a->len[1],end)G(u32,1)[v1]=v10+v13;END}
 ITEM(fast){BEGIN u32 v2,v3,v6,v7,v8,v9,v10,v12;u64 v1,v4,v5,v11;u32 p3[40];START(L1)
 #line 78 "go_file_0"
 P(u32,3)[0]=0;P(u32,3)[1]=0;P(u32,3)[2]=0;P(u32,3)[3]=0;P(u32,3)[4]=0;P(u32,3)[5]=0;P(u32,3)[6]=0;P(u32,3)[7]=0;P(u32,3)[8]=0;P(u32,3)[9]=0;P(u32,3)[10]=0;P(u32,3)[11]=0;P(u32,3)[12]=0;P(u32,3)[13]=0;P(u32,3)[14]=0;P(u32,3)[15]=0;P(u32,3)[16]=0;P(u32,3)[17]=0;P(u32,3)[18]=0;P(u32,3)[19]=0;P(u32,3)[20]=0;P(u32,3)[21]=0;P(u32,3)[22]=0;P(u32,3)[23]=0;P(u32,3)[24]=0;P(u32,3)[25]=0;P(u32,3)[26]=0;P(u32,3)[27]=0;P(u32,3)[28]=0;P(u32,3)[29]=0;P(u32,3)[30]=0;P(u32,3)[31]=0;P(u32,3)[32]=0;P(u32,3)[33]=0;P(u32,3)[34]=0;P(u32,3)[35]=0;P(u32,3)[36]=0;P(u32,3)[37]=0;P(u32,3)[38]=0;P(u32,3)[39]=0;
 v1=((x*12)+a->origin[0])+IN_GROUP(0);v2=G(u32,0)[v1];L1:;AGREE;
 v3=v2;v4=0;for(;;){
-v5=(u64)((i64)(v4+((u64)(v3%7)))%40);CHECK(v5<40,1,v5,40,L2)v6=P(u32,3)[v5];P(u32,3)[v5]=v3+v6;
+v5=OPAQUE(u64,(u64)((i64)(v4+((u64)(OPAQUE(u32,v3%7))))%40));CHECK(v5<40,1,v5,40,L2)v6=P(u32,3)[v5];P(u32,3)[v5]=v3+v6;
 v7=v3/2;
 v8=L(u32,16)[0];
 POLL(23,L2)L2:;AGREE;
@@ -4570,7 +4757,7 @@ v9=L(u32,16)[0];if(v8==v9){v10=v7;break;}
 #line 80
 v11=v4+1;v3=v7;v4=v11;}
 #line 93
-v12=P(u32,3)[((u64)(i32)(((u32)v1)&2147483647))%9];G(u32,1)[v1]=v10+v12;END}
+v12=P(u32,3)[OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)v1)&2147483647)))%9)];G(u32,1)[v1]=v10+v12;END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 			Buffers:       2,
@@ -4587,56 +4774,56 @@ v12=P(u32,3)[((u64)(i32)(((u32)v1)&2147483647))%9];G(u32,1)[v1]=v10+v12;END}
 				Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 ITEM(general){BEGIN u32 v9,v14,v17,v18,v22,v23,v24,v28,v32,v39,v40;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v15,v16,v19,v20,v21,v25,v26,v27,v29,v30,v31,v33,v34,v35,v36,v37,v38;START(end)
 #line 77 "go_file_0"
-v1=0;v2=0;EACH(v3,12){if((i64)v3<1){L(any_u32,16)[v3]=0;}}
+v2=0;v3=0;EACH(v1,12){if((i64)v1<1){L(any_u32,16)[v1]=0;}}
 #line 79
 v4=(x*12)+a->origin[0];
 #line 78
-v5=0;v6=0;EACH(v7,12){L(any_u32,32)[v7]=0;L(any_u32,32)[v7+12]=0;L(any_u32,32)[v7+24]=0;L(any_u32,32)[v7+36]=0;L(any_u32,32)[v7+48]=0;L(any_u32,32)[v7+60]=0;L(any_u32,32)[v7+72]=0;L(any_u32,32)[v7+84]=0;L(any_u32,32)[v7+96]=0;L(any_u32,32)[v7+108]=0;L(any_u32,32)[v7+120]=0;L(any_u32,32)[v7+132]=0;L(any_u32,32)[v7+144]=0;L(any_u32,32)[v7+156]=0;L(any_u32,32)[v7+168]=0;L(any_u32,32)[v7+180]=0;L(any_u32,32)[v7+192]=0;L(any_u32,32)[v7+204]=0;L(any_u32,32)[v7+216]=0;L(any_u32,32)[v7+228]=0;L(any_u32,32)[v7+240]=0;L(any_u32,32)[v7+252]=0;L(any_u32,32)[v7+264]=0;L(any_u32,32)[v7+276]=0;L(any_u32,32)[v7+288]=0;L(any_u32,32)[v7+300]=0;L(any_u32,32)[v7+312]=0;L(any_u32,32)[v7+324]=0;L(any_u32,32)[v7+336]=0;L(any_u32,32)[v7+348]=0;L(any_u32,32)[v7+360]=0;L(any_u32,32)[v7+372]=0;L(any_u32,32)[v7+384]=0;L(any_u32,32)[v7+396]=0;L(any_u32,32)[v7+408]=0;L(any_u32,32)[v7+420]=0;L(any_u32,32)[v7+432]=0;L(any_u32,32)[v7+444]=0;L(any_u32,32)[v7+456]=0;L(any_u32,32)[v7+468]=0;
-v8=v4+v7;CHECK(v8<a->len[0],0,v8,a->len[0],L1)v9=G(u32,0)[v8];
-L(u32,1952)[v7]=v9;if(0){L1:rank=MEMBER(v7,v6,v5);goto end;}}v10=0;for(;;){
-v11=0;v12=0;EACH(v13,12){v14=L(u32,1952)[v13];v15=(u64)((i64)(v10+((u64)(v14%7)))%40);CHECK(v15<40,1,v15,40,L2)v16=v13+(v15*12);v17=L(u32,32)[v16];L(u32,32)[v16]=v14+v17;
+v6=0;v7=0;EACH(v5,12){L(any_u32,32)[v5]=0;L(any_u32,32)[v5+12]=0;L(any_u32,32)[v5+24]=0;L(any_u32,32)[v5+36]=0;L(any_u32,32)[v5+48]=0;L(any_u32,32)[v5+60]=0;L(any_u32,32)[v5+72]=0;L(any_u32,32)[v5+84]=0;L(any_u32,32)[v5+96]=0;L(any_u32,32)[v5+108]=0;L(any_u32,32)[v5+120]=0;L(any_u32,32)[v5+132]=0;L(any_u32,32)[v5+144]=0;L(any_u32,32)[v5+156]=0;L(any_u32,32)[v5+168]=0;L(any_u32,32)[v5+180]=0;L(any_u32,32)[v5+192]=0;L(any_u32,32)[v5+204]=0;L(any_u32,32)[v5+216]=0;L(any_u32,32)[v5+228]=0;L(any_u32,32)[v5+240]=0;L(any_u32,32)[v5+252]=0;L(any_u32,32)[v5+264]=0;L(any_u32,32)[v5+276]=0;L(any_u32,32)[v5+288]=0;L(any_u32,32)[v5+300]=0;L(any_u32,32)[v5+312]=0;L(any_u32,32)[v5+324]=0;L(any_u32,32)[v5+336]=0;L(any_u32,32)[v5+348]=0;L(any_u32,32)[v5+360]=0;L(any_u32,32)[v5+372]=0;L(any_u32,32)[v5+384]=0;L(any_u32,32)[v5+396]=0;L(any_u32,32)[v5+408]=0;L(any_u32,32)[v5+420]=0;L(any_u32,32)[v5+432]=0;L(any_u32,32)[v5+444]=0;L(any_u32,32)[v5+456]=0;L(any_u32,32)[v5+468]=0;
+v8=v4+v5;CHECK(v8<a->len[0],0,v8,a->len[0],L1)v9=G(u32,0)[v8];
+L(u32,1952)[v5]=v9;if(0){L1:rank=MEMBER(v5,v6,v7);goto end;}}v10=0;for(;;){
+v12=0;v13=0;EACH(v11,12){v14=L(u32,1952)[v11];v15=OPAQUE(u64,(u64)((i64)(v10+((u64)(v14%7)))%40));CHECK(v15<40,1,v15,40,L2)v16=v11+(v15*12);v17=L(u32,32)[v16];L(u32,32)[v16]=v14+v17;
 #line 83
 v18=L(u32,16)[0];
 #line 85
-L(u32,2000)[v13]=v14/2;
+L(u32,2000)[v11]=v14/2;
 #line 89
-L(u32,2048)[0]=v18;if(0){L2:rank=MEMBER(v13,v12,v11);goto end;}}
+L(u32,2048)[0]=v18;if(0){L2:rank=MEMBER(v11,v12,v13);goto end;}}
 #line 85
-v19=0;v20=0;EACH(v21,12){v22=L(u32,2000)[v21];if((u32)9<v22){
+v20=0;v21=0;EACH(v19,12){v22=L(u32,2000)[v19];if((u32)9<v22){
 plain_local_add_u32(L(u32,16),0,1,0);}}
 #line 89
 v23=L(u32,16)[0];v24=L(u32,2048)[0];if(v23==v24){
-v25=0;v26=0;EACH(v27,12){v28=L(u32,2000)[v27];L(u32,2064)[v27]=v28;}break;}
+v26=0;v27=0;EACH(v25,12){v28=L(u32,2000)[v25];L(u32,2064)[v25]=v28;}break;}
 #line 80
-v29=0;v30=0;EACH(v31,12){v32=L(u32,2000)[v31];L(u32,1952)[v31]=v32;}v33=v10+1;POLL(359,end)v10=v33;}
+v30=0;v31=0;EACH(v29,12){v32=L(u32,2000)[v29];L(u32,1952)[v29]=v32;}v33=v10+1;POLL(359,end)v10=v33;}
 #line 93
-v34=0;v35=0;EACH(v36,12){v37=v4+v36;v38=(u64)((i64)v37%9);CHECK(v38<40,2,v38,40,L3)v39=L(u32,32)[v36+(v38*12)];v40=L(u32,2064)[v36];CHECK(v37<a->len[1],3,v37,a->len[1],L3)G(u32,1)[v37]=v39+v40;if(0){L3:rank=MEMBER(v36,v35,v34);goto end;}}END}
+v35=0;v36=0;EACH(v34,12){v37=v4+v34;v38=OPAQUE(u64,(u64)((i64)v37%9));CHECK(v38<40,2,v38,40,L3)v39=L(u32,32)[v34+(v38*12)];v40=L(u32,2064)[v34];CHECK(v37<a->len[1],3,v37,a->len[1],L3)G(u32,1)[v37]=v39+v40;if(0){L3:rank=MEMBER(v34,v35,v36);goto end;}}END}
 ITEM(fast){BEGIN u32 v8,v13,v16,v17,v21,v22,v23,v27,v31,v38,v39;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v14,v15,v18,v19,v20,v24,v25,v26,v28,v29,v30,v32,v33,v34,v35,v36,v37;START(end)
 #line 77 "go_file_0"
-v1=0;v2=0;EACH(v3,12){if((i64)v3<1){L(any_u32,16)[v3]=0;}}
+v2=0;v3=0;EACH(v1,12){if((i64)v1<1){L(any_u32,16)[v1]=0;}}
 #line 79
 v4=(x*12)+a->origin[0];
 #line 78
-v5=0;v6=0;EACH(v7,12){L(any_u32,32)[v7]=0;L(any_u32,32)[v7+12]=0;L(any_u32,32)[v7+24]=0;L(any_u32,32)[v7+36]=0;L(any_u32,32)[v7+48]=0;L(any_u32,32)[v7+60]=0;L(any_u32,32)[v7+72]=0;L(any_u32,32)[v7+84]=0;L(any_u32,32)[v7+96]=0;L(any_u32,32)[v7+108]=0;L(any_u32,32)[v7+120]=0;L(any_u32,32)[v7+132]=0;L(any_u32,32)[v7+144]=0;L(any_u32,32)[v7+156]=0;L(any_u32,32)[v7+168]=0;L(any_u32,32)[v7+180]=0;L(any_u32,32)[v7+192]=0;L(any_u32,32)[v7+204]=0;L(any_u32,32)[v7+216]=0;L(any_u32,32)[v7+228]=0;L(any_u32,32)[v7+240]=0;L(any_u32,32)[v7+252]=0;L(any_u32,32)[v7+264]=0;L(any_u32,32)[v7+276]=0;L(any_u32,32)[v7+288]=0;L(any_u32,32)[v7+300]=0;L(any_u32,32)[v7+312]=0;L(any_u32,32)[v7+324]=0;L(any_u32,32)[v7+336]=0;L(any_u32,32)[v7+348]=0;L(any_u32,32)[v7+360]=0;L(any_u32,32)[v7+372]=0;L(any_u32,32)[v7+384]=0;L(any_u32,32)[v7+396]=0;L(any_u32,32)[v7+408]=0;L(any_u32,32)[v7+420]=0;L(any_u32,32)[v7+432]=0;L(any_u32,32)[v7+444]=0;L(any_u32,32)[v7+456]=0;L(any_u32,32)[v7+468]=0;
-v8=G(u32,0)[v4+v7];
-L(u32,1952)[v7]=v8;}v9=0;for(;;){
-v10=0;v11=0;EACH(v12,12){v13=L(u32,1952)[v12];v14=(u64)((i64)(v9+((u64)(v13%7)))%40);CHECK(v14<40,1,v14,40,L1)v15=v12+(v14*12);v16=L(u32,32)[v15];L(u32,32)[v15]=v13+v16;
+v6=0;v7=0;EACH(v5,12){L(any_u32,32)[v5]=0;L(any_u32,32)[v5+12]=0;L(any_u32,32)[v5+24]=0;L(any_u32,32)[v5+36]=0;L(any_u32,32)[v5+48]=0;L(any_u32,32)[v5+60]=0;L(any_u32,32)[v5+72]=0;L(any_u32,32)[v5+84]=0;L(any_u32,32)[v5+96]=0;L(any_u32,32)[v5+108]=0;L(any_u32,32)[v5+120]=0;L(any_u32,32)[v5+132]=0;L(any_u32,32)[v5+144]=0;L(any_u32,32)[v5+156]=0;L(any_u32,32)[v5+168]=0;L(any_u32,32)[v5+180]=0;L(any_u32,32)[v5+192]=0;L(any_u32,32)[v5+204]=0;L(any_u32,32)[v5+216]=0;L(any_u32,32)[v5+228]=0;L(any_u32,32)[v5+240]=0;L(any_u32,32)[v5+252]=0;L(any_u32,32)[v5+264]=0;L(any_u32,32)[v5+276]=0;L(any_u32,32)[v5+288]=0;L(any_u32,32)[v5+300]=0;L(any_u32,32)[v5+312]=0;L(any_u32,32)[v5+324]=0;L(any_u32,32)[v5+336]=0;L(any_u32,32)[v5+348]=0;L(any_u32,32)[v5+360]=0;L(any_u32,32)[v5+372]=0;L(any_u32,32)[v5+384]=0;L(any_u32,32)[v5+396]=0;L(any_u32,32)[v5+408]=0;L(any_u32,32)[v5+420]=0;L(any_u32,32)[v5+432]=0;L(any_u32,32)[v5+444]=0;L(any_u32,32)[v5+456]=0;L(any_u32,32)[v5+468]=0;
+v8=G(u32,0)[v4+v5];
+L(u32,1952)[v5]=v8;}v9=0;for(;;){
+v11=0;v12=0;EACH(v10,12){v13=L(u32,1952)[v10];v14=OPAQUE(u64,(u64)((i64)(v9+((u64)(v13%7)))%40));CHECK(v14<40,1,v14,40,L1)v15=v10+(v14*12);v16=L(u32,32)[v15];L(u32,32)[v15]=v13+v16;
 #line 83
 v17=L(u32,16)[0];
 #line 85
-L(u32,2000)[v12]=v13/2;
+L(u32,2000)[v10]=v13/2;
 #line 89
-L(u32,2048)[0]=v17;if(0){L1:rank=MEMBER(v12,v11,v10);goto end;}}
+L(u32,2048)[0]=v17;if(0){L1:rank=MEMBER(v10,v11,v12);goto end;}}
 #line 85
-v18=0;v19=0;EACH(v20,12){v21=L(u32,2000)[v20];if((u32)9<v21){
+v19=0;v20=0;EACH(v18,12){v21=L(u32,2000)[v18];if((u32)9<v21){
 plain_local_add_u32(L(u32,16),0,1,0);}}
 #line 89
 v22=L(u32,16)[0];v23=L(u32,2048)[0];if(v22==v23){
-v24=0;v25=0;EACH(v26,12){v27=L(u32,2000)[v26];L(u32,2064)[v26]=v27;}break;}
+v25=0;v26=0;EACH(v24,12){v27=L(u32,2000)[v24];L(u32,2064)[v24]=v27;}break;}
 #line 80
-v28=0;v29=0;EACH(v30,12){v31=L(u32,2000)[v30];L(u32,1952)[v30]=v31;}v32=v9+1;POLL(359,end)v9=v32;}
+v29=0;v30=0;EACH(v28,12){v31=L(u32,2000)[v28];L(u32,1952)[v28]=v31;}v32=v9+1;POLL(359,end)v9=v32;}
 #line 93
-v33=0;v34=0;EACH(v35,12){v36=v4+v35;v37=v35+((((u64)(i32)(((u32)v36)&2147483647))%9)*12);v38=L(u32,32)[v37];v39=L(u32,2064)[v35];G(u32,1)[v36]=v38+v39;}END}
+v34=0;v35=0;EACH(v33,12){v36=v4+v33;v37=v33+((OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)v36)&2147483647)))%9))*12);v38=L(u32,32)[v37];v39=L(u32,2064)[v33];G(u32,1)[v36]=v38+v39;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 				Buffers:     2,
@@ -4947,18 +5134,18 @@ t->f0=v1+v2;END}
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11;f32 v8,v12;
 #line 107 "go_file_0"
-v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;CHECK(v7<a->len[0],0,v7,a->len[0],L1)v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;if(0){L1:rank=MEMBER(v6,v5,v4);goto end;}}
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v6,2)EACH(v5,3)EACH(v4,10){v7=(((((v1+v6)*a->size[1])+(v2+v5))*a->size[0])+(v3+v4))+7;CHECK(v7<a->len[0],0,v7,a->len[0],L1)v8=G(f32,0)[v7];L(f32,16)[v4+((v5+(v6*3))*10)]=v8;if(0){L1:rank=MEMBER(v4,v5,v6);goto end;}}
 #line 109
-EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+EACH(v11,2)EACH(v10,3)EACH(v9,10){v12=L(f32,16)[(u64)59-(v9+((v10+(v11*3))*10))];
 #line 113
-*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;}END}
+*(GLOBAL f32*)(TO(MEMBER(v9,v10,v11))+0)=v12;}END}
 ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11;f32 v8,v12;
 #line 107 "go_file_0"
-v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;}
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v6,2)EACH(v5,3)EACH(v4,10){v7=(((((v1+v6)*a->size[1])+(v2+v5))*a->size[0])+(v3+v4))+7;v8=G(f32,0)[v7];L(f32,16)[v4+((v5+(v6*3))*10)]=v8;}
 #line 109
-EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+EACH(v11,2)EACH(v10,3)EACH(v9,10){v12=L(f32,16)[(u64)59-(v9+((v10+(v11*3))*10))];
 #line 113
-*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;}END}
+*(GLOBAL f32*)(TO(MEMBER(v9,v10,v11))+0)=v12;}END}
 COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
 #line 113 "go_file_0"
 t->f0=v1+v2;END}
@@ -5130,18 +5317,18 @@ v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?
 TOTAL
 ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13;f32 v8,v12;
 #line 107 "go_file_0"
-v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;CHECK(v7<a->len[0],0,v7,a->len[0],L1)v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;if(0){L1:rank=MEMBER(v6,v5,v4);goto end;}}
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v6,2)EACH(v5,3)EACH(v4,10){v7=(((((v1+v6)*a->size[1])+(v2+v5))*a->size[0])+(v3+v4))+7;CHECK(v7<a->len[0],0,v7,a->len[0],L1)v8=G(f32,0)[v7];L(f32,16)[v4+((v5+(v6*3))*10)]=v8;if(0){L1:rank=MEMBER(v4,v5,v6);goto end;}}
 #line 109
-EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+EACH(v11,2)EACH(v10,3)EACH(v9,10){v12=L(f32,16)[(u64)59-(v9+((v10+(v11*3))*10))];
 #line 118
-*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;v13=((v3+v11)-a->origin[0])+(a->size[0]*(((v2+v10)-a->origin[1])+(a->size[1]*((v1+v9)-a->origin[2]))));*(GLOBAL u64*)(TO(MEMBER(v11,v10,v9))+8)=v13;}END}
+*(GLOBAL f32*)(TO(MEMBER(v9,v10,v11))+0)=v12;v13=((v3+v9)-a->origin[0])+(a->size[0]*(((v2+v10)-a->origin[1])+(a->size[1]*((v1+v11)-a->origin[2]))));*(GLOBAL u64*)(TO(MEMBER(v9,v10,v11))+8)=v13;}END}
 ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v13;f32 v8,v12;
 #line 107 "go_file_0"
-v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v4,2)EACH(v5,3)EACH(v6,10){v7=(((((v1+v4)*a->size[1])+(v2+v5))*a->size[0])+(v3+v6))+7;v8=G(f32,0)[v7];L(f32,16)[v6+((v5+(v4*3))*10)]=v8;}
+v1=(z*2)+a->origin[2];v2=(y*3)+a->origin[1];v3=(x*10)+a->origin[0];EACH(v6,2)EACH(v5,3)EACH(v4,10){v7=(((((v1+v6)*a->size[1])+(v2+v5))*a->size[0])+(v3+v4))+7;v8=G(f32,0)[v7];L(f32,16)[v4+((v5+(v6*3))*10)]=v8;}
 #line 109
-EACH(v9,2)EACH(v10,3)EACH(v11,10){v12=L(f32,16)[(u64)59-(v11+((v10+(v9*3))*10))];
+EACH(v11,2)EACH(v10,3)EACH(v9,10){v12=L(f32,16)[(u64)59-(v9+((v10+(v11*3))*10))];
 #line 118
-*(GLOBAL f32*)(TO(MEMBER(v11,v10,v9))+0)=v12;v13=((v3+v11)-a->origin[0])+(a->size[0]*(((v2+v10)-a->origin[1])+(a->size[1]*((v1+v9)-a->origin[2]))));*(GLOBAL u64*)(TO(MEMBER(v11,v10,v9))+8)=v13;}END}
+*(GLOBAL f32*)(TO(MEMBER(v9,v10,v11))+0)=v12;v13=((v3+v9)-a->origin[0])+(a->size[0]*(((v2+v10)-a->origin[1])+(a->size[1]*((v1+v11)-a->origin[2]))));*(GLOBAL u64*)(TO(MEMBER(v9,v10,v11))+8)=v13;}END}
 COMBINE{BEGIN bool v5,v6;u64 v2,v4;f32 v1,v3;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
 #line 118 "go_file_0"
 v5=(i64)v4<(i64)v2;v6=((v1<v3)|(v5&(v1==v3)))|((v3!=v3)&(v5|(v1==v1)));t->f0=v6?v3:v1;t->f1=v6?v4:v2;END}
@@ -5633,7 +5820,7 @@ UPDATE(maxu_u32,u32,u32,maxu_u32(e,v),NATIVE_maxu32)
 UPDATE(minu_u32,u32,u32,minu_u32(e,v),NATIVE_minu32)
 ITEM(general){BEGIN bool v2;u32 v3,v4,v5,v6,v7;u64 v1;f32 v8;START(end)
 #line 137 "go_file_0"
-v1=(u64)((i64)x%2);CHECK(v1<a->len[1],0,v1,a->len[1],end)
+v1=OPAQUE(u64,(u64)((i64)x%2));CHECK(v1<a->len[1],0,v1,a->len[1],end)
 v2=x<a->len[0];
 #line 137
 for(;;){
@@ -5646,7 +5833,7 @@ CHECK((u64)0<a->len[3],6,0,a->len[3],end)FENCE;v8=atomic_global_add_f32(G(f32,3)
 CHECK((u64)1<a->len[3],7,1,a->len[3],end)*(volatile GLOBAL f32*)&G(f32,3)[1]=1.0f;}END}
 ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6;u64 v1;f32 v7;START(end)
 #line 137 "go_file_0"
-v1=((u64)(i32)(((u32)x)&2147483647))%2;CHECK(v1<a->len[1],0,v1,a->len[1],end)for(;;){
+v1=OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)x)&2147483647)))%2);CHECK(v1<a->len[1],0,v1,a->len[1],end)for(;;){
 FENCE;v2=atomic_global_load_u32(G(u32,1),v1,0,0);FENCE;v3=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;v4=atomic_global_eq_u32(G(u32,1),v1,v2,v2*(v3|1));FENCE;if(v2==v4){break;}POLL(9,end)}
 #line 142
 FENCE;
@@ -5831,7 +6018,7 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 #line 157 "go_file_0"
 P(u16,3)[0]=0;P(u16,3)[1]=0;P(u16,3)[2]=0;P(u16,3)[3]=0;P(u16,3)[4]=0;P(u16,3)[5]=0;P(u16,3)[6]=0;P(u16,3)[7]=0;P(u16,3)[8]=0;P(u16,3)[9]=0;P(u16,3)[10]=0;P(u16,3)[11]=0;P(u16,3)[12]=0;P(u16,3)[13]=0;P(u16,3)[14]=0;P(u16,3)[15]=0;P(u16,3)[16]=0;P(u16,3)[17]=0;P(u16,3)[18]=0;P(u16,3)[19]=0;P(u16,3)[20]=0;
 CHECK(x<=a->len[0],0,x,a->len[0],end)v1=a->cap[0]-x;CHECK((u64)21<=v1,1,21,v1,end)v2=0;for(;;){if(!((i64)v2<21)){break;}v3=G(u8,0)[x+v2];
-v4=(u64)(shru_u8(v3,(u8)a->scalar[0]));CHECK(v4<64,2,v4,64,end)v5=G(u16,2)[v4+1];
+v4=OPAQUE(u64,(u64)(shru_u8(v3,(u8)a->scalar[0])));CHECK(v4<64,2,v4,64,end)v5=G(u16,2)[v4+1];
 v6=v2;for(;;){if(0<(i64)v6){v7=v6-1;CHECK(v7<21,3,v7,21,end)v8=P(u16,3)[v7];v9=(i16)v5<(i16)v8;}else{v9=false;}if(!v9){v10=v6;break;}
 v11=v6-1;CHECK(v11<21,4,v11,21,end)v12=P(u16,3)[v11];CHECK(v6<21,5,v6,21,end)P(u16,3)[v6]=v12;
 #line 160
@@ -5846,7 +6033,7 @@ ITEM(fast){BEGIN bool v8;u8 v2;u16 v4,v7,v11,v13;u64 v1,v3,v5,v6,v9,v10,v12;u16 
 #line 157 "go_file_0"
 P(u16,3)[0]=0;P(u16,3)[1]=0;P(u16,3)[2]=0;P(u16,3)[3]=0;P(u16,3)[4]=0;P(u16,3)[5]=0;P(u16,3)[6]=0;P(u16,3)[7]=0;P(u16,3)[8]=0;P(u16,3)[9]=0;P(u16,3)[10]=0;P(u16,3)[11]=0;P(u16,3)[12]=0;P(u16,3)[13]=0;P(u16,3)[14]=0;P(u16,3)[15]=0;P(u16,3)[16]=0;P(u16,3)[17]=0;P(u16,3)[18]=0;P(u16,3)[19]=0;P(u16,3)[20]=0;
 v1=0;for(;;){if(!((i64)v1<21)){break;}v2=G(u8,0)[v1+x];
-v3=(u64)(shru_u8(v2,(u8)a->scalar[0]));CHECK(v3<64,2,v3,64,end)v4=G(u16,2)[v3+1];
+v3=OPAQUE(u64,(u64)(shru_u8(v2,(u8)a->scalar[0])));CHECK(v3<64,2,v3,64,end)v4=G(u16,2)[v3+1];
 v5=v1;for(;;){if(0<(i64)v5){v6=v5-1;CHECK(v6<21,3,v6,21,end)v7=P(u16,3)[v6];v8=(i16)v4<(i16)v7;}else{v8=false;}if(!v8){v9=v5;break;}
 v10=v5-1;CHECK(v10<21,4,v10,21,end)v11=P(u16,3)[v10];CHECK(v5<21,5,v5,21,end)P(u16,3)[v5]=v11;
 #line 160
@@ -21619,6 +21806,7 @@ func init() {
 		&volley_highestKernel,
 		&volley_relayKernel,
 		&volley_dawdleKernel,
+		&volley_stirKernel,
 		&volley_visitKernel,
 		&volley_addBytesKernel,
 		&volley_locateKernel,

@@ -97,6 +97,16 @@ func volley_dawdleKernel_NEON(*launch.Task, *volley_dawdleKernel_args) launch.St
 }
 
 //go:noescape
+func volley_stirKernel_AVX2(task *launch.Task, args *volley_stirKernel_args) launch.Status
+
+//go:noescape
+func volley_stirKernel_AVX512(task *launch.Task, args *volley_stirKernel_args) launch.Status
+
+func volley_stirKernel_NEON(*launch.Task, *volley_stirKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_visitKernel_AVX2(task *launch.Task, args *volley_visitKernel_args) launch.Status
 
 //go:noescape

@@ -105,6 +105,17 @@ func volley_dawdleKernel_AVX512(*launch.Task, *volley_dawdleKernel_args) launch.
 //go:noescape
 func volley_dawdleKernel_NEON(task *launch.Task, args *volley_dawdleKernel_args) launch.Status
 
+func volley_stirKernel_AVX2(*launch.Task, *volley_stirKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_stirKernel_AVX512(*launch.Task, *volley_stirKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_stirKernel_NEON(task *launch.Task, args *volley_stirKernel_args) launch.Status
+
 func volley_visitKernel_AVX2(*launch.Task, *volley_visitKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -9369,6 +9369,876 @@ stop:
 #line 133 "accelerators.go"
 	RET
 
+DATA volley_stirKernel_NEONData<>+0(SB)/8, $0x15120f0c09060300
+DATA volley_stirKernel_NEONData<>+8(SB)/8, $0x2d2a2724211e1b18
+DATA volley_stirKernel_NEONData<>+16(SB)/8, $0x45423f3c39363330
+DATA volley_stirKernel_NEONData<>+24(SB)/8, $0x5d5a5754514e4b48
+DATA volley_stirKernel_NEONData<>+32(SB)/8, $0x1000100010001
+DATA volley_stirKernel_NEONData<>+40(SB)/8, $0x1000100010001
+DATA volley_stirKernel_NEONData<>+48(SB)/8, $0x231e19140f0a0500
+DATA volley_stirKernel_NEONData<>+56(SB)/8, $0x4b46413c37322d28
+DATA volley_stirKernel_NEONData<>+64(SB)/8, $0x736e69645f5a5550
+DATA volley_stirKernel_NEONData<>+72(SB)/8, $0x9b96918c87827d78
+DATA volley_stirKernel_NEONData<>+80(SB)/8, $0x906030009060300
+DATA volley_stirKernel_NEONData<>+88(SB)/8, $0x906030009060300
+DATA volley_stirKernel_NEONData<>+96(SB)/8, $0xf0a05000f0a0500
+DATA volley_stirKernel_NEONData<>+104(SB)/8, $0xf0a05000f0a0500
+GLOBL volley_stirKernel_NEONData<>(SB), RODATA|NOPTR, $112
+
+#line 146 "accelerators.go"
+TEXT ·volley_stirKernel_NEON(SB), 0, $4616-24
+#line 146 "accelerators.go"
+	NO_LOCAL_POINTERS; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
+#line 146 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 146 "accelerators.go"
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP)
+l4:
+#line 146 "accelerators.go"
+	MOVD task+0(FP), R1
+#line 146 "accelerators.go"
+	MOVD 0(R1), R8; MOVD 8(R1), R0; MOVD R0, 112(RSP); MOVD 40(R1), R4; MOVD 32(R1), R6; MUL R6, R4, R3; LSL $1, R3, R0; MOVD 80(R1), R7
+#line 146 "accelerators.go"
+	MUL R7, R4, R2; ADD R2, R0, R0; MOVD 64(R1), R5; ADD R5, R0, R11; MOVD $-2, R0; MUL R0, R3, R0; SUB R2, R0, R0; SUB R5, R0, R0; SUB R4, R0, R1
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 146 "accelerators.go"
+	MOVD 8(R0), R2; ADD R2, R1, R9; MOVD 32(R0), R0; ADD R0, R1, R10; MOVD $134217728, R1; ADD R1, R4, R2; MOVD $268435456, R0; CMP R0, R2
+#line 146 "accelerators.go"
+	CSET LS, R3; ADD R1, R6, R2; CMP R0, R2; CSET LS, R2; AND R2, R3, R2; ADD R1, R7, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R3
+#line 146 "accelerators.go"
+	MOVD $18014398509481984, R2; ADD R2, R5, R1; MOVD $36028797018963968, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R4; ASR $6, R11, R0; NEG R0, R1
+#line 146 "accelerators.go"
+	MOVD $-18014398509481984, R0; CMP R0, R1; CSEL LT, R0, R1, R3; SUB $64, R9, R0; ASR $6, R0, R0; ADD $1, R0, R0; CMP R2, R0
+#line 146 "accelerators.go"
+	CSEL LT, R0, R2, R1; SUB $64, R10, R0; ASR $6, R0, R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; CMP R3, R8; CSEL LT, R3, R8, R1
+#line 146 "accelerators.go"
+	MOVD 112(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 112(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R21
+#line 146 "accelerators.go"
+	MOVD 112(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
+l6:
+#line 146 "accelerators.go"
+	CMP R21, R8; BLT l7
+l8:
+#line 146 "accelerators.go"
+	MOVD R12, R2; MOVD 72(RSP), R19; CMP R19, R8; BGE l44; MOVD $0, R7; WORD $0x4f00e40a /* movi v10.16b, #0 */
+#line 148 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 148 "accelerators.go"
+	MOVD 32(R0), R1; LSL $1, R1, R3; MOVD 80(R0), R1; ADD R1, R3, R12; MOVD 64(R0), R15
+#line 147 "accelerators.go"
+	MOVD 40(R0), R11
+#line 148 "accelerators.go"
+	MOVD args+8(FP), R0
+#line 148 "accelerators.go"
+	MOVD 0(R0), R14
+#line 150 "accelerators.go"
+	MOVD $3, R10; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27; WORD $0x4f01e7f8 /* movi v24.16b, #63 */; FMOVQ 32(R25), F17; MOVD $5, R9
+#line 150 "accelerators.go"
+	FMOVQ 48(R25), F26; FMOVQ 64(R25), F25; MOVD 24(R0), R13
+l46:
+#line 146 "accelerators.go"
+	MOVD R7, R3
+l48:
+#line 146 "accelerators.go"
+	MOVD R7, R1; LSL $6, R3, R4
+l50:
+#line 146 "accelerators.go"
+	ADD R1, R4, R0; ADD R0<<2, R26, R17; FMOVQ F10, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2080(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 2096(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2112(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2128(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 2144(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2160(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2176(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 2576(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2592(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2608(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 2624(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2640(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2656(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 2672(R17); ADD R0<<2, R26, R17; FMOVQ F10, 2688(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3088(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 3104(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3120(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3136(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 3152(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3168(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3184(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 3200(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3600(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3616(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 3632(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3648(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3664(R17); ADD R0<<2, R26, R17
+#line 146 "accelerators.go"
+	FMOVQ F10, 3680(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3696(R17); ADD R0<<2, R26, R17; FMOVQ F10, 3712(R17); ADD $32, R1, R1; CMP $64, R1
+#line 146 "accelerators.go"
+	BGE l49; SUB $107, R2, R2; TBZ $63, R2, l50; JMP l52
+l49:
+#line 146 "accelerators.go"
+	ADD $1, R3, R3; CMP $2, R3; BGE l47; SUB $122, R2, R2; TBZ $63, R2, l48; JMP l53
+l47:
+#line 147 "accelerators.go"
+	MOVD R7, R3
+#line 148 "accelerators.go"
+	LSL $6, R8, R0; ADD R0, R15, R6
+l55:
+#line 147 "accelerators.go"
+	MOVD R7, R1
+#line 148 "accelerators.go"
+	ADD R3, R12, R0
+#line 147 "accelerators.go"
+	MUL R11, R0, R0
+#line 148 "accelerators.go"
+	ADD R0, R6, R0; ADD R0<<2, R14, R5; LSL $8, R3, R4
+l57:
+#line 148 "accelerators.go"
+	ADD R1<<2, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
+#line 148 "accelerators.go"
+	FMOVQ 112(R0), F7; WORD $0x6ea0b808 /* neg v8.4s, v0.4s */; WORD $0x6ea0b829 /* neg v9.4s, v1.4s */; WORD $0x6ea0b84b /* neg v11.4s, v2.4s */
+#line 148 "accelerators.go"
+	WORD $0x6ea0b86c /* neg v12.4s, v3.4s */; WORD $0x6ea0b88d /* neg v13.4s, v4.4s */; WORD $0x6ea0b8ae /* neg v14.4s, v5.4s */
+#line 148 "accelerators.go"
+	WORD $0x6ea0b8cf /* neg v15.4s, v6.4s */; WORD $0x6ea0b8f0 /* neg v16.4s, v7.4s */; ADD R1, R4, R0; ADD R0<<2, R26, R17; FMOVQ F0, 2064(R17)
+#line 148 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F1, 2080(R17); ADD R0<<2, R26, R17; FMOVQ F2, 2096(R17); ADD R0<<2, R26, R17; FMOVQ F3, 2112(R17)
+#line 148 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F4, 2128(R17); ADD R0<<2, R26, R17; FMOVQ F5, 2144(R17); ADD R0<<2, R26, R17; FMOVQ F6, 2160(R17)
+#line 148 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F7, 2176(R17); ADD R0<<2, R26, R17; FMOVQ F8, 2320(R17); ADD R0<<2, R26, R17; FMOVQ F9, 2336(R17)
+#line 148 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F11, 2352(R17); ADD R0<<2, R26, R17; FMOVQ F12, 2368(R17); ADD R0<<2, R26, R17; FMOVQ F13, 2384(R17)
+#line 148 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F14, 2400(R17); ADD R0<<2, R26, R17; FMOVQ F15, 2416(R17); ADD R0<<2, R26, R17; FMOVQ F16, 2432(R17)
+#line 150 "accelerators.go"
+	ADD $32, R1, R1; CMP $64, R1; BGE l56
+#line 147 "accelerators.go"
+	SUB $92, R2, R2; TBZ $63, R2, l57; JMP l59
+l56:
+#line 147 "accelerators.go"
+	ADD $1, R3, R3; CMP $2, R3; BGE l54; SUB $107, R2, R2; TBZ $63, R2, l55; JMP l60
+l54:
+#line 150 "accelerators.go"
+	MOVD R7, R3; LSL $6, R8, R0; ADD R0, R15, R5
+l62:
+#line 150 "accelerators.go"
+	MOVD R7, R1; LSL $8, R3, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa840c /* add v12.4s, v0.4s, v10.4s */; ADD R3, R12, R0
+#line 147 "accelerators.go"
+	MUL R0, R11, R0
+#line 150 "accelerators.go"
+	ADD R0, R5, R0; ADD R0<<2, R13, R4
+l64:
+#line 150 "accelerators.go"
+	MUL R10, R1, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e3c8401 /* add v1.16b, v0.16b, v28.16b */
+#line 150 "accelerators.go"
+	WORD $0x4e3b8402 /* add v2.16b, v0.16b, v27.16b */; WORD $0x4e381c20 /* and v0.16b, v1.16b, v24.16b */
+#line 150 "accelerators.go"
+	WORD $0x4e381c41 /* and v1.16b, v2.16b, v24.16b */; WORD $0x2f08a402 /* uxtl v2.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
+#line 150 "accelerators.go"
+	WORD $0x2f08a423 /* uxtl v3.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2e71c044 /* umull v4.4s, v2.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c042 /* umull2 v2.4s, v2.8h, v17.8h */; WORD $0x2e71c005 /* umull v5.4s, v0.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c006 /* umull2 v6.4s, v0.8h, v17.8h */; WORD $0x2e71c067 /* umull v7.4s, v3.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c063 /* umull2 v3.4s, v3.8h, v17.8h */; WORD $0x2e71c028 /* umull v8.4s, v1.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c029 /* umull2 v9.4s, v1.8h, v17.8h */; WORD $0x4ea48580 /* add v0.4s, v12.4s, v4.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea28581 /* add v1.4s, v12.4s, v2.4s */; WORD $0x4ea58582 /* add v2.4s, v12.4s, v5.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea68584 /* add v4.4s, v12.4s, v6.4s */; WORD $0x4ea78585 /* add v5.4s, v12.4s, v7.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea38583 /* add v3.4s, v12.4s, v3.4s */; WORD $0x4ea88586 /* add v6.4s, v12.4s, v8.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea98587 /* add v7.4s, v12.4s, v9.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca37 /* ld1r {v23.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409237 /* ld1 {v23.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408237 /* ld1 {v23.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409237 /* ld1 {v23.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca36 /* ld1r {v22.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409236 /* ld1 {v22.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408236 /* ld1 {v22.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409236 /* ld1 {v22.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca35 /* ld1r {v21.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409235 /* ld1 {v21.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408235 /* ld1 {v21.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409235 /* ld1 {v21.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca34 /* ld1r {v20.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409234 /* ld1 {v20.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408234 /* ld1 {v20.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409234 /* ld1 {v20.s}[3], [x17] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca33 /* ld1r {v19.4s}, [x17] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409233 /* ld1 {v19.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408233 /* ld1 {v19.s}[2], [x17] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409233 /* ld1 {v19.s}[3], [x17] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca32 /* ld1r {v18.4s}, [x17] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409232 /* ld1 {v18.s}[1], [x17] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408232 /* ld1 {v18.s}[2], [x17] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409232 /* ld1 {v18.s}[3], [x17] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca30 /* ld1r {v16.4s}, [x17] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409230 /* ld1 {v16.s}[1], [x17] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408230 /* ld1 {v16.s}[2], [x17] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409230 /* ld1 {v16.s}[3], [x17] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca2f /* ld1r {v15.4s}, [x17] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d40922f /* ld1 {v15.s}[1], [x17] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40822f /* ld1 {v15.s}[2], [x17] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40922f /* ld1 {v15.s}[3], [x17] */; MUL R9, R1, R0; ADD $70, R0, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+#line 150 "accelerators.go"
+	WORD $0x4e3a8401 /* add v1.16b, v0.16b, v26.16b */; WORD $0x4e398400 /* add v0.16b, v0.16b, v25.16b */
+#line 150 "accelerators.go"
+	WORD $0x2f08a422 /* uxtl v2.8h, v1.8b */; WORD $0x6f08a421 /* uxtl2 v1.8h, v1.16b */; WORD $0x2f08a403 /* uxtl v3.8h, v0.8b */
+#line 150 "accelerators.go"
+	WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */; WORD $0x2e71c044 /* umull v4.4s, v2.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c042 /* umull2 v2.4s, v2.8h, v17.8h */; WORD $0x2e71c025 /* umull v5.4s, v1.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c026 /* umull2 v6.4s, v1.8h, v17.8h */; WORD $0x2e71c067 /* umull v7.4s, v3.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c063 /* umull2 v3.4s, v3.8h, v17.8h */; WORD $0x2e71c008 /* umull v8.4s, v0.4h, v17.4h */
+#line 150 "accelerators.go"
+	WORD $0x6e71c009 /* umull2 v9.4s, v0.8h, v17.8h */; WORD $0x4ea48580 /* add v0.4s, v12.4s, v4.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea28581 /* add v1.4s, v12.4s, v2.4s */; WORD $0x4ea58582 /* add v2.4s, v12.4s, v5.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea68584 /* add v4.4s, v12.4s, v6.4s */; WORD $0x4ea78585 /* add v5.4s, v12.4s, v7.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea38583 /* add v3.4s, v12.4s, v3.4s */; WORD $0x4ea8858b /* add v11.4s, v12.4s, v8.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea9858d /* add v13.4s, v12.4s, v9.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d40922e /* ld1 {v14.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca29 /* ld1r {v9.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409229 /* ld1 {v9.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408229 /* ld1 {v9.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409229 /* ld1 {v9.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409228 /* ld1 {v8.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408228 /* ld1 {v8.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409228 /* ld1 {v8.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; WORD $0x4e042d60 /* smov x0, v11.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2d60 /* smov x0, v11.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142d60 /* smov x0, v11.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2d60 /* smov x0, v11.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042da0 /* smov x0, v13.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2da0 /* smov x0, v13.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142da0 /* smov x0, v13.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2da0 /* smov x0, v13.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4eae86e3 /* add v3.4s, v23.4s, v14.4s */; WORD $0x4ea986c4 /* add v4.4s, v22.4s, v9.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea886a5 /* add v5.4s, v21.4s, v8.4s */; WORD $0x4ea68686 /* add v6.4s, v20.4s, v6.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea78667 /* add v7.4s, v19.4s, v7.4s */; WORD $0x4ea28642 /* add v2.4s, v18.4s, v2.4s */
+#line 150 "accelerators.go"
+	WORD $0x4ea18601 /* add v1.4s, v16.4s, v1.4s */; WORD $0x4ea085e0 /* add v0.4s, v15.4s, v0.4s */; ADD R1<<2, R4, R0; FMOVQ F3, 0(R0)
+#line 150 "accelerators.go"
+	FMOVQ F4, 16(R0); FMOVQ F5, 32(R0); FMOVQ F6, 48(R0); FMOVQ F7, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
+#line 146 "accelerators.go"
+	ADD $32, R1, R1; CMP $64, R1; BGE l63
+#line 150 "accelerators.go"
+	SUB $606, R2, R2; TBZ $63, R2, l64; JMP l66
+l63:
+#line 150 "accelerators.go"
+	ADD $1, R3, R3; CMP $2, R3; BGE l61; SUB $621, R2, R2; TBZ $63, R2, l62; JMP l67
+l61:
+#line 146 "accelerators.go"
+	ADD $1, R8, R8; CMP R8, R19; BLE l45; SUB $877, R2, R2; TBZ $63, R2, l46; JMP l68
+l45:
+l44:
+#line 146 "accelerators.go"
+	MOVD R2, R12; MOVD 112(RSP), R21; MOVD 72(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLT l6
+l5:
+#line 146 "accelerators.go"
+	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 88(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l3; SUB $1295, R12, R12
+#line 146 "accelerators.go"
+	TBZ $63, R12, l4; JMP l69
+l3:
+#line 146 "accelerators.go"
+	MOVD $0, R0
+#line 146 "accelerators.go"
+	MOVD R0, ret+16(FP)
+#line 146 "accelerators.go"
+	RET
+l1:
+#line 146 "accelerators.go"
+	MOVD task+0(FP), R2
+#line 146 "accelerators.go"
+	MOVD R24, 136(R2); MOVD 96(RSP), R0; MOVD R0, 144(R2); MOVD R3, 120(R2); MOVD R1, 128(R2); MOVD R12, 152(R2)
+#line 146 "accelerators.go"
+	MOVD R11, ret+16(FP)
+#line 146 "accelerators.go"
+	RET
+l7:
+#line 146 "accelerators.go"
+	MOVD R8, R20; MOVD R12, R3; MOVD R21, 56(RSP); MOVD 64(RSP), R0; MOVD R0, 104(RSP); MOVD 56(RSP), R0; CMP R0, R20; BGE l9; MOVD $0, R14
+#line 146 "accelerators.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 148 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 148 "accelerators.go"
+	MOVD 32(R0), R0; LSL $1, R0, R1
+#line 148 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 148 "accelerators.go"
+	MOVD 80(R0), R0; ADD R0, R1, R23
+#line 148 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 148 "accelerators.go"
+	MOVD 64(R0), R0; MOVD R0, 48(RSP)
+#line 147 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 147 "accelerators.go"
+	MOVD 40(R0), R22
+#line 148 "accelerators.go"
+	MOVD args+8(FP), R1
+#line 148 "accelerators.go"
+	MOVD 8(R1), R0; MOVD R0, 96(RSP); MOVD $3, R11; MOVD 96(RSP), R0; CMP $3, R0; CSEL LO, R11, R0, R0; SUB $3, R0, R10; MOVD 0(R1), R0
+#line 148 "accelerators.go"
+	MOVD R0, 40(RSP)
+#line 150 "accelerators.go"
+	FMOVQ 80(R25), F8; WORD $0x4f01e7e7 /* movi v7.16b, #63 */; FMOVQ 32(R25), F5; MOVD $5, R9; FMOVQ 96(R25), F6; MOVD 32(R1), R0
+#line 150 "accelerators.go"
+	MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP $3, R0; CSEL LO, R11, R0, R0; SUB $3, R0, R8; MOVD 24(R1), R0; MOVD R0, 32(RSP)
+l11:
+#line 146 "accelerators.go"
+	MOVD R14, R4
+l13:
+#line 146 "accelerators.go"
+	MOVD R14, R1; LSL $6, R4, R2
+l15:
+#line 146 "accelerators.go"
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F4, 2064(R17); ADD R0<<2, R26, R17; FMOVQ F4, 2576(R17); ADD R0<<2, R26, R17; FMOVQ F4, 3088(R17)
+#line 146 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F4, 3600(R17); ADD $4, R1, R1; CMP $64, R1; BGE l14; SUB $23, R3, R3; TBZ $63, R3, l15; JMP l17
+l14:
+#line 146 "accelerators.go"
+	ADD $1, R4, R4; CMP $2, R4; BGE l12; SUB $38, R3, R3; TBZ $63, R3, l13; JMP l18
+l12:
+#line 147 "accelerators.go"
+	MOVD R14, R7
+#line 148 "accelerators.go"
+	LSL $6, R20, R1; MOVD 48(RSP), R0; ADD R1, R0, R13
+l20:
+#line 147 "accelerators.go"
+	MOVD R14, R1
+#line 148 "accelerators.go"
+	ADD R7, R23, R12
+#line 147 "accelerators.go"
+	MUL R22, R12, R0
+#line 148 "accelerators.go"
+	ADD R0, R13, R5; MOVD 40(RSP), R0; ADD R5<<2, R0, R6; LSL $8, R7, R4
+l22:
+#line 148 "accelerators.go"
+	ADD R1, R5, R2; CMP R2, R10; BLS l25
+l26:
+#line 148 "accelerators.go"
+	ADD R1<<2, R6, R0; FMOVQ 0(R0), F0; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; ADD R1, R4, R0; ADD R0<<2, R26, R17; FMOVQ F0, 2064(R17)
+#line 148 "accelerators.go"
+	ADD R0<<2, R26, R17; FMOVQ F1, 2320(R17)
+#line 150 "accelerators.go"
+	ADD $4, R1, R1; CMP $64, R1; BGE l21
+#line 147 "accelerators.go"
+	SUB $39, R3, R3; TBZ $63, R3, l22; JMP l29
+l21:
+#line 147 "accelerators.go"
+	ADD $1, R7, R7; CMP $2, R7; BGE l19; SUB $54, R3, R3; TBZ $63, R3, l20; JMP l30
+l19:
+#line 150 "accelerators.go"
+	MOVD R14, R6; LSL $6, R20, R1; MOVD 48(RSP), R0; ADD R1, R0, R7
+l32:
+#line 150 "accelerators.go"
+	MOVD R14, R2; LSL $8, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea48403 /* add v3.4s, v0.4s, v4.4s */; ADD R6, R23, R12
+#line 147 "accelerators.go"
+	MUL R12, R22, R0
+#line 150 "accelerators.go"
+	ADD R0, R7, R4; MOVD 32(RSP), R0; ADD R4<<2, R0, R5
+l34:
+#line 150 "accelerators.go"
+	MUL R11, R2, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */
+#line 150 "accelerators.go"
+	WORD $0x4e271c00 /* and v0.16b, v0.16b, v7.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2e65c000 /* umull v0.4s, v0.4h, v5.4h */
+#line 150 "accelerators.go"
+	WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */; MUL R9, R2, R0; ADD $70, R0, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+#line 150 "accelerators.go"
+	WORD $0x4e268400 /* add v0.16b, v0.16b, v6.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2e65c000 /* umull v0.4s, v0.4h, v5.4h */
+#line 150 "accelerators.go"
+	WORD $0x4ea08460 /* add v0.4s, v3.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R26, R17; ADD $2064, R17, R17
+#line 150 "accelerators.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4ea18440 /* add v0.4s, v2.4s, v1.4s */; ADD R2, R4, R1; CMP R1, R8; BLS l37
+l38:
+#line 150 "accelerators.go"
+	ADD R2<<2, R5, R0; FMOVQ F0, 0(R0)
+#line 146 "accelerators.go"
+	ADD $4, R2, R2; CMP $64, R2; BGE l33
+#line 150 "accelerators.go"
+	SUB $121, R3, R3; TBZ $63, R3, l34; JMP l41
+l33:
+#line 150 "accelerators.go"
+	ADD $1, R6, R6; CMP $2, R6; BGE l31; SUB $136, R3, R3; TBZ $63, R3, l32; JMP l42
+l31:
+#line 146 "accelerators.go"
+	ADD $1, R20, R20; MOVD 56(RSP), R0; CMP R20, R0; BLE l10; SUB $255, R3, R3; TBZ $63, R3, l11; JMP l43
+l10:
+l9:
+#line 146 "accelerators.go"
+	MOVD R3, R12; MOVD R21, R8; MOVD 112(RSP), R0; CMP R0, R21; BEQ l5; JMP l8
+l17:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 146 "accelerators.go"
+	MOVD $131072, R3; JMP l15
+l18:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 146 "accelerators.go"
+	MOVD $131072, R3; JMP l13
+l25:
+#line 148 "accelerators.go"
+	MOVD $15, R15
+l27:
+#line 148 "accelerators.go"
+	RBIT R15, R19; CLZ R19, R19; ADD R19, R2, R24; MOVD 96(RSP), R0; CMP R0, R24; BLO l28
+#line 148 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 148 "accelerators.go"
+	MOVD 72(R0), R2; ADD R1, R13, R0; ADD R19, R0, R3; MOVD 104(RSP), R0; ADD R2, R0, R1; JMP l1
+l28:
+#line 148 "accelerators.go"
+	SUB $1, R15, R0; AND R0, R15, R0; MOVD R0, R15; CBNZ R0, l27; JMP l26
+l29:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R6
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R6
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 147 "accelerators.go"
+	MOVD $131072, R3; JMP l22
+l30:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 147 "accelerators.go"
+	MOVD $131072, R3; JMP l20
+l37:
+#line 150 "accelerators.go"
+	MOVD $15, R13
+l39:
+#line 150 "accelerators.go"
+	RBIT R13, R15; CLZ R15, R15; ADD R15, R1, R24; MOVD 80(RSP), R0; CMP R0, R24; BLO l40
+#line 150 "accelerators.go"
+	MOVD task+0(FP), R0
+#line 150 "accelerators.go"
+	MOVD 72(R0), R1; MOVD 80(RSP), R0; MOVD R0, 96(RSP); ADD R2, R7, R0; ADD R15, R0, R3; MOVD 104(RSP), R0; ADD R1, R0, R1; MOVD $9, R11; JMP l1
+l40:
+#line 150 "accelerators.go"
+	SUB $1, R13, R0; AND R0, R13, R0; MOVD R0, R13; CBNZ R0, l39; JMP l38
+l41:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R5
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R5
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 150 "accelerators.go"
+	MOVD $131072, R3; JMP l34
+l42:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 150 "accelerators.go"
+	MOVD $131072, R3; JMP l32
+l43:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25
+#line 146 "accelerators.go"
+	MOVD $131072, R3; JMP l11
+l52:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l53:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l59:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R5
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R5
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l57
+l60:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 147 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 147 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l55
+l66:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R4; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R4; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l64
+l67:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13; MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 150 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 150 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l62
+l68:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; SUB R17, R14
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; SUB R17, R13; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 0(R17), R17; ADD R17, R14
+#line 146 "accelerators.go"
+	MOVD args+8(FP), R17
+#line 146 "accelerators.go"
+	MOVD 24(R17), R17; ADD R17, R13; ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l46
+l69:
+#line 146 "accelerators.go"
+	MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 146 "accelerators.go"
+	ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
+pause:
+#line 146 "accelerators.go"
+	ADD $512, RSP, R26; MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD R11, 120(RSP); MOVD R21, 128(RSP); MOVD R20, 136(RSP)
+#line 146 "accelerators.go"
+	MOVD R14, 144(RSP); MOVD R4, 152(RSP); MOVD R1, 160(RSP); FMOVQ F4, 288(RSP); MOVD R2, 168(RSP); MOVD R23, 176(RSP); MOVD R22, 184(RSP)
+#line 146 "accelerators.go"
+	MOVD R10, 192(RSP); FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F5, 336(RSP); MOVD R9, 200(RSP); FMOVQ F6, 352(RSP); MOVD R8, 208(RSP)
+#line 146 "accelerators.go"
+	MOVD R12, 216(RSP); MOVD R7, 224(RSP); MOVD R13, 232(RSP); MOVD R5, 240(RSP); MOVD R6, 248(RSP); FMOVQ F3, 368(RSP); MOVD R19, 256(RSP)
+#line 146 "accelerators.go"
+	MOVD R3, 264(RSP); FMOVQ F10, 384(RSP); MOVD R15, 272(RSP); FMOVQ F28, 400(RSP); FMOVQ F27, 416(RSP); FMOVQ F24, 432(RSP); FMOVQ F17, 448(RSP)
+#line 146 "accelerators.go"
+	FMOVQ F26, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F12, 496(RSP)
+#line 146 "accelerators.go"
+	MOVD task+0(FP), R16
+#line 146 "accelerators.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $512, RSP, R26
+#line 146 "accelerators.go"
+	MOVD $volley_stirKernel_NEONData<>(SB), R25; MOVD 120(RSP), R11; MOVD 128(RSP), R21; MOVD 136(RSP), R20; MOVD 144(RSP), R14; MOVD 152(RSP), R4
+#line 146 "accelerators.go"
+	MOVD 160(RSP), R1; FMOVQ 288(RSP), F4; MOVD 168(RSP), R2; MOVD 176(RSP), R23; MOVD 184(RSP), R22; MOVD 192(RSP), R10; FMOVQ 304(RSP), F8
+#line 146 "accelerators.go"
+	FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F5; MOVD 200(RSP), R9; FMOVQ 352(RSP), F6; MOVD 208(RSP), R8; MOVD 216(RSP), R12; MOVD 224(RSP), R7
+#line 146 "accelerators.go"
+	MOVD 232(RSP), R13; MOVD 240(RSP), R5; MOVD 248(RSP), R6; FMOVQ 368(RSP), F3; MOVD 256(RSP), R19; MOVD 264(RSP), R3; FMOVQ 384(RSP), F10
+#line 146 "accelerators.go"
+	MOVD 272(RSP), R15; FMOVQ 400(RSP), F28; FMOVQ 416(RSP), F27; FMOVQ 432(RSP), F24; FMOVQ 448(RSP), F17; FMOVQ 464(RSP), F26
+#line 146 "accelerators.go"
+	FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 146 "accelerators.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+#line 146 "accelerators.go"
+	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12
+#line 146 "accelerators.go"
+	CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
+stop:
+#line 146 "accelerators.go"
+	MOVD $1, R16
+#line 146 "accelerators.go"
+	MOVD R16, ret+16(FP)
+#line 146 "accelerators.go"
+	RET
+
 DATA volley_visitKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_visitKernel_NEONData<>+8(SB)/8, $0x300000002
 DATA volley_visitKernel_NEONData<>+16(SB)/8, $0x500000004

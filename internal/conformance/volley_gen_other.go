@@ -116,6 +116,18 @@ func volley_dawdleKernel_NEON(*launch.Task, *volley_dawdleKernel_args) launch.St
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_stirKernel_AVX2(*launch.Task, *volley_stirKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_stirKernel_AVX512(*launch.Task, *volley_stirKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_stirKernel_NEON(*launch.Task, *volley_stirKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_visitKernel_AVX2(*launch.Task, *volley_visitKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

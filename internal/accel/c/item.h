@@ -7,6 +7,7 @@ typedef struct {
     u64 first[3];           // the first cell of the chunk
     u64 from, to;           // where totals lie in the memories of those names
     u64 stride[2];          // from one row's totals to the next's, and one plane's
+    u64 zero;               // which the compiler cannot know
     u64 shared;             // a bit for each buffer in which items may share an element
     u32 count[3];           // cells in the chunk
     u32 inside[3], span[3]; // the interior's place in the chunk, and its size
@@ -48,6 +49,12 @@ typedef struct {
 #define GROUP_RANK(i, j, k) ((i) + (u64)a->count[0] * GROUP_X * ((j) + (u64)a->count[1] * GROUP_Y * (k)))
 #define MEMBER(i, j, k) (rank + GROUP_RANK(i, j, k))
 #define EACH(i, count) for (i = 0; i < count; i++)
+
+#if SERIAL
+#define OPAQUE(T, x) (T)((x) ^ a->zero)
+#else
+#define OPAQUE(T, x) (T)(x)
+#endif
 
 #define ACCUMULATE(i, name, T, index, v, w)                                                      \
     if (shared >> (i < 63 ? i : 63) & 1) atomic_global_##name(G(T, i), index, v, w);             \

@@ -138,8 +138,45 @@ var operators = map[ir.Op]string{
 	ir.Eq: "==", ir.Ne: "!=", ir.Lt: "<", ir.Le: "<=", ir.LtU: "<", ir.LeU: "<=",
 }
 
+// findWraps finds the parts of indexes that wrap round at a small number. LLVM 15 may
+// vectorise a[3*i%64] as if it did not, so on a CPU the C hides them from the compiler.
+func findWraps(body []*ir.Node) map[*ir.Node]bool {
+	wraps := map[*ir.Node]bool{}
+	var visit func(n *ir.Node)
+	visit = func(n *ir.Node) {
+		if _, seen := wraps[n]; seen || !n.Op.IsPure() || !n.Type.IsInt() {
+			return
+		}
+		last := ir.Last(n.Args)
+		switch n.Op {
+		case ir.And, ir.Rem, ir.RemU:
+			wraps[n] = last.Op == ir.Const && n.Args[0].Op != ir.Load
+		case ir.SignExt, ir.ZeroExt:
+			wraps[n] = isNarrow(last.Type) && last.Op != ir.Load
+		default:
+			wraps[n] = false
+		}
+		for _, arg := range n.Args {
+			visit(arg)
+		}
+	}
+	ir.Walk(body, func(n *ir.Node) {
+		if n.Op.IsAccess() {
+			visit(n.Args[0])
+		}
+	})
+	return wraps
+}
+
 // expression returns a pure operation, without outer parentheses.
 func (w *writer) expression(n *ir.Node) string {
+	if w.wraps[n] {
+		return "OPAQUE(" + w.typeName(n.Type) + "," + w.operation(n) + ")"
+	}
+	return w.operation(n)
+}
+
+func (w *writer) operation(n *ir.Node) string {
 	x, y := n.Args[0], ir.Last(n.Args)
 	operator, t := operators[n.Op], w.typeName(n.Type)
 	switch {

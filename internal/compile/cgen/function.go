@@ -20,6 +20,7 @@ type writer struct {
 
 	names     map[*ir.Node]string
 	inlined   map[*ir.Node]bool
+	wraps     map[*ir.Node]bool
 	variables map[ir.Type][]string
 	count     int
 	private   []int // the buffers that it uses
@@ -42,7 +43,7 @@ type label struct{ name string }
 func (u *unit) function(heading string, f *ir.Func, polled map[*ir.Node]int) (string, error) {
 	w := &writer{
 		unit: u, uses: ir.Uses(f.Body), polled: polled, names: map[*ir.Node]string{}, inlined: map[*ir.Node]bool{},
-		variables: map[ir.Type][]string{}, ends: map[*ir.Node]*label{}, end: &label{"end"},
+		variables: map[ir.Type][]string{}, ends: map[*ir.Node]*label{}, end: &label{"end"}, wraps: findWraps(f.Body),
 	}
 	if ir.Contains(f.Body, isBarrier) {
 		k := *u.kernel
