@@ -75,7 +75,11 @@ func (m *member) compute(ctx context.Context, c *command, travelling []*fabric.R
 	m.startNudging(travelling)
 	defer m.stopNudging()
 	start := m.clock()
+	m.boxes = m.boxes[:0]
 	for _, box := range boxes {
+		m.boxes = m.rotation.order(m.boxes, c, box)
+	}
+	for _, box := range m.boxes {
 		if box == c.Row.Part {
 			m.note(c, m.run(ctx, c, box, c.report.totals))
 			continue

@@ -14,6 +14,7 @@ import (
 
 	"github.com/volley-hpc/volley/driver"
 	"github.com/volley-hpc/volley/internal/fabric"
+	"github.com/volley-hpc/volley/internal/topology"
 	"github.com/volley-hpc/volley/internal/trace"
 	"github.com/volley-hpc/volley/pgas"
 )
@@ -56,6 +57,9 @@ func greet(ctx context.Context, world *pgas.Team, m *member) ([]greeting, *link,
 	if endpoint.Crowded() {
 		neighbours := len(slices.DeleteFunc(slices.Clone(places), func(p fabric.Place) bool { return p.Host != places[world.Rank()].Host }))
 		m.crowding = float64(neighbours*m.host.Threads()) / float64(runtime.NumCPU())
+	}
+	if m.host.Threads() == 1 && m.crowding <= 1 && m.accelerated == nil {
+		m.rotation.cache = topology.CachePerCore()
 	}
 	mine := greeting{program: fingerprint(), speed: float64(m.host.Threads()) / max(m.crowding, 1), isa: m.host.ISA, traced: trace.On}
 	if mine.isa == driver.Go {

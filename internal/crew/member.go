@@ -26,6 +26,8 @@ type member struct {
 	crowding    float64       // threads for each core of the host
 	memories    map[int64]*memory
 	staging     []byte // for packed messages
+	rotation    rotation
+	boxes       []driver.Box // of one call of compute
 	nudger      nudger
 	draft       string // a file that must not outlive a failed job
 

@@ -192,3 +192,11 @@ func TestRandomCommandsOnArraysMatchOneNode(t *testing.T) {
 		})
 	}
 }
+
+func TestRotatedSweepsGiveTheSameBits(t *testing.T) {
+	job{ranks: 2}.run(t, func(s *session) {
+		s.RotateFrom(100_000)
+		followModel(t, s, 0)
+		followModel(t, s, 4)
+	})
+}

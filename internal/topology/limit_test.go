@@ -16,3 +16,13 @@ func TestTheTightestMemoryLimitCounts(t *testing.T) {
 		t.Errorf("got %d in %s", bytes, group)
 	}
 }
+
+func TestCachesAreSharedOut(t *testing.T) {
+	const cache = "sys/devices/system/cpu/cpu0/cache/index"
+	if got := cachePerCore(fstest.MapFS{
+		cache + "2/size": {Data: []byte("1024K\n")}, cache + "2/shared_cpu_map": {Data: []byte("00000000,00000001\n")},
+		cache + "3/size": {Data: []byte("32768K\n")}, cache + "3/shared_cpu_map": {Data: []byte("0000000f,0000000f\n")},
+	}); got != 4<<20 {
+		t.Errorf("got %d bytes", got)
+	}
+}
