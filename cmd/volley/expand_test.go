@@ -93,6 +93,24 @@ func TestExpandKeepsLineEndsAndAByteOrderMark(t *testing.T) {
 	}
 }
 
+func TestExpandKeepsWhatMainMeans(t *testing.T) {
+	const head, imports = "package main\n\nimport ", "(\n\t\"context\"\n\t\"log\"\n\n\t\"" + modulePath + "/cluster\"\n)\n"
+	enterModule(t, map[string]string{
+		"hidden/main.go": head + `("context"; "log")
+var ctx = 5
+func main() { log.Print(ctx + 1); ctx := context.Background(); log.Print(ctx.Err()) }`,
+		"value/main.go": head + `("log"; "os")
+var exit = os.Exit
+func main() { for { log.Print(); exit(0) } }`,
+		"value/other.go": head + `"context"
+var _ context.Context`,
+	})
+	volley(t, exitSuccess, "expand", "./...")
+	wantText(t, read(t, "hidden/main.go"), imports, "func run(_ context.Context) error {", "ctx := context.Background()")
+	wantText(t, read(t, "value/main.go"), imports, "var exit = cluster.Exit\n", "\t\texit(0)\n\t}\n}\n")
+	goCommand(t, "vet", "./...")
+}
+
 func TestBadSplitDirectivesAreRefused(t *testing.T) {
 	files, wants := map[string]string{}, []string{}
 	for i, c := range [][2]string{

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ast/astutil"
 )
@@ -18,7 +20,7 @@ const (
 
 // expandProgram puts the body of a program's main under cluster.Main, unless the program already joins a job.
 func (s sources) expandProgram(paths []string) error {
-	used, home := map[string]bool{}, ""
+	declared, imported, home := names{}, names{}, ""
 	for _, path := range paths {
 		f, err := s.open(path)
 		if err != nil {
@@ -30,7 +32,9 @@ func (s sources) expandProgram(paths []string) error {
 		if main := f.function("main"); main != nil && main.Body != nil {
 			home = path
 		}
-		f.declare(used)
+		if declared.addFrom(f.syntax); !ast.IsGenerated(f.syntax) {
+			maps.Copy(imported, f.imports())
+		}
 	}
 	if home == "" {
 		return nil
@@ -39,26 +43,26 @@ func (s sources) expandProgram(paths []string) error {
 		if ast.IsGenerated(s[path].syntax) {
 			continue
 		}
-		if err := s.expandFile(path, path == home, used); err != nil {
+		if err := s.expandFile(path, path == home, unused("run", declared, imported), declared); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s sources) expandFile(path string, hasMain bool, used map[string]bool) error {
+func (s sources) expandFile(path string, hasMain bool, run string, declared names) error {
 	f := s[path]
-	cluster, exits := f.nameFor(clusterPath, used), f.cleanExits()
+	cluster, exits := f.nameFor(clusterPath, declared), f.cleanExits()
 	if !hasMain && len(exits) == 0 {
 		return nil
 	}
-	context := f.nameFor("context", used)
+	context := f.nameFor("context", declared)
 	err := s.edit(path, func(f *file) {
 		for _, exit := range exits {
 			f.replace(exit.Pos(), exit.End(), cluster+".Exit")
 		}
 		if hasMain {
-			f.moveMain(unused("run", used), cluster, context)
+			f.moveMain(run, cluster, context)
 		}
 	})
 	if err != nil {
@@ -74,11 +78,33 @@ func (s sources) expandFile(path string, hasMain bool, used map[string]bool) err
 		}
 		astutil.DeleteNamedImport(f.positions, f.syntax, name, "os")
 	}
-	return f.reprint(path)
+	if err := f.reprint(path); err != nil {
+		return err
+	}
+	return s.edit(path, (*file).setClusterApart)
 }
 
-// declare adds the names that the file's own code might have declared, at any level.
-func (f *file) declare(names map[string]bool) {
+// setClusterApart gives package cluster a group of its own, if the other imports are all standard.
+func (f *file) setClusterApart() {
+	for _, spec := range f.syntax.Imports {
+		if root, _, _ := strings.Cut(importPath(spec), "/"); strings.Contains(root, ".") && importPath(spec) != clusterPath {
+			return
+		}
+	}
+	spec := f.importOf(clusterPath)
+	for _, decl := range f.syntax.Decls {
+		if list, ok := decl.(*ast.GenDecl); ok && len(list.Specs) > 1 && slices.Contains(list.Specs, ast.Spec(spec)) && spec.Comment == nil {
+			start, end := spec.Pos()-token.Pos(len("\n\t")), spec.End()
+			f.replace(start, end, "")
+			f.replace(list.Rparen, list.Rparen, string(f.text[f.offset(start):f.offset(end)])+"\n")
+		}
+	}
+}
+
+type names map[string]bool
+
+// addFrom adds the names that some code might declare or use, at any level.
+func (set names) addFrom(code ast.Node) {
 	var visit func(n ast.Node) bool
 	visit = func(n ast.Node) bool {
 		switch n := n.(type) {
@@ -88,20 +114,24 @@ func (f *file) declare(names map[string]bool) {
 			}
 			return false
 		case *ast.Ident:
-			names[n.Name] = true
+			set[n.Name] = true
 		}
 		return true
 	}
-	if ast.Inspect(f.syntax, visit); !ast.IsGenerated(f.syntax) {
-		for _, spec := range f.syntax.Imports {
-			names[importName(spec)] = true
-		}
-	}
+	ast.Inspect(code, visit)
 }
 
-func unused(name string, used map[string]bool) string {
+func (f *file) imports() names {
+	imported := names{}
+	for _, spec := range f.syntax.Imports {
+		imported[importName(spec)] = true
+	}
+	return imported
+}
+
+func unused(name string, declared, imported names) string {
 	candidate := name
-	for i := 2; used[candidate]; i++ {
+	for i := 2; declared[candidate] || imported[candidate]; i++ {
 		candidate = fmt.Sprint(name, i)
 	}
 	return candidate
@@ -130,11 +160,11 @@ func importName(spec *ast.ImportSpec) string {
 }
 
 // nameFor returns the name by which the file has a package, or else a free one.
-func (f *file) nameFor(importPath string, used map[string]bool) string {
+func (f *file) nameFor(importPath string, declared names) string {
 	if name := importName(f.importOf(importPath)); token.IsIdentifier(name) && name != "_" {
 		return name
 	}
-	return unused(path.Base(importPath), used)
+	return unused(path.Base(importPath), declared, f.imports())
 }
 
 func (f *file) addImport(name, importPath string) {
@@ -172,24 +202,28 @@ func (f *file) joinsAJob() bool {
 	})
 }
 
-// cleanExits returns the callee of each os.Exit whose status may be 0. The other ranks would take that for a death.
-func (f *file) cleanExits() (callees []ast.Expr) {
+// cleanExits returns each mention of os.Exit whose status may be 0. The other ranks would take that for a death.
+func (f *file) cleanExits() (exits []ast.Node) {
 	os := importName(f.importOf("os"))
-	for n := range ast.Preorder(f.syntax) {
+	ast.Inspect(f.syntax, func(n ast.Node) bool {
 		if call, ok := n.(*ast.CallExpr); ok && isMember(call.Fun, os, "Exit") && len(call.Args) == 1 {
-			if status, literal := call.Args[0].(*ast.BasicLit); !literal || status.Value == "0" {
-				callees = append(callees, call.Fun)
-			}
+			status, literal := call.Args[0].(*ast.BasicLit)
+			return !literal || status.Value == "0"
 		}
-	}
-	return callees
+		if isMember(n, os, "Exit") {
+			exits = append(exits, n)
+		}
+		return true
+	})
+	return exits
 }
 
 // moveMain turns main into a function for cluster.Main to call.
 func (f *file) moveMain(run, cluster, context string) {
 	main, parameter := f.function("main"), "_"
-	for _, statement := range main.Body.List {
-		if name, ok := backgroundContext(statement, context); ok {
+	for i, statement := range main.Body.List {
+		// A parameter would hide what an earlier statement means by its name.
+		if name, ok := backgroundContext(statement, context); ok && !hasName(main.Body.List[:i], name) {
 			parameter = name
 			end := statement.End()
 			if next := f.text[f.offset(end)]; next == '\n' || next == ';' {
@@ -207,16 +241,41 @@ func (f *file) moveMain(run, cluster, context string) {
 		_, nested := n.(*ast.FuncLit)
 		return !nested
 	})
-	if n := len(main.Body.List); n > 0 {
-		if _, returns := main.Body.List[n-1].(*ast.ReturnStmt); returns {
-			return
-		}
+	if n := len(main.Body.List); n > 0 && neverFallsThrough(main.Body.List[n-1]) {
+		return
 	}
 	ending := "return nil\n"
 	if f.text[f.offset(main.Body.Rbrace)-1] != '\n' {
 		ending = "\n" + ending
 	}
 	f.replace(main.Body.Rbrace, main.Body.Rbrace, ending)
+}
+
+func hasName(statements []ast.Stmt, name string) bool {
+	for n := range ast.Preorder(&ast.BlockStmt{List: statements}) {
+		if ident, ok := n.(*ast.Ident); ok && ident.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// neverFallsThrough recognises the usual statements after which vet would call a return unreachable.
+func neverFallsThrough(s ast.Stmt) bool {
+	switch s := s.(type) {
+	case *ast.ReturnStmt:
+		return true
+	case *ast.SelectStmt:
+		return len(s.Body.List) == 0
+	case *ast.ForStmt:
+		for n := range ast.Preorder(s) {
+			if branch, ok := n.(*ast.BranchStmt); ok && branch.Tok == token.BREAK {
+				return false
+			}
+		}
+		return s.Cond == nil
+	}
+	return false
 }
 
 // backgroundContext recognises ctx := context.Background(), where ctx can become a parameter.
