@@ -51,7 +51,12 @@ func delay(it volley.Item, by terms, day []int32, at []int64, due []spark.Date, 
 type tally struct{ count, sum int64 }
 
 //volley:kernel reduce=sum
-func stats(it volley.Item, n []int64) tally { return tally{1, n[it.X]} }
+func stats(it volley.Item, n []int64) tally {
+	if it.X >= it.Size().X || it.X >= len(n) { // never so, in any block or group
+		return tally{}
+	}
+	return tally{1, n[it.X]}
+}
 
 //volley:kernel reduce=sum
 func total(it volley.Item, x []float32) float32 { return x[it.X] }

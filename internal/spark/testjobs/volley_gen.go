@@ -1047,36 +1047,49 @@ var volley_statsKernel = launch.Kernel[volley_statsKernel_args, tally]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
-				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 5}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Size}, 5: {Op: footprint.Lt, A: 3, B: 6},
+				6: {Op: footprint.Len},
 			},
 			Accesses: []footprint.Access{
-				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Guard: 1, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"kernels.go:54"},
+			Lines:     []string{"kernels.go:58"},
 			ElemSizes: []int{8},
 		},
 		Result: "struct{count int64; sum int64}",
 		Declarations: []launch.Declaration{
 			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
 			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Item.Size", File: "../../../item.go", Length: 53, Hash: 0xa5185304b7c66e88},
 			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
-			{Name: "stats", File: "kernels.go", Length: 147, Hash: 0xb5e192d6cb10d129},
+			{Name: "stats", File: "kernels.go", Length: 224, Hash: 0xa0dd73b4ee35f440},
 			{Name: "tally", File: "kernels.go", Length: 40, Hash: 0xe3124c937a8630ef},
 		},
 		Text: &launch.Text{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16) X(f1,u64,8,(u64)0,u64)
 TOTAL
 #define INTEGER_SUM
-ITEM(general){BEGIN u64 v1;
-#line 54 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];t->f0=1;t->f1=v1;END}
+ITEM(general){BEGIN bool v1;u64 v2,v3,v4;
+#line 55 "go_file_0"
+v1=((i64)a->size[0]<=(i64)x)|((i64)a->len[0]<=(i64)x);
+#line 54
+
+if(v1){
+v2=0;v3=0;goto L1;}
+#line 58
+CHECK(x<a->len[0],0,x,a->len[0],end)v4=G(u64,0)[x];v2=1;v3=v4;L1:;
+#line 54
+t->f0=v2;t->f1=v3;END}
 ITEM(fast){BEGIN u64 v1;
-#line 54 "go_file_0"
-v1=G(u64,0)[x];t->f0=1;t->f1=v1;END}
+#line 58 "go_file_0"
+v1=G(u64,0)[x];
+#line 54
+t->f0=1;t->f1=v1;END}
 COMBINE{BEGIN u64 v1,v2,v3,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
 #line 54 "go_file_0"
 t->f0=v1+v3;t->f1=v2+v4;END}
@@ -1085,8 +1098,8 @@ t->f0=v1+v3;t->f1=v2+v4;END}
 			Buffers:   1,
 			TotalSize: 16,
 			Fast:      true,
-			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:2 results:2,5,6",
-			Cost:      4,
+			Interior:  "first:0 const:0 max:0,1 const:1 const:1152921504606846976 size:0 const:576460752303423488 add:5,6 ltu:4,7 sub:3,8 end:0 min:5,6 len:0 min:11,12 min:10,13 select:9,14,2 const:2 results:2,15,16",
+			Cost:      11,
 		},
 	},
 }
@@ -1188,7 +1201,7 @@ var volley_totalKernel = launch.Kernel[volley_totalKernel_args, float32]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 57, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 62, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1197,7 +1210,7 @@ var volley_totalKernel = launch.Kernel[volley_totalKernel_args, float32]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"kernels.go:57"},
+			Lines:     []string{"kernels.go:62"},
 			ElemSizes: []int{4},
 		},
 		Result: "float32", Lanes: 32,
@@ -1211,13 +1224,13 @@ var volley_totalKernel = launch.Kernel[volley_totalKernel_args, float32]{
 			Source: `#define FIELDS(X) X(f0,f32,0,0.0f,f32)
 TOTAL
 ITEM(general){BEGIN f32 v1;
-#line 57 "go_file_0"
+#line 62 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(f32,0)[x];t->f0=v1;END}
 ITEM(fast){BEGIN f32 v1;
-#line 57 "go_file_0"
+#line 62 "go_file_0"
 v1=G(f32,0)[x];t->f0=v1;END}
 COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
-#line 57 "go_file_0"
+#line 62 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go"},
@@ -1327,7 +1340,7 @@ var volley_leastKernel = launch.Kernel[volley_leastKernel_args, int64]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1336,7 +1349,7 @@ var volley_leastKernel = launch.Kernel[volley_leastKernel_args, int64]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"kernels.go:60"},
+			Lines:     []string{"kernels.go:65"},
 			ElemSizes: []int{8},
 		},
 		Result: "int64",
@@ -1350,13 +1363,13 @@ var volley_leastKernel = launch.Kernel[volley_leastKernel_args, int64]{
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;
-#line 60 "go_file_0"
+#line 65 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];t->f0=v1;END}
 ITEM(fast){BEGIN u64 v1;
-#line 60 "go_file_0"
+#line 65 "go_file_0"
 v1=G(u64,0)[x];t->f0=v1;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 60 "go_file_0"
+#line 65 "go_file_0"
 t->f0=min_u64(v1,v2);END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go"},
@@ -1465,7 +1478,7 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 63, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1474,7 +1487,7 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"kernels.go:63"},
+			Lines:     []string{"kernels.go:68"},
 			ElemSizes: []int{8},
 		},
 		Result: "int64",
@@ -1488,13 +1501,13 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0x8000000000000000u,u64) X(f1,u64,8,(u64)0x7fffffffffffffffu,u64)
 TOTAL
 ITEM(general){BEGIN u64 v1;
-#line 63 "go_file_0"
+#line 68 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];t->f0=v1;t->f1=(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0]);END}
 ITEM(fast){BEGIN u64 v1;
-#line 63 "go_file_0"
+#line 68 "go_file_0"
 v1=G(u64,0)[x];t->f0=v1;t->f1=(x-a->origin[0])+(((y-a->origin[1])+((z-a->origin[2])*a->size[1]))*a->size[0]);END}
 COMBINE{BEGIN bool v5;u64 v1,v2,v3,v4;v1=t->f0;v2=t->f1;v3=u->f0;v4=u->f1;
-#line 63 "go_file_0"
+#line 68 "go_file_0"
 v5=((i64)v1<(i64)v3)|(((i64)v4<(i64)v2)&(v1==v3));t->f0=v5?v3:v1;t->f1=v5?v4:v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go"},
@@ -1610,8 +1623,8 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 69, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 70, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1621,7 +1634,7 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8},
 			},
-			Lines:     []string{"kernels.go:69", "kernels.go:70"},
+			Lines:     []string{"kernels.go:74", "kernels.go:75"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1632,19 +1645,19 @@ var volley_collatzKernel = launch.Kernel[volley_collatzKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v2;u64 v1,v3,v4;START(end)
-#line 69 "go_file_0"
+#line 74 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];
 v2=x<a->len[1];
-#line 69
+#line 74
 v3=v1;for(;;){if(!(v3!=1)){break;}
 CHECK(v2,1,x,a->len[1],end)G(u64,1)[x]=v3;
-#line 69
+#line 74
 v4=((u64)((i64)v3/2))+(((u64)((i64)v3%2))*(((u64)((i64)(v3*5)/2))+2));POLL(13,end)v3=v4;}END}
 ITEM(fast){BEGIN u64 v1,v2,v3;START(end)
-#line 69 "go_file_0"
+#line 74 "go_file_0"
 v1=G(u64,0)[x];v2=v1;for(;;){if(!(v2!=1)){break;}
 G(u64,1)[x]=v2;
-#line 69
+#line 74
 v3=((u64)((i64)v2/2))+(((u64)((i64)v2%2))*(((u64)((i64)(v2*5)/2))+2));POLL(12,end)v2=v3;}END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go"},
@@ -1747,7 +1760,7 @@ var volley_neighbourKernel = launch.Kernel[volley_neighbourKernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "neighbour",
 		Params:   []string{"n", "next"},
-		Obstacle: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go:75: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go:80: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "n",
@@ -1761,8 +1774,8 @@ var volley_neighbourKernel = launch.Kernel[volley_neighbourKernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1773,7 +1786,7 @@ var volley_neighbourKernel = launch.Kernel[volley_neighbourKernel_args, launch.N
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Write, Index: 2, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"kernels.go:75", "kernels.go:75"},
+			Lines:     []string{"kernels.go:80", "kernels.go:80"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1784,10 +1797,10 @@ var volley_neighbourKernel = launch.Kernel[volley_neighbourKernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v2;
-#line 75 "go_file_0"
+#line 80 "go_file_0"
 v1=x+1;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u64,0)[v1];CHECK(x<a->len[1],1,x,a->len[1],end)G(u64,1)[x]=v2;END}
 ITEM(fast){BEGIN u64 v1;
-#line 75 "go_file_0"
+#line 80 "go_file_0"
 v1=G(u64,0)[x+1];G(u64,1)[x]=v1;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/spark/testjobs/kernels.go"},

@@ -3942,67 +3942,74 @@ DATA volley_statsKernel_AVX2Data<>+40(SB)/8, $0x4
 DATA volley_statsKernel_AVX2Data<>+48(SB)/8, $0x5
 DATA volley_statsKernel_AVX2Data<>+56(SB)/8, $0x6
 DATA volley_statsKernel_AVX2Data<>+64(SB)/8, $0x7
-DATA volley_statsKernel_AVX2Data<>+72(SB)/8, $0x200000000
-DATA volley_statsKernel_AVX2Data<>+80(SB)/8, $0x600000004
-DATA volley_statsKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_statsKernel_AVX2Data<>+72(SB)/8, $0x1
+DATA volley_statsKernel_AVX2Data<>+80(SB)/8, $0x200000000
+DATA volley_statsKernel_AVX2Data<>+88(SB)/8, $0x600000004
 DATA volley_statsKernel_AVX2Data<>+96(SB)/8, $0x0
-DATA volley_statsKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_statsKernel_AVX2Data<>+104(SB)/8, $0x0
 DATA volley_statsKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
-DATA volley_statsKernel_AVX2Data<>+120(SB)/8, $0x1000100010001
-GLOBL volley_statsKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
+DATA volley_statsKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
+DATA volley_statsKernel_AVX2Data<>+128(SB)/8, $0x1000100010001
+GLOBL volley_statsKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
 
 #line 55 "kernels.go"
-TEXT ·volley_statsKernel_AVX2(SB), 0, $2776-24
+TEXT ·volley_statsKernel_AVX2(SB), 0, $3160-24
 #line 55 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 55 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 55 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
 #line 55 "kernels.go"
-	MOVQ task+0(FP), R11
+	MOVQ task+0(FP), R13
 #line 55 "kernels.go"
-	MOVQ (R11), SI; MOVQ 8(R11), R8; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R13), R8; MOVQ 8(R13), R12; MOVQ 40(R13), DI; MOVQ $576460752303423488, BX; LEAQ (DI)(BX*1), R10; MOVQ $1152921504606846976, R9
+#line 55 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R8, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R8, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R8, R10; CMPQ CX, BX; CMOVQLT BX, R10
+	MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI
+#line 55 "kernels.go"
+	MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT BX, R9
 #line 55 "kernels.go"
 	VPXOR X10, X10, X10; VMOVUPS Y10, Y9
 l6:
 #line 55 "kernels.go"
-	CMPQ SI, DI; JLT l7
+	CMPQ R8, SI; JLT l7
 l8:
 #line 55 "kernels.go"
-	MOVQ SI, BX; MOVQ R9, DI; LEAQ -31(R10), SI; CMPQ BX, SI; JGE l18
-#line 55 "kernels.go"
+	MOVQ R8, BX; MOVQ R11, DI; LEAQ -31(R9), SI; CMPQ BX, SI; JGE l19
+#line 59 "kernels.go"
 	MOVQ args+8(FP), CX
+#line 59 "kernels.go"
+	MOVQ (CX), CX
 #line 55 "kernels.go"
-	MOVQ (CX), CX; VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), Y1; VPXOR X0, X0, X0; VPSADBW Y0, Y1, Y8
-l20:
-#line 55 "kernels.go"
+	VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), Y1; VPXOR X0, X0, X0; VPSADBW Y0, Y1, Y8
+l21:
+#line 59 "kernels.go"
 	VMOVUPS (CX)(BX*8), Y7; VMOVUPS 32(CX)(BX*8), Y3; VMOVUPS 64(CX)(BX*8), Y6; VMOVUPS 96(CX)(BX*8), Y1; VMOVUPS 128(CX)(BX*8), Y5
+#line 59 "kernels.go"
+	VMOVUPS 160(CX)(BX*8), Y2; VMOVUPS 192(CX)(BX*8), Y4; VMOVUPS 224(CX)(BX*8), Y0
 #line 55 "kernels.go"
-	VMOVUPS 160(CX)(BX*8), Y2; VMOVUPS 192(CX)(BX*8), Y4; VMOVUPS 224(CX)(BX*8), Y0; VPADDQ Y8, Y9, Y9; VPADDQ Y3, Y7, Y3; VPADDQ Y1, Y6, Y1
+	VPADDQ Y8, Y9, Y9; VPADDQ Y3, Y7, Y3; VPADDQ Y1, Y6, Y1; VPADDQ Y2, Y5, Y2; VPADDQ Y0, Y4, Y0; VPADDQ Y1, Y3, Y1; VPADDQ Y0, Y2, Y0
 #line 55 "kernels.go"
-	VPADDQ Y2, Y5, Y2; VPADDQ Y0, Y4, Y0; VPADDQ Y1, Y3, Y1; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; LEAQ 32(BX), BX
-#line 55 "kernels.go"
-	CMPQ SI, BX; JLE l19; SUBQ $47, DI; JGE l20; JMP l21
+	VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; LEAQ 32(BX), BX; CMPQ SI, BX; JLE l20; SUBQ $47, DI; JGE l21; JMP l22
+l20:
 l19:
-l18:
 #line 55 "kernels.go"
-	MOVQ DI, R9; MOVQ BX, SI; CMPQ SI, R10; JLT l22
-l23:
+	MOVQ DI, R11; MOVQ BX, R8; CMPQ R8, R9; JLT l23
+l24:
 #line 55 "kernels.go"
-	MOVQ R8, DI; CMPQ R10, R8; JLT l6
+	MOVQ R12, SI; CMPQ R9, R12; JLT l6
 l5:
 #line 55 "kernels.go"
 	VPERMQ $0x4e, Y9, Y0; VPADDQ Y0, Y9, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, R8; VPERMQ $0x4e, Y10, Y0; VPADDQ Y0, Y10, Y0
 #line 55 "kernels.go"
-	VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), CX; MOVQ 16(R11), SI; MOVQ R13, BX; SUBQ SI, BX; SHLQ $4, BX
+	VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R13), CX; MOVQ 16(R13), SI; MOVQ DX, BX; SUBQ SI, BX; SHLQ $4, BX
 #line 55 "kernels.go"
-	MOVQ R8, (CX)(BX*1); MOVQ DI, 8(CX)(BX*1); LEAQ 1(R13), R13; MOVQ 24(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $333, R9; JGE l4; JMP l28
+	MOVQ R8, (CX)(BX*1); MOVQ DI, 8(CX)(BX*1); LEAQ 1(DX), DX; MOVQ 24(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $402, R11; JGE l4; JMP l29
 l3:
 #line 55 "kernels.go"
 	MOVQ $0, BX
@@ -4017,51 +4024,70 @@ l1:
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 55 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, R9; MOVQ R13, 48(SP); CMPQ SI, R9; JGE l9; MOVQ $8, AX; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y13
+	MOVQ SI, DI; MOVQ DX, 48(SP); CMPQ R8, DI; JGE l9; MOVQ $8, AX; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2240(R14)
 #line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX2Data<>+40(SB), Y12
-#line 55 "kernels.go"
+	VMOVUPS volley_statsKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2176(R14)
+#line 56 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 56 "kernels.go"
+	MOVQ 40(BX), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2112(R14)
+#line 56 "kernels.go"
 	MOVQ args+8(FP), CX
+#line 56 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 2048(R14)
 #line 55 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $7, BX; MOVQ 32(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12; MOVQ (CX), CX
-#line 55 "kernels.go"
-	VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), X11; VMOVUPS volley_statsKernel_AVX2Data<>+72(SB), Y7
-#line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX2Data<>+104(SB), X6; VPBROADCASTQ volley_statsKernel_AVX2Data<>+120(SB), X8
+	VPXOR X14, X14, X14
+#line 59 "kernels.go"
+	MOVQ $7, BX; MOVQ 32(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), CX
+#line 59 "kernels.go"
+	VPBROADCASTQ volley_statsKernel_AVX2Data<>+72(SB), Y15
 l11:
 #line 55 "kernels.go"
-	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y13, Y0, Y4; VPCMPGTQ Y12, Y0, Y5
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2240(R14), Y0, Y12
 #line 55 "kernels.go"
-	CMPQ R12, SI; JLS l13
-l14:
+	VPCMPGTQ 2176(R14), Y0, Y13
+#line 56 "kernels.go"
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 2240(R14), Y0, Y1; VPADDQ 2176(R14), Y0, Y2; VMOVUPS 2112(R14), Y0; VPCMPGTQ Y1, Y0, Y5
+#line 56 "kernels.go"
+	VMOVUPS 2112(R14), Y0; VPCMPGTQ Y2, Y0, Y4; VMOVUPS 2048(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VMOVUPS 2048(R14), Y0; VPCMPGTQ Y2, Y0, Y2
+#line 56 "kernels.go"
+	VMOVUPS Y14, Y6; VMOVUPS Y14, Y7; VMOVUPS Y14, Y8; VMOVUPS Y14, Y11; VPAND Y5, Y12, Y0; VPAND Y4, Y13, Y1; VPAND Y3, Y0, Y3; VPAND Y2, Y1, Y2
+#line 56 "kernels.go"
+	VPOR Y2, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l12
+#line 59 "kernels.go"
+	CMPQ R10, R8; JLS l14
+l15:
+#line 59 "kernels.go"
+	VPMASKMOVQ (CX)(R8*8), Y3, Y0; VPMASKMOVQ 32(CX)(R8*8), Y2, Y1; VBLENDVPD Y3, Y15, Y6, Y6; VBLENDVPD Y2, Y15, Y7, Y7; VBLENDVPD Y3, Y0, Y8, Y8
+#line 59 "kernels.go"
+	VBLENDVPD Y2, Y1, Y11, Y11
+l12:
 #line 55 "kernels.go"
-	VPMASKMOVQ (CX)(SI*8), Y4, Y2; VPMASKMOVQ 32(CX)(SI*8), Y5, Y3; VPERMD Y4, Y7, Y0; VPSHUFB X6, X0, X1; VPERMD Y5, Y7, Y0; VPSHUFB X6, X0, X0
+	VPAND Y12, Y6, Y1; VPAND Y13, Y7, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y9, Y9; VPAND Y12, Y8, Y1; VPAND Y13, Y11, Y0; VPADDQ Y0, Y1, Y0
 #line 55 "kernels.go"
-	VPUNPCKLDQ X0, X1, X0; VPAND X0, X11, X0; VPMOVZXBW X0, X0; VPMADDWD X8, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y9, Y9; VPAND Y4, Y2, Y1
-#line 55 "kernels.go"
-	VPAND Y5, Y3, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; LEAQ 8(SI), SI; CMPQ R9, SI; JLE l10; SUBQ $82, DX; JGE l11; JMP l17
+	VPADDQ Y0, Y10, Y10; LEAQ 8(R8), R8; CMPQ DI, R8; JLE l10; SUBQ $139, R11; JGE l11; JMP l18
 l10:
 l9:
 #line 55 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, SI; CMPQ DI, R8; JEQ l5; JMP l8
-l13:
-#line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX2Data<>+72(SB), Y1; VPERMD Y4, Y1, Y2; VMOVUPS volley_statsKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X2, X2
-#line 55 "kernels.go"
-	VPERMD Y5, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
-#line 55 "kernels.go"
+	MOVQ SI, R8; CMPQ SI, R12; JEQ l5; JMP l8
+l14:
+#line 59 "kernels.go"
+	VMOVUPS volley_statsKernel_AVX2Data<>+80(SB), Y1; VPERMD Y3, Y1, Y4; VMOVUPS volley_statsKernel_AVX2Data<>+112(SB), X0; VPSHUFB X0, X4, X4
+#line 59 "kernels.go"
+	VPERMD Y2, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X4, X0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
+#line 59 "kernels.go"
 	MOVQ BX, 40(SP)
-l15:
-#line 55 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l16; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l16:
-#line 55 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l15; JMP l14
+#line 59 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l17; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l17:
+#line 59 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l16; JMP l15
+l18:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	SUBQ R14, R11
+	SUBQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
@@ -4070,16 +4096,16 @@ resume0:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	ADDQ R14, R11
+	ADDQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
-l21:
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l11
+l22:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	SUBQ R14, R11
+	SUBQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
@@ -4088,40 +4114,44 @@ resume1:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	ADDQ R14, R11
+	ADDQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l20
-l22:
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l21
+l23:
 #line 55 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, DI; JGE l24; MOVQ $8, R12; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y13
+	MOVQ R9, SI; CMPQ R8, SI; JGE l25; MOVQ $8, DI; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y13
 #line 55 "kernels.go"
 	VMOVUPS volley_statsKernel_AVX2Data<>+40(SB), Y12
-#line 55 "kernels.go"
+#line 59 "kernels.go"
 	MOVQ args+8(FP), BX
+#line 59 "kernels.go"
+	MOVQ (BX), CX
 #line 55 "kernels.go"
-	MOVQ (BX), CX; VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), X11; VMOVUPS volley_statsKernel_AVX2Data<>+72(SB), Y7
+	VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), X11; VMOVUPS volley_statsKernel_AVX2Data<>+80(SB), Y7
 #line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX2Data<>+104(SB), X6; VPBROADCASTQ volley_statsKernel_AVX2Data<>+120(SB), X8
-l26:
-#line 55 "kernels.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y13, Y0, Y1; VPCMPGTQ Y12, Y0, Y2
-#line 55 "kernels.go"
-	VPMASKMOVQ (CX)(SI*8), Y1, Y4; VPMASKMOVQ 32(CX)(SI*8), Y2, Y5; VPERMD Y1, Y7, Y0; VPSHUFB X6, X0, X3; VPERMD Y2, Y7, Y0; VPSHUFB X6, X0, X0
-#line 55 "kernels.go"
-	VPUNPCKLDQ X0, X3, X0; VPAND X0, X11, X0; VPMOVZXBW X0, X0; VPMADDWD X8, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y9, Y9; VPAND Y1, Y4, Y1
-#line 55 "kernels.go"
-	VPAND Y2, Y5, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; LEAQ 8(SI), SI; CMPQ DI, SI; JLE l25; SUBQ $58, R9; JGE l26; JMP l27
-l25:
-l24:
-#line 55 "kernels.go"
-	MOVQ R10, SI; JMP l23
+	VMOVUPS volley_statsKernel_AVX2Data<>+112(SB), X6; VPBROADCASTQ volley_statsKernel_AVX2Data<>+128(SB), X8
 l27:
+#line 55 "kernels.go"
+	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y13, Y0, Y1; VPCMPGTQ Y12, Y0, Y2
+#line 59 "kernels.go"
+	VPMASKMOVQ (CX)(R8*8), Y1, Y4; VPMASKMOVQ 32(CX)(R8*8), Y2, Y5
+#line 55 "kernels.go"
+	VPERMD Y1, Y7, Y0; VPSHUFB X6, X0, X3; VPERMD Y2, Y7, Y0; VPSHUFB X6, X0, X0; VPUNPCKLDQ X0, X3, X0; VPAND X0, X11, X0; VPMOVZXBW X0, X0
+#line 55 "kernels.go"
+	VPMADDWD X8, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y9, Y9; VPAND Y1, Y4, Y1; VPAND Y2, Y5, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10
+#line 55 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ SI, R8; JLE l26; SUBQ $58, R11; JGE l27; JMP l28
+l26:
+l25:
+#line 55 "kernels.go"
+	MOVQ R9, R8; JMP l24
+l28:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	SUBQ R14, R11
+	SUBQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
@@ -4130,38 +4160,38 @@ resume2:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	ADDQ R14, R11
+	ADDQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l26
-l28:
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l27
+l29:
 #line 55 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 55 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 55 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R11, 72(SP); MOVQ R8, 80(SP); MOVQ R10, 88(SP); VMOVUPS Y9, 2048(R14)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R9, 88(SP); VMOVUPS Y9, 2304(R14)
 #line 55 "kernels.go"
-	VMOVUPS Y10, 2112(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP); MOVQ AX, 120(SP); VMOVUPS Y13, 2176(R14); VMOVUPS Y12, 2240(R14)
+	VMOVUPS Y10, 2368(R14); MOVQ SI, 96(SP); MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ AX, 120(SP); VMOVUPS Y14, 2432(R14); MOVQ R10, 128(SP)
 #line 55 "kernels.go"
-	MOVQ R12, 128(SP); MOVQ CX, 136(SP); VMOVUPS X11, 2304(R14); VMOVUPS Y7, 2368(R14); VMOVUPS X6, 2432(R14); VMOVUPS Y8, 2496(R14)
+	MOVQ CX, 136(SP); VMOVUPS Y15, 2496(R14); MOVQ BX, 144(SP); VMOVUPS Y8, 2560(R14); VMOVUPS Y13, 2624(R14); VMOVUPS Y12, 2688(R14)
 #line 55 "kernels.go"
-	MOVQ BX, 144(SP)
+	VMOVUPS X11, 2752(R14); VMOVUPS Y7, 2816(R14); VMOVUPS X6, 2880(R14)
 #line 55 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 55 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
 #line 55 "kernels.go"
-	MOVQ 72(SP), R11; MOVQ 80(SP), R8; MOVQ 88(SP), R10; VMOVUPS 2048(R14), Y9; VMOVUPS 2112(R14), Y10; MOVQ 96(SP), DI; MOVQ 104(SP), SI
+	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), R9; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y10; MOVQ 96(SP), SI; MOVQ 104(SP), R8
 #line 55 "kernels.go"
-	MOVQ 112(SP), R9; MOVQ 120(SP), AX; VMOVUPS 2176(R14), Y13; VMOVUPS 2240(R14), Y12; MOVQ 128(SP), R12; MOVQ 136(SP), CX
+	MOVQ 112(SP), DI; MOVQ 120(SP), AX; VMOVUPS 2432(R14), Y14; MOVQ 128(SP), R10; MOVQ 136(SP), CX; VMOVUPS 2496(R14), Y15; MOVQ 144(SP), BX
 #line 55 "kernels.go"
-	VMOVUPS 2304(R14), X11; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), X6; VMOVUPS 2496(R14), Y8; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2560(R14), Y8; VMOVUPS 2624(R14), Y13; VMOVUPS 2688(R14), Y12; VMOVUPS 2752(R14), X11; VMOVUPS 2816(R14), Y7; VMOVUPS 2880(R14), X6
 #line 55 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 55 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4246,62 +4276,69 @@ DATA volley_statsKernel_AVX512Data<>+104(SB)/8, $0xc
 DATA volley_statsKernel_AVX512Data<>+112(SB)/8, $0xd
 DATA volley_statsKernel_AVX512Data<>+120(SB)/8, $0xe
 DATA volley_statsKernel_AVX512Data<>+128(SB)/8, $0xf
-GLOBL volley_statsKernel_AVX512Data<>(SB), RODATA|NOPTR, $136
+DATA volley_statsKernel_AVX512Data<>+136(SB)/8, $0x1
+GLOBL volley_statsKernel_AVX512Data<>(SB), RODATA|NOPTR, $144
 
 #line 55 "kernels.go"
-TEXT ·volley_statsKernel_AVX512(SB), 0, $2776-24
+TEXT ·volley_statsKernel_AVX512(SB), 0, $2968-24
 #line 55 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 55 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 55 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
+	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
 #line 55 "kernels.go"
-	MOVQ task+0(FP), R12
+	MOVQ task+0(FP), R13
 #line 55 "kernels.go"
-	MOVQ (R12), SI; MOVQ 8(R12), R8; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R13), R8; MOVQ 8(R13), R12; MOVQ 40(R13), DI; MOVQ $576460752303423488, BX; LEAQ (DI)(BX*1), R10; MOVQ $1152921504606846976, R9
+#line 55 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R8, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R8, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R8, R10; CMPQ CX, BX; CMOVQLT BX, R10
+	MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI
+#line 55 "kernels.go"
+	MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT BX, R9
 #line 55 "kernels.go"
 	VPXORD X10, X10, X10; VMOVUPS Z10, Z9
 l6:
 #line 55 "kernels.go"
-	CMPQ SI, DI; JLT l7
+	CMPQ R8, SI; JLT l7
 l8:
 #line 55 "kernels.go"
-	MOVQ SI, BX; MOVQ R9, DI; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l18
-#line 55 "kernels.go"
+	MOVQ R8, BX; MOVQ R11, DI; LEAQ -63(R9), SI; CMPQ BX, SI; JGE l19
+#line 59 "kernels.go"
 	MOVQ args+8(FP), CX
+#line 59 "kernels.go"
+	MOVQ (CX), CX
 #line 55 "kernels.go"
-	MOVQ (CX), CX; VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), Z1; VPXORD X0, X0, X0; VPSADBW Z0, Z1, Z8
-l20:
-#line 55 "kernels.go"
+	VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), Z1; VPXORD X0, X0, X0; VPSADBW Z0, Z1, Z8
+l21:
+#line 59 "kernels.go"
 	VMOVUPS (CX)(BX*8), Z7; VMOVUPS 64(CX)(BX*8), Z3; VMOVUPS 128(CX)(BX*8), Z6; VMOVUPS 192(CX)(BX*8), Z1; VMOVUPS 256(CX)(BX*8), Z5
+#line 59 "kernels.go"
+	VMOVUPS 320(CX)(BX*8), Z2; VMOVUPS 384(CX)(BX*8), Z4; VMOVUPS 448(CX)(BX*8), Z0
 #line 55 "kernels.go"
-	VMOVUPS 320(CX)(BX*8), Z2; VMOVUPS 384(CX)(BX*8), Z4; VMOVUPS 448(CX)(BX*8), Z0; VPADDQ Z8, Z9, Z9; VPADDQ Z3, Z7, Z3; VPADDQ Z1, Z6, Z1
+	VPADDQ Z8, Z9, Z9; VPADDQ Z3, Z7, Z3; VPADDQ Z1, Z6, Z1; VPADDQ Z2, Z5, Z2; VPADDQ Z0, Z4, Z0; VPADDQ Z1, Z3, Z1; VPADDQ Z0, Z2, Z0
 #line 55 "kernels.go"
-	VPADDQ Z2, Z5, Z2; VPADDQ Z0, Z4, Z0; VPADDQ Z1, Z3, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 64(BX), BX
-#line 55 "kernels.go"
-	CMPQ SI, BX; JLE l19; SUBQ $47, DI; JGE l20; JMP l21
+	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 64(BX), BX; CMPQ SI, BX; JLE l20; SUBQ $47, DI; JGE l21; JMP l22
+l20:
 l19:
-l18:
 #line 55 "kernels.go"
-	MOVQ DI, R9; MOVQ BX, SI; CMPQ SI, R10; JLT l22
-l23:
+	MOVQ DI, R11; MOVQ BX, R8; CMPQ R8, R9; JLT l23
+l24:
 #line 55 "kernels.go"
-	MOVQ R8, DI; CMPQ R10, R8; JLT l6
+	MOVQ R12, SI; CMPQ R9, R12; JLT l6
 l5:
 #line 55 "kernels.go"
 	VSHUFI64X2 $0x4e, Z9, Z9, Z0; VPADDQ Z0, Z9, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 55 "kernels.go"
 	VMOVQ X0, R8; VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDQ Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 55 "kernels.go"
-	VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), CX; MOVQ 16(R12), SI; MOVQ R13, BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ R8, (CX)(BX*1)
+	VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R13), CX; MOVQ 16(R13), SI; MOVQ DX, BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ R8, (CX)(BX*1)
 #line 55 "kernels.go"
-	MOVQ DI, 8(CX)(BX*1); LEAQ 1(R13), R13; MOVQ 24(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $313, R9; JGE l4; JMP l28
+	MOVQ DI, 8(CX)(BX*1); LEAQ 1(DX), DX; MOVQ 24(SP), BX; CMPQ BX, DX; JLE l3; SUBQ $382, R11; JGE l4; JMP l29
 l3:
 #line 55 "kernels.go"
 	MOVQ $0, BX
@@ -4316,45 +4353,60 @@ l1:
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 55 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, R9; MOVQ R13, 48(SP); CMPQ SI, R9; JGE l9; MOVQ $16, AX; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z7
+	MOVQ SI, DI; MOVQ DX, 48(SP); CMPQ R8, DI; JGE l9; MOVQ $16, AX; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z13
 #line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX512Data<>+72(SB), Z6
-#line 55 "kernels.go"
+	VMOVUPS volley_statsKernel_AVX512Data<>+72(SB), Z12
+#line 56 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 56 "kernels.go"
+	MOVQ 40(BX), BX; VPBROADCASTQ BX, Z11
+#line 56 "kernels.go"
 	MOVQ args+8(FP), CX
+#line 56 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; VPBROADCASTQ BX, Z8
 #line 55 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
-#line 55 "kernels.go"
-	VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), X5; VPXORD X3, X3, X3; VPXORD X4, X4, X4
+	VPXORD X6, X6, X6
+#line 59 "kernels.go"
+	MOVQ $15, BX; MOVQ 40(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (CX), CX
+#line 59 "kernels.go"
+	VPBROADCASTQ volley_statsKernel_AVX512Data<>+136(SB), Z7
 l11:
 #line 55 "kernels.go"
-	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K2; VPCMPQ $1, Z0, Z6, K3
+	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z13, K3; VPCMPQ $1, Z0, Z12, K4
+#line 56 "kernels.go"
+	VPBROADCASTQ R8, Z0; VPADDQ Z13, Z0, Z1; VPADDQ Z12, Z0, Z0; VMOVUPS Z6, Z2; VMOVUPS Z6, Z3; VMOVUPS Z6, Z4; VMOVUPS Z6, Z5
+#line 56 "kernels.go"
+	VPCMPQ $6, Z1, Z11, K3, K1; VPCMPQ $6, Z0, Z11, K4, K2; VPCMPQ $6, Z1, Z8, K1, K1; VPCMPQ $6, Z0, Z8, K2, K2; KORTESTB K1, K2; JEQ l12
+#line 59 "kernels.go"
+	CMPQ R10, R8; JLS l14
+l15:
+#line 59 "kernels.go"
+	VMOVDQU64.Z (CX)(R8*8), K1, Z0; VMOVDQU64.Z 64(CX)(R8*8), K2, Z1; VPBLENDMQ Z7, Z2, K1, Z2; VPBLENDMQ Z7, Z3, K2, Z3; VPBLENDMQ Z0, Z4, K1, Z4
+#line 59 "kernels.go"
+	VPBLENDMQ Z1, Z5, K2, Z5
+l12:
 #line 55 "kernels.go"
-	CMPQ R11, SI; JLS l13
-l14:
+	VMOVDQU64.Z Z2, K3, Z1; VMOVDQU64.Z Z3, K4, Z0; VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z9, Z9; VMOVDQU64.Z Z4, K3, Z1; VMOVDQU64.Z Z5, K4, Z0
 #line 55 "kernels.go"
-	VMOVDQU64.Z (CX)(SI*8), K2, Z1; VMOVDQU64.Z 64(CX)(SI*8), K3, Z2; KUNPCKBW K2, K3, K1; VMOVDQU8.Z X5, K1, X0; VPSADBW X3, X0, X0
-#line 55 "kernels.go"
-	VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y4, Z0, Z0; VPADDQ Z0, Z9, Z9; VMOVDQU64.Z Z1, K2, Z1; VMOVDQU64.Z Z2, K3, Z0; VPADDQ Z0, Z1, Z0
-#line 55 "kernels.go"
-	VPADDQ Z0, Z10, Z10; LEAQ 16(SI), SI; CMPQ R9, SI; JLE l10; SUBQ $64, DX; JGE l11; JMP l17
+	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 16(R8), R8; CMPQ DI, R8; JLE l10; SUBQ $121, R11; JGE l11; JMP l18
 l10:
 l9:
 #line 55 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, SI; CMPQ DI, R8; JEQ l5; JMP l8
-l13:
-#line 55 "kernels.go"
-	KUNPCKBW K2, K3, K1; KMOVW K1, BX; MOVQ BX, 32(SP)
-l15:
-#line 55 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l16; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	MOVQ SI, R8; CMPQ SI, R12; JEQ l5; JMP l8
+l14:
+#line 59 "kernels.go"
+	KUNPCKBW K1, K2, K5; KMOVW K5, BX; MOVQ BX, 32(SP)
 l16:
-#line 55 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+#line 59 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l17; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l17:
+#line 59 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l16; JMP l15
+l18:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
@@ -4363,16 +4415,16 @@ resume0:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
-l21:
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l11
+l22:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
@@ -4381,38 +4433,42 @@ resume1:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l20
-l22:
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l21
+l23:
 #line 55 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, DI; JGE l24; MOVQ $16, R11; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z7
+	MOVQ R9, SI; CMPQ R8, SI; JGE l25; MOVQ $16, DI; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z7
 #line 55 "kernels.go"
 	VMOVUPS volley_statsKernel_AVX512Data<>+72(SB), Z6
-#line 55 "kernels.go"
+#line 59 "kernels.go"
 	MOVQ args+8(FP), BX
+#line 59 "kernels.go"
+	MOVQ (BX), CX
 #line 55 "kernels.go"
-	MOVQ (BX), CX; VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), X5; VPXORD X3, X3, X3; VPXORD X4, X4, X4
-l26:
-#line 55 "kernels.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
-#line 55 "kernels.go"
-	VMOVDQU64.Z (CX)(SI*8), K1, Z1; VMOVDQU64.Z 64(CX)(SI*8), K2, Z2; KUNPCKBW K1, K2, K3; VMOVDQU8.Z X5, K3, X0; VPSADBW X3, X0, X0
-#line 55 "kernels.go"
-	VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y4, Z0, Z0; VPADDQ Z0, Z9, Z9; VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K2, Z0; VPADDQ Z0, Z1, Z0
-#line 55 "kernels.go"
-	VPADDQ Z0, Z10, Z10; LEAQ 16(SI), SI; CMPQ DI, SI; JLE l25; SUBQ $48, R9; JGE l26; JMP l27
-l25:
-l24:
-#line 55 "kernels.go"
-	MOVQ R10, SI; JMP l23
+	VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), X5; VPXORD X3, X3, X3; VPXORD X4, X4, X4
 l27:
+#line 55 "kernels.go"
+	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
+#line 59 "kernels.go"
+	VMOVDQU64.Z (CX)(R8*8), K1, Z1; VMOVDQU64.Z 64(CX)(R8*8), K2, Z2
+#line 55 "kernels.go"
+	KUNPCKBW K1, K2, K3; VMOVDQU8.Z X5, K3, X0; VPSADBW X3, X0, X0; VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y4, Z0, Z0; VPADDQ Z0, Z9, Z9
+#line 55 "kernels.go"
+	VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K2, Z0; VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 16(R8), R8; CMPQ SI, R8; JLE l26
+#line 55 "kernels.go"
+	SUBQ $48, R11; JGE l27; JMP l28
+l26:
+l25:
+#line 55 "kernels.go"
+	MOVQ R9, R8; JMP l24
+l28:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	SUBQ R14, R12
+	SUBQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
@@ -4421,38 +4477,40 @@ resume2:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
-	ADDQ R14, R12
+	ADDQ R14, R13
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l26
-l28:
+	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l27
+l29:
 #line 55 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 55 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 55 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R8, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z9, 2048(R14)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R9, 88(SP); VMOVUPS Z9, 2048(R14)
 #line 55 "kernels.go"
-	VMOVUPS Z10, 2112(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z7, 2176(R14); VMOVUPS Z6, 2240(R14)
+	VMOVUPS Z10, 2112(R14); MOVQ SI, 96(SP); MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z13, 2176(R14); VMOVUPS Z12, 2240(R14)
 #line 55 "kernels.go"
-	MOVQ R11, 128(SP); MOVQ CX, 136(SP); VMOVUPS X5, 2304(R14); VMOVUPS X3, 2368(R14); VMOVUPS Y4, 2432(R14); MOVQ BX, 144(SP)
+	VMOVUPS Z11, 2304(R14); VMOVUPS Z8, 2368(R14); VMOVUPS Z6, 2432(R14); MOVQ R10, 128(SP); MOVQ CX, 136(SP); VMOVUPS Z7, 2496(R14)
 #line 55 "kernels.go"
-	VMOVUPS Z8, 2496(R14)
+	MOVQ BX, 144(SP); VMOVUPS X5, 2560(R14); VMOVUPS X3, 2624(R14); VMOVUPS Y4, 2688(R14)
 #line 55 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 55 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
 #line 55 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ 80(SP), R8; MOVQ 88(SP), R10; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z10; MOVQ 96(SP), DI; MOVQ 104(SP), SI
+	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), R9; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z10; MOVQ 96(SP), SI; MOVQ 104(SP), R8
 #line 55 "kernels.go"
-	MOVQ 112(SP), R9; MOVQ 120(SP), AX; VMOVUPS 2176(R14), Z7; VMOVUPS 2240(R14), Z6; MOVQ 128(SP), R11; MOVQ 136(SP), CX; VMOVUPS 2304(R14), X5
+	MOVQ 112(SP), DI; MOVQ 120(SP), AX; VMOVUPS 2176(R14), Z13; VMOVUPS 2240(R14), Z12; VMOVUPS 2304(R14), Z11; VMOVUPS 2368(R14), Z8
 #line 55 "kernels.go"
-	VMOVUPS 2368(R14), X3; VMOVUPS 2432(R14), Y4; MOVQ 144(SP), BX; VMOVUPS 2496(R14), Z8; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2432(R14), Z6; MOVQ 128(SP), R10; MOVQ 136(SP), CX; VMOVUPS 2496(R14), Z7; MOVQ 144(SP), BX; VMOVUPS 2560(R14), X5
 #line 55 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 2624(R14), X3; VMOVUPS 2688(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 55 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 55 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4526,272 +4584,272 @@ DATA volley_totalKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_totalKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_totalKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 TEXT ·volley_totalKernel_AVX2(SB), 0, $2944-24
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ (BX), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(BX), R13; MOVQ CX, DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(BX), SI; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R13, SI; CMPQ DI, BX; CMOVQLT DI, SI; MOVQ R13, R8
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ DI, BX; CMOVQLT BX, R8; SUBQ CX, SI; LEAQ 7(SI), BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ R8, BX; SUBQ CX, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ R8, R13; CMOVQEQ R13, BX; MOVQ BX, 32(SP); MOVQ $0, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R8
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXOR X8, X8, X8
 l6:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R9; CMPQ R9, R13; CMOVQGT R13, R9; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI; CMPQ SI, R9; CMOVQGT R9, SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 32(SP), R10; CMPQ R10, SI; CMOVQLT SI, R10; CMPQ R10, R9; CMOVQGT R9, R10; VMOVUPS Y8, Y6; VMOVUPS Y8, Y7; VMOVUPS Y8, Y4; VMOVUPS Y8, Y5
 l8:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ CX, SI; JLT l9
 l10:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ CX, BX; MOVQ R12, DI; LEAQ -31(R10), SI; CMPQ BX, SI; JGE l20
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ (CX), CX
 l22:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3; VADDPS Y0, Y6, Y6; VADDPS Y1, Y7, Y7
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; LEAQ 32(BX), BX; CMPQ SI, BX; JLE l21; SUBQ $33, DI; JGE l22; JMP l23
 l21:
 l20:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ DI, R12; MOVQ BX, CX; CMPQ CX, R10; JLT l24
 l25:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R9, SI; CMPQ R10, R9; JLT l8
 l7:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R8, CX; SUBQ BX, CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $0, BX; CMPQ R9, R13; CMOVQEQ BX, CX; CMPQ CX, R8; JGE l30
 l31:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ -1(R8), R8; MOVQ R8, BX; SHLQ $2, BX; VMOVSS 2048(R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R8; JLT l31
 l30:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ R9, R13; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, 2048(R14)(BX*1); LEAQ 1(CX), R8; MOVQ R9, CX; SUBQ $309, R12; JGE l6; JMP l32
 l5:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(BX), SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 40(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 64(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $361, R12; JGE l4; JMP l33
 l3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $0, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 72(SP), BX; MOVQ BX, 144(SI); MOVQ 96(SP), BX; MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R12, AX; MOVQ SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ CX, DI; JGE l11; MOVQ $8, DX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS volley_totalKernel_AVX2Data<>+0(SB), Y2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R12
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(R12), BX; MOVQ BX, 72(SP); MOVQ $7, BX; MOVQ 72(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (R12), R12
 l13:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1; CMPQ R11, CX; JLS l15
 l16:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VPMASKMOVD (R12)(CX*4), Y1, Y0; VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 8(CX), CX; CMPQ DI, CX; JLE l12; SUBQ $57, AX; JGE l13; JMP l19
 l12:
 l11:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ AX, R12; MOVQ SI, CX; CMPQ SI, R9; JEQ l7; JMP l10
 l15:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 80(SP)
 l17:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	TZCNTQ 80(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JCS l18; MOVQ 96(SP), BX; MOVQ $2, CX; JMP l1
 l18:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R12; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
 l23:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l22
 l24:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R10, SI; CMPQ CX, SI; JGE l26; MOVQ $8, R11; VMOVUPS volley_totalKernel_AVX2Data<>+0(SB), Y2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ (BX), DI
 l28:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VPAND Y0, Y1, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ SI, CX; JLE l27
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUBQ $33, R12; JGE l28; JMP l29
 l27:
 l26:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R10, CX; JMP l25
 l29:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
 l32:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l33:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R13, 104(SP); MOVQ R8, 112(SP); MOVQ R9, 120(SP); MOVQ R10, 128(SP); VMOVUPS Y8, 2304(R14)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS Y6, 2368(R14); VMOVUPS Y7, 2432(R14); VMOVUPS Y4, 2496(R14); VMOVUPS Y5, 2560(R14); MOVQ SI, 136(SP); MOVQ CX, 144(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ DI, 152(SP); MOVQ DX, 160(SP); VMOVUPS Y2, 2624(R14); MOVQ R11, 168(SP); MOVQ R12, 176(SP); MOVQ BX, 184(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R13
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 112(SP), R8; MOVQ 120(SP), R9; MOVQ 128(SP), R10; VMOVUPS 2304(R14), Y8; VMOVUPS 2368(R14), Y6; VMOVUPS 2432(R14), Y7
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS 2496(R14), Y4; VMOVUPS 2560(R14), Y5; MOVQ 136(SP), SI; MOVQ 144(SP), CX; MOVQ 152(SP), DI; MOVQ 160(SP), DX; VMOVUPS 2624(R14), Y2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 168(SP), R11; MOVQ 176(SP), R12; MOVQ 184(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 TEXT ·volley_totalKernel_FoldAVX2(SB), 0, $2184-24
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI
 l5:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ SI, R11; JGE l6
 l8:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ SI, BX; SUBQ R9, BX; SHLQ $2, BX; VMOVSS (DI)(BX*1), X1; MOVQ SI, CX; SHLQ $2, CX; VMOVSS (DI)(CX*1), X0; VADDSS X0, X1, X0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVSS X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R11, SI; JLE l7; SUBQ $22, R10; JGE l8; JMP l9
 l7:
 l6:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R8, R9; CMPQ R11, R9; JLE l4; SUBQ $39, R10; JGE l5; JMP l10
 l4:
 l3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $0, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, DI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l8
 l10:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, DI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l5
 pause:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R9, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; CMPQ 16(SP), $0; JEQ resume0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_totalKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -4804,272 +4862,272 @@ DATA volley_totalKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_totalKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_totalKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 TEXT ·volley_totalKernel_AVX512(SB), 0, $2816-24
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 l4:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ (BX), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(BX), R13; MOVQ CX, DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(BX), SI; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R13, SI; CMPQ DI, BX; CMOVQLT DI, SI; MOVQ R13, R8
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ DI, BX; CMOVQLT BX, R8; SUBQ CX, SI; LEAQ 15(SI), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ R8, BX; SUBQ CX, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ R8, R13; CMOVQEQ R13, BX; MOVQ BX, 32(SP); MOVQ $0, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R8
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXORD X6, X6, X6
 l6:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R9; CMPQ R9, R13; CMOVQGT R13, R9; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI; CMPQ SI, R9; CMOVQGT R9, SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 32(SP), R10; CMPQ R10, SI; CMOVQLT SI, R10; CMPQ R10, R9; CMOVQGT R9, R10; VMOVUPS Z6, Z5; VMOVUPS Z6, Z4
 l8:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ CX, SI; JLT l9
 l10:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ CX, BX; MOVQ R12, DI; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l20
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ (CX), CX
 l22:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3; VADDPS Z0, Z5, Z0; VADDPS Z1, Z4, Z1
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; LEAQ 64(BX), BX; CMPQ SI, BX; JLE l21; SUBQ $29, DI; JGE l22; JMP l23
 l21:
 l20:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ DI, R12; MOVQ BX, CX; CMPQ CX, R10; JLT l24
 l25:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R9, SI; CMPQ R10, R9; JLT l8
 l7:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VADDPS Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R8, CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUBQ BX, CX; MOVQ $0, BX; CMPQ R9, R13; CMOVQEQ BX, CX; CMPQ CX, R8; JGE l30
 l31:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ -1(R8), R8; MOVQ R8, BX; SHLQ $2, BX; VMOVSS 2048(R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R8; JLT l31
 l30:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ R9, R13; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, 2048(R14)(BX*1); LEAQ 1(CX), R8; MOVQ R9, CX; SUBQ $283, R12; JGE l6; JMP l32
 l5:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(BX), SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 40(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 64(SP), BX; CMPQ BX, 40(SP); JLE l3; SUBQ $335, R12; JGE l4; JMP l33
 l3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $0, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ 96(SP), BX; MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R12, AX; MOVQ SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ CX, DI; JGE l11; MOVQ $16, DX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS volley_totalKernel_AVX512Data<>+0(SB), Z1
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R12
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(R12), BX; MOVQ BX, 80(SP); MOVQ $15, BX; MOVQ 80(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (R12), R12
 l13:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; CMPQ R11, CX; JLS l15
 l16:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVDQU32.Z (R12)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ DI, CX; JLE l12; SUBQ $44, AX; JGE l13; JMP l19
 l12:
 l11:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ AX, R12; MOVQ SI, CX; CMPQ SI, R9; JEQ l7; JMP l10
 l15:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
 l17:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	TZCNTQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l18; MOVQ 96(SP), BX; MOVQ $2, CX; JMP l1
 l18:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R12; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
 l23:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l22
 l24:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R10, SI; CMPQ CX, SI; JGE l26; MOVQ $16, R11; VMOVUPS volley_totalKernel_AVX512Data<>+0(SB), Z1
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ (BX), DI
 l28:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ SI, CX; JLE l27; SUBQ $28, R12; JGE l28
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	JMP l29
 l27:
 l26:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R10, CX; JMP l25
 l29:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
 l32:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
 l33:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R13, 104(SP); MOVQ R8, 112(SP); MOVQ R9, 120(SP); MOVQ R10, 128(SP); VMOVUPS Z6, 2304(R14)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVUPS Z5, 2368(R14); VMOVUPS Z4, 2432(R14); MOVQ SI, 136(SP); MOVQ CX, 144(SP); MOVQ DI, 152(SP); MOVQ DX, 160(SP); VMOVUPS Z1, 2496(R14)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R11, 168(SP); MOVQ R12, 176(SP); MOVQ BX, 184(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R13
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 112(SP), R8; MOVQ 120(SP), R9; MOVQ 128(SP), R10; VMOVUPS 2304(R14), Z6; VMOVUPS 2368(R14), Z5; VMOVUPS 2432(R14), Z4; MOVQ 136(SP), SI
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 144(SP), CX; MOVQ 152(SP), DI; MOVQ 160(SP), DX; VMOVUPS 2496(R14), Z1; MOVQ 168(SP), R11; MOVQ 176(SP), R12; MOVQ 184(SP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 TEXT ·volley_totalKernel_FoldAVX512(SB), 0, $2184-24
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI
 l5:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ SI, R11; JGE l6
 l8:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ SI, BX; SUBQ R9, BX; SHLQ $2, BX; VMOVSS (DI)(BX*1), X1; MOVQ SI, CX; SHLQ $2, CX; VMOVSS (DI)(CX*1), X0; VADDSS X0, X1, X0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOVSS X0, (DI)(BX*1); LEAQ (SI)(R8*1), SI; CMPQ R11, SI; JLE l7; SUBQ $22, R10; JGE l8; JMP l9
 l7:
 l6:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ R8, R9; CMPQ R11, R9; JLE l4; SUBQ $39, R10; JGE l5; JMP l10
 l4:
 l3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $0, BX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, DI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l8
 l10:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, DI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, DI; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, R10; JMP l5
 pause:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R9, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; CMPQ 16(SP), $0; JEQ resume0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_leastKernel_AVX2Data<>+0(SB)/8, $0x7fffffffffffffff
@@ -5089,274 +5147,274 @@ DATA volley_leastKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
 DATA volley_leastKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
 GLOBL volley_leastKernel_AVX2Data<>(SB), RODATA|NOPTR, $120
 
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 TEXT ·volley_leastKernel_AVX2(SB), 0, $2712-24
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ (R12), SI; MOVQ 8(R12), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX2Data<>+0(SB), Y6; VMOVUPS Y6, Y5; VMOVUPS Y6, Y7; VMOVUPS Y6, Y8
 l6:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ SI, BX; MOVQ R8, DI; LEAQ -15(R10), SI; CMPQ BX, SI; JGE l18
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ (CX), CX
 l20:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y2; VMOVUPS 64(CX)(BX*8), Y3; VMOVUPS 96(CX)(BX*8), Y4; VPCMPGTQ Y5, Y0, Y1
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VBLENDVPD Y1, Y5, Y0, Y5; VPCMPGTQ Y7, Y2, Y0; VBLENDVPD Y0, Y7, Y2, Y7; VPCMPGTQ Y8, Y3, Y0; VBLENDVPD Y0, Y8, Y3, Y8; VPCMPGTQ Y6, Y4, Y0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VBLENDVPD Y0, Y6, Y4, Y6; LEAQ 16(BX), BX; CMPQ SI, BX; JLE l19; SUBQ $45, DI; JGE l20; JMP l21
 l19:
 l18:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l22
 l23:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R9, DI; CMPQ R10, R9; JLT l6
 l5:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPCMPGTQ Y5, Y8, Y0; VBLENDVPD Y0, Y5, Y8, Y1; VPCMPGTQ Y7, Y6, Y0; VBLENDVPD Y0, Y7, Y6, Y0; VPCMPGTQ Y1, Y0, Y2; VBLENDVPD Y2, Y1, Y0, Y0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPERMQ $0x4e, Y0, Y1; VPCMPGTQ Y0, Y1, Y2; VBLENDVPD Y2, Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPCMPGTQ Y0, Y1, Y2; VBLENDVPD Y2, Y0, Y1, Y0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $350, R8; JGE l4; JMP l28
 l3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $0, BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R8, DX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l9; MOVQ $8, AX; VMOVUPS volley_leastKernel_AVX2Data<>+8(SB), Y10
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX2Data<>+40(SB), Y9
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $7, BX; MOVQ 32(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (CX), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX2Data<>+0(SB), Y4
 l11:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y2; VPCMPGTQ Y9, Y0, Y3
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ R11, SI; JLS l13
 l14:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMASKMOVQ (CX)(SI*8), Y2, Y0; VPMASKMOVQ 32(CX)(SI*8), Y3, Y1; VBLENDVPD Y2, Y0, Y4, Y0; VBLENDVPD Y3, Y1, Y4, Y1; VPCMPGTQ Y5, Y0, Y2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VBLENDVPD Y2, Y5, Y0, Y2; VPCMPGTQ Y7, Y1, Y0; VBLENDVPD Y0, Y7, Y1, Y0; VMOVUPS Y8, Y5; VMOVUPS Y6, Y7; VMOVUPS Y2, Y8; VMOVUPS Y0, Y6
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 8(SI), SI; CMPQ R8, SI; JLE l10; SUBQ $74, DX; JGE l11; JMP l17
 l10:
 l9:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
 l13:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX2Data<>+72(SB), Y1; VPERMD Y2, Y1, Y11; VMOVUPS volley_leastKernel_AVX2Data<>+104(SB), X0; VPSHUFB X0, X11, X11
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPERMD Y3, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X11, X0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, 40(SP)
 l15:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l16; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l16:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l15; JMP l14
 l17:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUBQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADDQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
 l21:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUBQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADDQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l20
 l22:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R10, DI; CMPQ SI, DI; JGE l24; MOVQ $8, R11; VMOVUPS volley_leastKernel_AVX2Data<>+8(SB), Y10
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX2Data<>+40(SB), Y9
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ (BX), CX; VPBROADCASTQ volley_leastKernel_AVX2Data<>+0(SB), Y4
 l26:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y1; VPCMPGTQ Y9, Y0, Y2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMASKMOVQ (CX)(SI*8), Y1, Y0; VPMASKMOVQ 32(CX)(SI*8), Y2, Y3; VBLENDVPD Y1, Y0, Y4, Y0; VBLENDVPD Y2, Y3, Y4, Y1; VPCMPGTQ Y5, Y0, Y2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VBLENDVPD Y2, Y5, Y0, Y2; VPCMPGTQ Y7, Y1, Y0; VBLENDVPD Y0, Y7, Y1, Y0; VMOVUPS Y8, Y5; VMOVUPS Y6, Y7; VMOVUPS Y2, Y8; VMOVUPS Y0, Y6
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 8(SI), SI; CMPQ DI, SI; JLE l25; SUBQ $50, R8; JGE l26; JMP l27
 l25:
 l24:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R10, SI; JMP l23
 l27:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUBQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADDQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
 l28:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Y5, 2048(R14)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Y7, 2112(R14); VMOVUPS Y8, 2176(R14); VMOVUPS Y6, 2240(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ AX, 120(SP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Y10, 2304(R14); VMOVUPS Y9, 2368(R14); MOVQ R11, 128(SP); MOVQ CX, 136(SP); VMOVUPS Y4, 2432(R14); MOVQ BX, 144(SP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 2048(R14), Y5; VMOVUPS 2112(R14), Y7; VMOVUPS 2176(R14), Y8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS 2240(R14), Y6; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), AX; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y9
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 128(SP), R11; MOVQ 136(SP), CX; VMOVUPS 2432(R14), Y4; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 TEXT ·volley_leastKernel_FoldAVX2(SB), 0, $2184-24
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, DI; CMPQ DI, R12; JGE l6
 l8:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), SI; MOVQ DI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; CMPQ SI, CX; CMOVQGT CX, SI
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ SI, (R8)(BX*1); LEAQ (DI)(R9*1), DI; CMPQ R12, DI; JLE l7; SUBQ $18, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $35, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $0, BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ DI, 56(SP); MOVQ R8, 64(SP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), DI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_leastKernel_AVX512Data<>+0(SB)/8, $0x7fffffffffffffff
@@ -5378,278 +5436,278 @@ DATA volley_leastKernel_AVX512Data<>+120(SB)/8, $0xe
 DATA volley_leastKernel_AVX512Data<>+128(SB)/8, $0xf
 GLOBL volley_leastKernel_AVX512Data<>(SB), RODATA|NOPTR, $136
 
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 TEXT ·volley_leastKernel_AVX512(SB), 0, $2968-24
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 16(BX), R13; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ (R12), DI; MOVQ 8(R12), R9; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 8(BX), SI; MOVQ R9, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R9, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX512Data<>+0(SB), Z8; VMOVUPS Z8, Z12; VMOVUPS Z8, Z13; VMOVUPS Z8, Z14; VMOVUPS Z8, Z15; VMOVUPS Z8, Z9
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Z8, Z10; VMOVUPS Z8, Z11
 l6:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ DI, SI; JLT l7
 l8:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DI, BX; MOVQ R8, DI; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l18
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ (CX), CX
 l20:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS (CX)(BX*8), Z0; VMOVUPS 64(CX)(BX*8), Z1; VMOVUPS 128(CX)(BX*8), Z2; VMOVUPS 192(CX)(BX*8), Z3; VMOVUPS 256(CX)(BX*8), Z4
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS 320(CX)(BX*8), Z5; VMOVUPS 384(CX)(BX*8), Z6; VMOVUPS 448(CX)(BX*8), Z7; VPMINSQ Z0, Z12, Z12; VPMINSQ Z1, Z13, Z13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMINSQ Z2, Z14, Z14; VPMINSQ Z3, Z15, Z15; VPMINSQ Z4, Z9, Z9; VPMINSQ Z5, Z10, Z10; VPMINSQ Z6, Z11, Z11; VPMINSQ Z7, Z8, Z8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 64(BX), BX; CMPQ SI, BX; JLE l19; SUBQ $57, DI; JGE l20; JMP l21
 l19:
 l18:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DI, R8; MOVQ BX, DI; CMPQ DI, R10; JLT l22
 l23:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R9, SI; CMPQ R10, R9; JLT l6
 l5:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMINSQ Z9, Z12, Z2; VPMINSQ Z10, Z13, Z3; VPMINSQ Z11, Z14, Z0; VPMINSQ Z8, Z15, Z1; VPMINSQ Z0, Z2, Z2; VPMINSQ Z1, Z3, Z0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMINSQ Z0, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPMINSQ Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPMINSQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMINSQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 1(R13), R13; MOVQ 24(SP), BX; CMPQ BX, R13; JLE l3; SUBQ $336, R8; JGE l4; JMP l28
 l3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $0, BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R8, DX; MOVQ SI, R8; MOVQ R13, 48(SP); CMPQ DI, R8; JGE l9; MOVQ $16, AX; VMOVUPS volley_leastKernel_AVX512Data<>+8(SB), Z4
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX512Data<>+72(SB), Z3
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX512Data<>+0(SB), Z2
 l11:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ R11, DI; JLS l13
 l14:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVDQU64.Z (CX)(DI*8), K1, Z0; VMOVDQU64.Z 64(CX)(DI*8), K2, Z1; VPBLENDMQ Z0, Z2, K1, Z0; VPBLENDMQ Z1, Z2, K2, Z1; VPMINSQ Z0, Z12, Z0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMINSQ Z1, Z13, Z1; VMOVUPS Z14, Z12; VMOVUPS Z15, Z13; VMOVUPS Z9, Z14; VMOVUPS Z10, Z15; VMOVUPS Z11, Z9; VMOVUPS Z8, Z10; VMOVUPS Z0, Z11
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Z1, Z8; LEAQ 16(DI), DI; CMPQ R8, DI; JLE l10; SUBQ $64, DX; JGE l11; JMP l17
 l10:
 l9:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DX, R8; MOVQ SI, DI; CMPQ SI, R9; JEQ l5; JMP l8
 l13:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
 l15:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	TZCNTQ 32(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l16; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l16:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
 l17:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUBQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADDQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l11
 l21:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUBQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADDQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l20
 l22:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R10, SI; CMPQ DI, SI; JGE l24; MOVQ $16, R11; VMOVUPS volley_leastKernel_AVX512Data<>+8(SB), Z4
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX512Data<>+72(SB), Z3
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ (BX), CX; VPBROADCASTQ volley_leastKernel_AVX512Data<>+0(SB), Z2
 l26:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVDQU64.Z (CX)(DI*8), K1, Z0; VMOVDQU64.Z 64(CX)(DI*8), K2, Z1; VPBLENDMQ Z0, Z2, K1, Z0; VPBLENDMQ Z1, Z2, K2, Z1; VPMINSQ Z0, Z12, Z0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VPMINSQ Z1, Z13, Z1; VMOVUPS Z14, Z12; VMOVUPS Z15, Z13; VMOVUPS Z9, Z14; VMOVUPS Z10, Z15; VMOVUPS Z11, Z9; VMOVUPS Z8, Z10; VMOVUPS Z0, Z11
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Z1, Z8; LEAQ 16(DI), DI; CMPQ SI, DI; JLE l25; SUBQ $48, R8; JGE l26; JMP l27
 l25:
 l24:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R10, DI; JMP l23
 l27:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUBQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADDQ R14, R12
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
 l28:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z12, 2048(R14)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Z13, 2112(R14); VMOVUPS Z14, 2176(R14); VMOVUPS Z15, 2240(R14); VMOVUPS Z9, 2304(R14); VMOVUPS Z10, 2368(R14); VMOVUPS Z11, 2432(R14)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS Z8, 2496(R14); MOVQ SI, 96(SP); MOVQ DI, 104(SP); MOVQ R8, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z4, 2560(R14); VMOVUPS Z3, 2624(R14)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R11, 128(SP); MOVQ CX, 136(SP); VMOVUPS Z2, 2688(R14); MOVQ BX, 144(SP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 2048(R14), Z12; VMOVUPS 2112(R14), Z13; VMOVUPS 2176(R14), Z14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS 2240(R14), Z15; VMOVUPS 2304(R14), Z9; VMOVUPS 2368(R14), Z10; VMOVUPS 2432(R14), Z11; VMOVUPS 2496(R14), Z8; MOVQ 96(SP), SI
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 104(SP), DI; MOVQ 112(SP), R8; MOVQ 120(SP), AX; VMOVUPS 2560(R14), Z4; VMOVUPS 2624(R14), Z3; MOVQ 128(SP), R11; MOVQ 136(SP), CX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOVUPS 2688(R14), Z2; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 TEXT ·volley_leastKernel_FoldAVX512(SB), 0, $2184-24
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, DI; CMPQ DI, R12; JGE l6
 l8:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ DI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), SI; MOVQ DI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; CMPQ SI, CX; CMOVQGT CX, SI
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ SI, (R8)(BX*1); LEAQ (DI)(R9*1), DI; CMPQ R12, DI; JLE l7; SUBQ $18, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $35, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $0, BX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ DI, 56(SP); MOVQ R8, 64(SP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), DI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_greatestKernel_AVX2Data<>+0(SB)/8, $0x8000000000000000
@@ -5670,308 +5728,308 @@ DATA volley_greatestKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
 DATA volley_greatestKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
 GLOBL volley_greatestKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
 
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 TEXT ·volley_greatestKernel_AVX2(SB), 0, $2920-24
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 48(SP)
 l4:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ (BX), SI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(BX), R13; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R13, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, DX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, DX; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y12; VMOVUPS Y12, Y13
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBROADCASTQ volley_greatestKernel_AVX2Data<>+8(SB), Y14; VMOVUPS Y14, Y15
 l6:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ SI, CX; LEAQ -7(DX), R9; MOVQ AX, R12; CMPQ CX, R9; JGE l18
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ (BX), SI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, R12; MOVQ 32(BX), DI; MOVQ 80(BX), R11; SUBQ R11, DI; MOVQ 48(BX), R11; IMULQ R11, DI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ (R12)(DI*1), DI; MOVQ 40(BX), BX; IMULQ BX, DI; VMOVUPS volley_greatestKernel_AVX2Data<>+16(SB), Y11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS volley_greatestKernel_AVX2Data<>+48(SB), Y10
 l20:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	PREFETCHT0 2048(SI)(CX*8); VMOVUPS (SI)(CX*8), Y4; VMOVUPS 32(SI)(CX*8), Y5; LEAQ (R8)(CX*1), BX; LEAQ (DI)(BX*1), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y11, Y0, Y6; VPADDQ Y10, Y0, Y7; VPCMPGTQ Y13, Y4, Y8; VPCMPGTQ Y12, Y5, Y9; VPCMPGTQ Y6, Y15, Y2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPGTQ Y7, Y14, Y3; VPCMPEQQ Y4, Y13, Y0; VPCMPEQQ Y5, Y12, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y0, Y4, Y13, Y13; VBLENDVPD Y1, Y5, Y12, Y12; VBLENDVPD Y0, Y6, Y15, Y15; VBLENDVPD Y1, Y7, Y14, Y14; LEAQ 8(CX), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ R9, CX; JLE l19; SUBQ $64, R10; JGE l20; JMP l21
 l19:
 l18:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ CX, SI; CMPQ SI, DX; JLT l22
 l23:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R13, DI; CMPQ DX, R13; JLT l6
 l5:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPGTQ Y13, Y12, Y2; VPCMPGTQ Y14, Y15, Y1; VPCMPEQQ Y12, Y13, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y2, Y0; VBLENDVPD Y0, Y12, Y13, Y1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y0, Y14, Y15, Y3; VPERMQ $0x4e, Y1, Y2; VPERMQ $0x4e, Y3, Y4; VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y1, Y1; VBLENDVPD Y0, Y4, Y3, Y3; VPSHUFD $0x4e, Y1, Y2; VPSHUFD $0x4e, Y3, Y4
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0; VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y1, Y1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y0, Y4, Y3, Y0; VMOVQ X1, DI; VMOVQ X0, R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(BX), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 16(BX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ DI, (CX)(BX*1); MOVQ R8, 8(CX)(BX*1); LEAQ 1(AX), AX; MOVQ 48(SP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ BX, AX; JLE l3; SUBQ $515, R10; JGE l4; JMP l28
 l3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $0, BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 56(SP), BX; MOVQ BX, 144(SI); MOVQ 72(SP), BX; MOVQ BX, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R10, 32(SP); MOVQ DI, R9; MOVQ AX, 64(SP); CMPQ SI, R9; JGE l9; VMOVUPS volley_greatestKernel_AVX2Data<>+16(SB), Y0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS Y0, 2240(R14); VMOVUPS volley_greatestKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 56(SP); VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y11; MOVQ $7, BX; MOVQ 56(SP), R11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (CX), R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 64(CX), R12; NEGQ R12; MOVQ 72(CX), R10; MOVQ 64(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ R10, BX; MOVQ BX, 24(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 32(CX), R10; MOVQ 80(CX), BX; SUBQ BX, R10; MOVQ 48(CX), BX; IMULQ BX, R10; MOVQ 24(SP), BX; LEAQ (BX)(R10*1), R10; MOVQ 40(CX), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	IMULQ BX, R10; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+8(SB), Y10
 l11:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2240(R14), Y0, Y2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPGTQ 2176(R14), Y0, Y3; CMPQ R11, SI; JLS l13
 l14:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPMASKMOVQ (R8)(SI*8), Y2, Y0; VPMASKMOVQ 32(R8)(SI*8), Y3, Y1; LEAQ (R12)(SI*1), BX; LEAQ (R10)(BX*1), BX; VBLENDVPD Y2, Y0, Y11, Y4
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y3, Y1, Y11, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2240(R14), Y0, Y1; VPADDQ 2176(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y10, Y6
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y3, Y0, Y10, Y7; VPCMPGTQ Y13, Y4, Y8; VPCMPGTQ Y12, Y5, Y9; VPCMPGTQ Y6, Y15, Y2; VPCMPGTQ Y7, Y14, Y3; VPCMPEQQ Y4, Y13, Y0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPEQQ Y5, Y12, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1; VBLENDVPD Y0, Y4, Y13, Y13
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y1, Y5, Y12, Y12; VBLENDVPD Y0, Y6, Y15, Y15; VBLENDVPD Y1, Y7, Y14, Y14; LEAQ 8(SI), SI; CMPQ R9, SI; JLE l10
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUBQ $112, 32(SP); JGE l11; JMP l17
 l10:
 l9:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 32(SP), R10; MOVQ DI, SI; CMPQ DI, R13; JEQ l5; JMP l8
 l13:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS volley_greatestKernel_AVX2Data<>+80(SB), Y1; VPERMD Y2, Y1, Y4; VMOVUPS volley_greatestKernel_AVX2Data<>+112(SB), X0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPSHUFB X0, X4, X4; VPERMD Y3, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 l15:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 56(SP); JCS l16; MOVQ 72(SP), BX; MOVQ $2, CX; JMP l1
 l16:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l15; JMP l14
 l17:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l11
 l21:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l20
 l22:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R10, R11; MOVQ DX, DI; MOVQ AX, 40(SP); CMPQ SI, DI; JGE l24; MOVQ $8, R12; VMOVUPS volley_greatestKernel_AVX2Data<>+16(SB), Y0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS Y0, 2112(R14); VMOVUPS volley_greatestKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2048(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ (BX), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R9
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 64(R9), R10; NEGQ R10; MOVQ 72(R9), R8; MOVQ 40(SP), BX; SUBQ R8, BX; MOVQ BX, 40(SP); MOVQ 32(R9), R8; MOVQ 80(R9), BX; SUBQ BX, R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 48(R9), BX; IMULQ BX, R8; MOVQ 40(SP), BX; LEAQ (BX)(R8*1), R8; MOVQ 40(R9), BX; IMULQ BX, R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y11; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+8(SB), Y10
 l26:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2112(R14), Y0, Y1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPGTQ 2048(R14), Y0, Y2; VPMASKMOVQ (CX)(SI*8), Y1, Y0; VPMASKMOVQ 32(CX)(SI*8), Y2, Y3; LEAQ (R10)(SI*1), BX; LEAQ (R8)(BX*1), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y1, Y0, Y11, Y4; VBLENDVPD Y2, Y3, Y11, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2112(R14), Y0, Y3; VPADDQ 2048(R14), Y0, Y0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y1, Y3, Y10, Y6; VBLENDVPD Y2, Y0, Y10, Y7; VPCMPGTQ Y13, Y4, Y8; VPCMPGTQ Y12, Y5, Y9; VPCMPGTQ Y6, Y15, Y2; VPCMPGTQ Y7, Y14, Y3
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPEQQ Y4, Y13, Y0; VPCMPEQQ Y5, Y12, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1; VBLENDVPD Y0, Y4, Y13, Y13
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VBLENDVPD Y1, Y5, Y12, Y12; VBLENDVPD Y0, Y6, Y15, Y15; VBLENDVPD Y1, Y7, Y14, Y14; LEAQ 8(SI), SI; CMPQ DI, SI; JLE l25
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUBQ $88, R11; JGE l26; JMP l27
 l25:
 l24:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R11, R10; MOVQ DX, SI; JMP l23
 l27:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l26
 l28:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ AX, 80(SP); MOVQ R13, 88(SP); MOVQ DX, 96(SP); VMOVUPS Y13, 2304(R14); VMOVUPS Y12, 2368(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS Y15, 2432(R14); VMOVUPS Y14, 2496(R14); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R9, 120(SP); VMOVUPS Y11, 2560(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R11, 128(SP); MOVQ R8, 136(SP); MOVQ R12, 144(SP); MOVQ R10, 152(SP); VMOVUPS Y10, 2624(R14); MOVQ CX, 160(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(SP), R13; MOVQ 96(SP), DX; VMOVUPS 2304(R14), Y13; VMOVUPS 2368(R14), Y12; VMOVUPS 2432(R14), Y15; VMOVUPS 2496(R14), Y14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R9; VMOVUPS 2560(R14), Y11; MOVQ 128(SP), R11; MOVQ 136(SP), R8; MOVQ 144(SP), R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 152(SP), R10; VMOVUPS 2624(R14), Y10; MOVQ 160(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 TEXT ·volley_greatestKernel_FoldAVX2(SB), 0, $2184-24
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $1, AX; CMPQ AX, 32(SP); JGE l3; MOVQ 88(CX), R13
 l5:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ (AX)(AX*1), DX; MOVQ AX, R12; CMPQ R12, 32(SP); JGE l6
 l8:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R12, CX; SUBQ AX, CX; SHLQ $4, CX; MOVQ (R13)(CX*1), R8; MOVQ 8(R13)(CX*1), R11; MOVQ R12, BX; SHLQ $4, BX; MOVQ (R13)(BX*1), DI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(R13)(BX*1), R10; CMPQ R8, DI; SETLT BX; CMPQ R10, R11; SETLT SI; CMPQ R8, DI; SETEQ R9; ANDQ R9, SI; ORQ SI, BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPB BX, $0; CMOVQNE DI, R8; CMPB BX, $0; CMOVQNE R10, R11; MOVQ R8, (R13)(CX*1); MOVQ R11, 8(R13)(CX*1); LEAQ (R12)(DX*1), R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, R12; JLE l7; SUBQ $32, 24(SP); JGE l8; JMP l9
 l7:
 l6:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ DX, AX; MOVQ 32(SP), BX; CMPQ BX, AX; JLE l4; SUBQ $49, 24(SP); JGE l5; JMP l10
 l4:
 l3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $0, BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l8
 l10:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l5
 pause:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, 40(SP); MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R13, 64(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 48(SP), DX; MOVQ 56(SP), R12; MOVQ 64(SP), R13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_greatestKernel_AVX512Data<>+0(SB)/8, $0x8000000000000000
@@ -5994,304 +6052,304 @@ DATA volley_greatestKernel_AVX512Data<>+128(SB)/8, $0xe
 DATA volley_greatestKernel_AVX512Data<>+136(SB)/8, $0xf
 GLOBL volley_greatestKernel_AVX512Data<>(SB), RODATA|NOPTR, $144
 
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 TEXT ·volley_greatestKernel_AVX512(SB), 0, $2792-24
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 48(SP)
 l4:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ (BX), SI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(BX), R13; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R13, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, DX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, DX; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z6; VMOVUPS Z6, Z7
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBROADCASTQ volley_greatestKernel_AVX512Data<>+8(SB), Z8; VMOVUPS Z8, Z9
 l6:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ SI, CX; LEAQ -15(DX), R9; MOVQ AX, R12; CMPQ CX, R9; JGE l18
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ (BX), SI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, R12; MOVQ 32(BX), DI; MOVQ 80(BX), R11; SUBQ R11, DI; MOVQ 48(BX), R11; IMULQ R11, DI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ (R12)(DI*1), DI; MOVQ 40(BX), BX; IMULQ BX, DI; VMOVUPS volley_greatestKernel_AVX512Data<>+16(SB), Z5
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS volley_greatestKernel_AVX512Data<>+80(SB), Z4
 l20:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	PREFETCHT0 2048(SI)(CX*8); PREFETCHT0 2112(SI)(CX*8); VMOVUPS (SI)(CX*8), Z1; VMOVUPS 64(SI)(CX*8), Z2; LEAQ (R8)(CX*1), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ (DI)(BX*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z5, Z0, Z3; VPADDQ Z4, Z0, Z0; VPCMPQ $1, Z1, Z7, K3; VPCMPQ $1, Z2, Z6, K4
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $1, Z9, Z3, K1; VPCMPQ $1, Z8, Z0, K2; VPCMPQ $0, Z1, Z7, K1, K1; VPCMPQ $0, Z2, Z6, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBLENDMQ Z1, Z7, K1, Z7; VPBLENDMQ Z2, Z6, K2, Z6; VPBLENDMQ Z3, Z9, K1, Z9; VPBLENDMQ Z0, Z8, K2, Z8; LEAQ 16(CX), CX; CMPQ R9, CX; JLE l19
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUBQ $61, R10; JGE l20; JMP l21
 l19:
 l18:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ CX, SI; CMPQ SI, DX; JLT l22
 l23:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R13, DI; CMPQ DX, R13; JLT l6
 l5:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $1, Z6, Z7, K2; VPCMPQ $1, Z9, Z8, K1; VPCMPQ $0, Z6, Z7, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z6, Z7, K1, Z0; VPBLENDMQ Z8, Z9, K1, Z2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VSHUFI64X2 $0x4e, Z0, Z0, Z1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2; VPERMQ $0x4e, Z0, Z1; VPERMQ $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Z0, Z1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPSHUFD $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, DI; VMOVQ X1, R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(BX), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 16(BX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ DI, (CX)(BX*1); MOVQ R8, 8(CX)(BX*1); LEAQ 1(AX), AX; MOVQ 48(SP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ BX, AX; JLE l3; SUBQ $440, R10; JGE l4; JMP l28
 l3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $0, BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 56(SP), BX; MOVQ BX, 144(SI); MOVQ 72(SP), BX; MOVQ BX, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R10, 24(SP); MOVQ DI, R9; MOVQ AX, 64(SP); CMPQ SI, R9; JGE l9; VMOVUPS volley_greatestKernel_AVX512Data<>+16(SB), Z11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS volley_greatestKernel_AVX512Data<>+80(SB), Z10
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $15, BX; MOVQ 56(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ (CX), R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 64(CX), R11; NEGQ R11; MOVQ 72(CX), R10; MOVQ 64(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SUBQ R10, BX; MOVQ BX, 32(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 32(CX), R10; MOVQ 80(CX), BX; SUBQ BX, R10; MOVQ 48(CX), BX; IMULQ BX, R10; MOVQ 32(SP), BX; LEAQ (BX)(R10*1), R10; MOVQ 40(CX), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	IMULQ BX, R10; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+8(SB), Z4
 l11:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ R12, SI; JLS l13
 l14:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVDQU64.Z (R8)(SI*8), K1, Z0; VMOVDQU64.Z 64(R8)(SI*8), K2, Z1; LEAQ (R11)(SI*1), BX; LEAQ (R10)(BX*1), BX; VPBLENDMQ Z0, Z5, K1, Z2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBLENDMQ Z1, Z5, K2, Z3; VPBROADCASTQ BX, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z0; VPBLENDMQ Z1, Z4, K1, Z1; VPBLENDMQ Z0, Z4, K2, Z0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $1, Z2, Z7, K3; VPCMPQ $1, Z3, Z6, K4; VPCMPQ $1, Z9, Z1, K1; VPCMPQ $1, Z8, Z0, K2; VPCMPQ $0, Z2, Z7, K1, K1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $0, Z3, Z6, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z2, Z7, K1, Z7; VPBLENDMQ Z3, Z6, K2, Z6; VPBLENDMQ Z1, Z9, K1, Z9
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBLENDMQ Z0, Z8, K2, Z8; LEAQ 16(SI), SI; CMPQ R9, SI; JLE l10; SUBQ $94, 24(SP); JGE l11; JMP l17
 l10:
 l9:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 24(SP), R10; MOVQ DI, SI; CMPQ DI, R13; JEQ l5; JMP l8
 l13:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, CX
 l15:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 56(SP); JCS l16; MOVQ 72(SP), BX; MOVQ $2, CX; JMP l1
 l16:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l15; JMP l14
 l17:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l11
 l21:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l20
 l22:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R10, R11; MOVQ DX, DI; MOVQ AX, 40(SP); CMPQ SI, DI; JGE l24; MOVQ $16, R12; VMOVUPS volley_greatestKernel_AVX512Data<>+16(SB), Z11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS volley_greatestKernel_AVX512Data<>+80(SB), Z10
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ (BX), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R9
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 64(R9), R10; NEGQ R10; MOVQ 72(R9), R8; MOVQ 40(SP), BX; SUBQ R8, BX; MOVQ BX, 40(SP); MOVQ 32(R9), R8; MOVQ 80(R9), BX; SUBQ BX, R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 48(R9), BX; IMULQ BX, R8; MOVQ 40(SP), BX; LEAQ (BX)(R8*1), R8; MOVQ 40(R9), BX; IMULQ BX, R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+8(SB), Z4
 l26:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1; LEAQ (R10)(SI*1), BX; LEAQ (R8)(BX*1), BX; VPBLENDMQ Z0, Z5, K1, Z2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBLENDMQ Z1, Z5, K2, Z3; VPBROADCASTQ BX, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z0; VPBLENDMQ Z1, Z4, K1, Z1; VPBLENDMQ Z0, Z4, K2, Z0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $1, Z2, Z7, K3; VPCMPQ $1, Z3, Z6, K4; VPCMPQ $1, Z9, Z1, K1; VPCMPQ $1, Z8, Z0, K2; VPCMPQ $0, Z2, Z7, K1, K1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPCMPQ $0, Z3, Z6, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z2, Z7, K1, Z7; VPBLENDMQ Z3, Z6, K2, Z6; VPBLENDMQ Z1, Z9, K1, Z9
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VPBLENDMQ Z0, Z8, K2, Z8; LEAQ 16(SI), SI; CMPQ DI, SI; JLE l25; SUBQ $78, R11; JGE l26; JMP l27
 l25:
 l24:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R11, R10; MOVQ DX, SI; JMP l23
 l27:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l26
 l28:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ AX, 80(SP); MOVQ R13, 88(SP); MOVQ DX, 96(SP); VMOVUPS Z7, 2048(R14); VMOVUPS Z6, 2112(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS Z9, 2176(R14); VMOVUPS Z8, 2240(R14); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R9, 120(SP); VMOVUPS Z11, 2304(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS Z10, 2368(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP); MOVQ R11, 144(SP); MOVQ R10, 152(SP); VMOVUPS Z5, 2432(R14)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOVUPS Z4, 2496(R14); MOVQ CX, 160(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(SP), R13; MOVQ 96(SP), DX; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z6; VMOVUPS 2176(R14), Z9; VMOVUPS 2240(R14), Z8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 104(SP), DI; MOVQ 112(SP), SI; MOVQ 120(SP), R9; VMOVUPS 2304(R14), Z11; VMOVUPS 2368(R14), Z10; MOVQ 128(SP), R12; MOVQ 136(SP), R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 144(SP), R11; MOVQ 152(SP), R10; VMOVUPS 2432(R14), Z5; VMOVUPS 2496(R14), Z4; MOVQ 160(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 TEXT ·volley_greatestKernel_FoldAVX512(SB), 0, $2184-24
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $1, AX; CMPQ AX, 32(SP); JGE l3; MOVQ 88(CX), R13
 l5:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ (AX)(AX*1), DX; MOVQ AX, R12; CMPQ R12, 32(SP); JGE l6
 l8:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ R12, CX; SUBQ AX, CX; SHLQ $4, CX; MOVQ (R13)(CX*1), R8; MOVQ 8(R13)(CX*1), R11; MOVQ R12, BX; SHLQ $4, BX; MOVQ (R13)(BX*1), DI
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 8(R13)(BX*1), R10; CMPQ R8, DI; SETLT BX; CMPQ R10, R11; SETLT SI; CMPQ R8, DI; SETEQ R9; ANDQ R9, SI; ORQ SI, BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMPB BX, $0; CMOVQNE DI, R8; CMPB BX, $0; CMOVQNE R10, R11; MOVQ R8, (R13)(CX*1); MOVQ R11, 8(R13)(CX*1); LEAQ (R12)(DX*1), R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ BX, R12; JLE l7; SUBQ $32, 24(SP); JGE l8; JMP l9
 l7:
 l6:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ DX, AX; MOVQ 32(SP), BX; CMPQ BX, AX; JLE l4; SUBQ $49, 24(SP); JGE l5; JMP l10
 l4:
 l3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $0, BX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l8
 l10:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; SUBQ R14, R13; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 88(R14), R14; ADDQ R14, R13; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l5
 pause:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ AX, 40(SP); MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R13, 64(SP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), AX
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ 48(SP), DX; MOVQ 56(SP), R12; MOVQ 64(SP), R13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_collatzKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
@@ -6314,437 +6372,437 @@ DATA volley_collatzKernel_AVX2Data<>+128(SB)/8, $0x6
 DATA volley_collatzKernel_AVX2Data<>+136(SB)/8, $0x7
 GLOBL volley_collatzKernel_AVX2Data<>(SB), RODATA|NOPTR, $144
 
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 TEXT ·volley_collatzKernel_AVX2(SB), 0, $3560-24
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R12
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ DI, R9; JLT l7
 l8:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R8, SI; LEAQ -7(R13), BX; MOVQ BX, R10; CMPQ DI, R10; JGE l26
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ (BX), R8; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2176(R14)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2112(R14)
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 24(BX), R9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2048(R14)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y15; VMOVUPS volley_collatzKernel_AVX2Data<>+56(SB), X14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+72(SB), Y11; VPSRLQ $32, Y11, Y13
 l28:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVUPS (R8)(DI*8), Y4; VMOVUPS 32(R8)(DI*8), Y5; VMOVUPS 2176(R14), Y10; VMOVUPS 2176(R14), Y9
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	LEAQ (R9)(DI*8), CX
 l30:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPEQQ 2112(R14), Y4, Y0; VPCMPEQQ 2112(R14), Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMPQ BX, $0; JEQ l29
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y5, Y12, Y0; VPXOR Y0, Y5, Y2; VPSRLQ $63, Y2, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y0, Y2, Y0; VPXOR Y1, Y4, Y2; VPXOR Y0, Y5, Y3; VPSUBQ Y1, Y2, Y2; VPSUBQ Y0, Y3, Y3; VPSRLQ $1, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y2, Y1, Y2; VPXOR Y3, Y0, Y3; VPSUBQ Y1, Y2, Y7; VPSUBQ Y0, Y3, Y8; VPSLLQ $1, Y7, Y0; VPSLLQ $1, Y8, Y1; VPSUBQ Y0, Y4, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Y1, Y5, Y1; VPERMD Y0, Y15, Y0; VPSHUFB X14, X0, X2; VPERMD Y1, Y15, Y0; VPSHUFB X14, X0, X0; VPUNPCKLDQ X0, X2, X6; VPSRLQ $32, Y4, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4; VPSRLQ $32, Y5, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y2, Y12, Y0; VPXOR Y0, Y2, Y3; VPSRLQ $63, Y3, Y3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y0, Y3, Y0; VPXOR Y1, Y4, Y3; VPXOR Y0, Y2, Y2; VPSUBQ Y1, Y3, Y3; VPSUBQ Y0, Y2, Y2; VPSRLQ $1, Y3, Y3; VPSRLQ $1, Y2, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y3, Y1, Y3; VPXOR Y2, Y0, Y2; VPSUBQ Y1, Y3, Y1; VPSUBQ Y0, Y2, Y0; VPADDQ 2048(R14), Y1, Y1; VPADDQ 2048(R14), Y0, Y5; VPMOVSXBQ X6, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLDQ $4, X6, X2; VPMOVSXBQ X2, Y3; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y2, Y0, Y2; VPADDQ Y2, Y4, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $217, SI; JGE l30
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	JMP l31
 l29:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 8(DI), DI; CMPQ R10, DI; JLE l27; SUBQ $236, SI; JGE l28; JMP l32
 l27:
 l26:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ SI, R8; CMPQ DI, R13; JLT l33
 l34:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R12, R9; CMPQ R13, R12; JLT l6
 l5:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 40(SP), BX; CMPQ BX, 72(SP); JLE l3; SUBQ $885, R8; JGE l4; JMP l42
 l3:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ $0, BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ CX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ R11, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R9, AX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); CMPQ DI, AX; JGE l9; VMOVUPS volley_collatzKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2688(R14)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2624(R14)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, R10; MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, R10; CMOVQCS R10, BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ (CX), DX
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 48(SP)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2432(R14)
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 48(SP), SI; CMPQ SI, R10; CMOVQCS R10, SI; SUBQ $7, SI; MOVQ 24(CX), BX; MOVQ BX, 32(SP)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2368(R14)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y15; VMOVUPS volley_collatzKernel_AVX2Data<>+56(SB), X14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+72(SB), Y11; VPSRLQ $32, Y11, Y13
 l11:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ AX, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2688(R14), Y0, Y10
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VPCMPGTQ 2624(R14), Y0, Y9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, DI; JLS l13
 l14:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMASKMOVQ (DX)(DI*8), Y10, Y4; VPMASKMOVQ 32(DX)(DI*8), Y9, Y5
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 32(SP), BX; LEAQ (BX)(DI*8), CX
 l18:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPEQQ 2432(R14), Y4, Y0; VPCMPEQQ 2432(R14), Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMPQ BX, $0; JEQ l17
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	CMPQ SI, DI; JLS l20
 l21:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y5, Y12, Y0; VPXOR Y0, Y5, Y2; VPSRLQ $63, Y2, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y0, Y2, Y0; VPXOR Y1, Y4, Y2; VPXOR Y0, Y5, Y3; VPSUBQ Y1, Y2, Y2; VPSUBQ Y0, Y3, Y3; VPSRLQ $1, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y2, Y1, Y2; VPXOR Y3, Y0, Y3; VPSUBQ Y1, Y2, Y7; VPSUBQ Y0, Y3, Y8; VPSLLQ $1, Y7, Y0; VPSLLQ $1, Y8, Y1; VPSUBQ Y0, Y4, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Y1, Y5, Y1; VPERMD Y0, Y15, Y0; VPSHUFB X14, X0, X2; VPERMD Y1, Y15, Y0; VPSHUFB X14, X0, X0; VPUNPCKLDQ X0, X2, X6; VPSRLQ $32, Y4, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4; VPSRLQ $32, Y5, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y2, Y12, Y0; VPXOR Y0, Y2, Y3; VPSRLQ $63, Y3, Y3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y0, Y3, Y0; VPXOR Y1, Y4, Y3; VPXOR Y0, Y2, Y2; VPSUBQ Y1, Y3, Y3; VPSUBQ Y0, Y2, Y2; VPSRLQ $1, Y3, Y3; VPSRLQ $1, Y2, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y3, Y1, Y3; VPXOR Y2, Y0, Y2; VPSUBQ Y1, Y3, Y1; VPSUBQ Y0, Y2, Y0; VPADDQ 2368(R14), Y1, Y1; VPADDQ 2368(R14), Y0, Y5; VPMOVSXBQ X6, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLDQ $4, X6, X2; VPMOVSXBQ X2, Y3; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y2, Y0, Y2; VPADDQ Y2, Y4, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $219, R8; JGE l18
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	JMP l24
 l17:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 8(DI), DI; CMPQ AX, DI; JLE l10; SUBQ $283, R8; JGE l11; JMP l25
 l10:
 l9:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R9, DI; CMPQ R9, R12; JEQ l5; JMP l8
 l13:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y1; VPERMD Y10, Y1, Y2; VMOVUPS volley_collatzKernel_AVX2Data<>+56(SB), X0; VPSHUFB X0, X2, X2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPERMD Y9, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 l15:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 56(SP); JCS l16; MOVQ R11, CX; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, SI; JMP l1
 l16:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l15; JMP l14
 l20:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y1; VPERMD Y10, Y1, Y2; VMOVUPS volley_collatzKernel_AVX2Data<>+56(SB), X0; VPSHUFB X0, X2, X2
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VPERMD Y9, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X2, X0; VPMOVMSKB X0, R10; ANDQ $255, R10
 l22:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	TZCNTQ R10, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 48(SP); JCS l23; MOVQ R11, CX; MOVQ $3, SI; JMP l1
 l23:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l22; JMP l21
 l24:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l18
 l25:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, 32(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l11
 l31:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l30
 l32:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l28
 l33:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R8, SI; MOVQ R13, R9; CMPQ DI, R9; JGE l35; MOVQ $8, R11; VMOVUPS volley_collatzKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2560(R14)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 2496(R14)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ (BX), R8; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2304(R14)
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 24(BX), R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2240(R14)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y15; VMOVUPS volley_collatzKernel_AVX2Data<>+56(SB), X14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX2Data<>+72(SB), Y11; VPSRLQ $32, Y11, Y13
 l37:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2560(R14), Y0, Y10
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VPCMPGTQ 2496(R14), Y0, Y9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMASKMOVQ (R8)(DI*8), Y10, Y4; VPMASKMOVQ 32(R8)(DI*8), Y9, Y5
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	LEAQ (R10)(DI*8), CX
 l39:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPEQQ 2304(R14), Y4, Y0; VPCMPEQQ 2304(R14), Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMPQ BX, $0; JEQ l38
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y5, Y12, Y0; VPXOR Y0, Y5, Y2; VPSRLQ $63, Y2, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y0, Y2, Y0; VPXOR Y1, Y4, Y2; VPXOR Y0, Y5, Y3; VPSUBQ Y1, Y2, Y2; VPSUBQ Y0, Y3, Y3; VPSRLQ $1, Y2, Y2; VPSRLQ $1, Y3, Y3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y2, Y1, Y2; VPXOR Y3, Y0, Y3; VPSUBQ Y1, Y2, Y7; VPSUBQ Y0, Y3, Y8; VPSLLQ $1, Y7, Y0; VPSLLQ $1, Y8, Y1; VPSUBQ Y0, Y4, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Y1, Y5, Y1; VPERMD Y0, Y15, Y0; VPSHUFB X14, X0, X2; VPERMD Y1, Y15, Y0; VPSHUFB X14, X0, X0; VPUNPCKLDQ X0, X2, X6; VPSRLQ $32, Y4, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y4; VPSRLQ $32, Y5, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y11, Y0, Y1; VPMULUDQ Y13, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y11, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPGTQ Y4, Y12, Y0; VPXOR Y0, Y4, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y1; VPCMPGTQ Y2, Y12, Y0; VPXOR Y0, Y2, Y3; VPSRLQ $63, Y3, Y3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y0, Y3, Y0; VPXOR Y1, Y4, Y3; VPXOR Y0, Y2, Y2; VPSUBQ Y1, Y3, Y3; VPSUBQ Y0, Y2, Y2; VPSRLQ $1, Y3, Y3; VPSRLQ $1, Y2, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXOR Y3, Y1, Y3; VPXOR Y2, Y0, Y2; VPSUBQ Y1, Y3, Y1; VPSUBQ Y0, Y2, Y0; VPADDQ 2240(R14), Y1, Y1; VPADDQ 2240(R14), Y0, Y5; VPMOVSXBQ X6, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLDQ $4, X6, X2; VPMOVSXBQ X2, Y3; VPSRLQ $32, Y0, Y2; VPMULUDQ Y1, Y2, Y4; VPSRLQ $32, Y1, Y2; VPMULUDQ Y2, Y0, Y2; VPADDQ Y2, Y4, Y2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULUDQ Y1, Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $217, SI; JGE l39
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	JMP l40
 l38:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 8(DI), DI; CMPQ R9, DI; JLE l36; SUBQ $249, SI; JGE l37; JMP l41
 l36:
 l35:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ SI, R8; MOVQ R13, DI; JMP l34
 l40:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l39
 l41:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R10; MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l37
 l42:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ R12, 80(SP); MOVQ R13, 88(SP); MOVQ R9, 96(SP); MOVQ DI, 104(SP); MOVQ AX, 112(SP); MOVQ DX, 120(SP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS Y4, 2752(R14); VMOVUPS Y5, 2816(R14); VMOVUPS Y10, 2880(R14); VMOVUPS Y9, 2944(R14); MOVQ SI, 128(SP); MOVQ CX, 136(SP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS Y12, 3008(R14); VMOVUPS Y15, 3072(R14); VMOVUPS X14, 3136(R14); VMOVUPS Y11, 3200(R14); VMOVUPS Y13, 3264(R14); MOVQ R10, 144(SP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R8, 152(SP); MOVQ R11, 160(SP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R12
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 88(SP), R13; MOVQ 96(SP), R9; MOVQ 104(SP), DI; MOVQ 112(SP), AX; MOVQ 120(SP), DX; VMOVUPS 2752(R14), Y4; VMOVUPS 2816(R14), Y5
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS 2880(R14), Y10; VMOVUPS 2944(R14), Y9; MOVQ 128(SP), SI; MOVQ 136(SP), CX; VMOVUPS 3008(R14), Y12; VMOVUPS 3072(R14), Y15
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS 3136(R14), X14; VMOVUPS 3200(R14), Y11; VMOVUPS 3264(R14), Y13; MOVQ 144(SP), R10; MOVQ 152(SP), R8; MOVQ 160(SP), R11
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_collatzKernel_AVX512Data<>+0(SB)/8, $0x1
@@ -6768,406 +6826,406 @@ DATA volley_collatzKernel_AVX512Data<>+136(SB)/8, $0xe
 DATA volley_collatzKernel_AVX512Data<>+144(SB)/8, $0xf
 GLOBL volley_collatzKernel_AVX512Data<>(SB), RODATA|NOPTR, $152
 
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 TEXT ·volley_collatzKernel_AVX512(SB), 0, $3424-24
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ (BX), SI; MOVQ 8(BX), DX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ SI, R10; JLT l7
 l8:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R8, CX; LEAQ -31(R13), BX; MOVQ BX, R11; CMPQ SI, R11; JGE l26
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ (BX), DI; KXNORQ K0, K0, K7; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z19
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 24(BX), R12
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z18; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+16(SB), Z17
 l27:
 l29:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVUPS (DI)(SI*8), Z11; VMOVUPS 64(DI)(SI*8), Z10; VMOVUPS 128(DI)(SI*8), Z9; VMOVUPS 192(DI)(SI*8), Z8; KMOVQ K7, K6; KMOVQ K7, K5
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	KMOVQ K7, K4; KMOVQ K7, K3
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	LEAQ (R12)(SI*8), BX
 l31:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPQ $4, Z19, Z11, K6, K6; VPCMPQ $4, Z19, Z10, K5, K5; VPCMPQ $4, Z19, Z9, K4, K4; VPCMPQ $4, Z19, Z8, K3, K3; KORB K6, K5, K2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	KORB K4, K3, K1; KORTESTB K2, K1; JEQ l30
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VMOVDQU64 Z11, K6, (BX); VMOVDQU64 Z10, K5, 64(BX); VMOVDQU64 Z9, K4, 128(BX); VMOVDQU64 Z8, K3, 192(BX)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRAQ $63, Z11, Z0; VPSRAQ $63, Z10, Z1; VPSRAQ $63, Z9, Z2; VPSRAQ $63, Z8, Z3; VPXORD Z0, Z11, Z4; VPXORD Z1, Z10, Z5; VPXORD Z2, Z9, Z6
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXORD Z3, Z8, Z7; VPSUBQ Z0, Z4, Z4; VPSUBQ Z1, Z5, Z5; VPSUBQ Z2, Z6, Z6; VPSUBQ Z3, Z7, Z7; VPSRLQ $1, Z4, Z4; VPSRLQ $1, Z5, Z5
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLQ $1, Z6, Z6; VPSRLQ $1, Z7, Z7; VPXORD Z4, Z0, Z4; VPXORD Z5, Z1, Z5; VPXORD Z6, Z2, Z6; VPXORD Z7, Z3, Z7; VPSUBQ Z0, Z4, Z13
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Z1, Z5, Z14; VPSUBQ Z2, Z6, Z15; VPSUBQ Z3, Z7, Z16; VPSLLQ $1, Z13, Z0; VPSLLQ $1, Z14, Z1; VPSLLQ $1, Z15, Z2; VPSLLQ $1, Z16, Z3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Z0, Z11, Z0; VPSUBQ Z1, Z10, Z1; VPSUBQ Z2, Z9, Z2; VPSUBQ Z3, Z8, Z3; VPMOVQB Z0, X4; VPMOVQB Z1, X1; VPMOVQB Z2, X2; VPMOVQB Z3, X0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPUNPCKLQDQ X1, X4, X1; VPUNPCKLQDQ X0, X2, X0; VINSERTI32X4 $1, X0, Y1, Y12; VPMULLQ Z17, Z11, Z0; VPMULLQ Z17, Z10, Z1; VPMULLQ Z17, Z9, Z2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMULLQ Z17, Z8, Z3; VPSRAQ $63, Z0, Z4; VPSRAQ $63, Z1, Z5; VPSRAQ $63, Z2, Z6; VPSRAQ $63, Z3, Z7; VPXORD Z4, Z0, Z0; VPXORD Z5, Z1, Z1
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPXORD Z6, Z2, Z2; VPXORD Z7, Z3, Z3; VPSUBQ Z4, Z0, Z0; VPSUBQ Z5, Z1, Z1; VPSUBQ Z6, Z2, Z2; VPSUBQ Z7, Z3, Z3; VPSRLQ $1, Z0, Z0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLQ $1, Z1, Z1; VPSRLQ $1, Z2, Z2; VPSRLQ $1, Z3, Z3; VPXORD Z0, Z4, Z0; VPXORD Z1, Z5, Z1; VPXORD Z2, Z6, Z2; VPXORD Z3, Z7, Z3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Z4, Z0, Z0; VPSUBQ Z5, Z1, Z1; VPSUBQ Z6, Z2, Z2; VPSUBQ Z7, Z3, Z3; VPADDQ Z18, Z0, Z4; VPADDQ Z18, Z1, Z5; VPADDQ Z18, Z2, Z6
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPADDQ Z18, Z3, Z7; VPMOVSXBQ X12, Z1; VPSRLDQ $8, X12, X0; VPMOVSXBQ X0, Z2; VEXTRACTI32X4 $1, Y12, X0; VPMOVSXBQ X0, Z3; VPSRLDQ $8, X0, X0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMOVSXBQ X0, Z0; VPMULLQ Z4, Z1, Z1; VPMULLQ Z5, Z2, Z2; VPMULLQ Z6, Z3, Z3; VPMULLQ Z7, Z0, Z0; VPADDQ Z1, Z13, Z11; VPADDQ Z2, Z14, Z10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPADDQ Z3, Z15, Z9; VPADDQ Z0, Z16, Z8; SUBQ $253, CX; JGE l31; JMP l32
 l30:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 32(SI), SI; CMPQ R11, SI; JLE l28; SUBQ $280, CX; JGE l29; JMP l33
 l28:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 8(SI), BX; CMPQ R13, BX; JLE l34
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ (BX), R10; MOVQ 32(BX), R8; MOVQ 24(BX), R9; SHLQ $3, R8; LEAQ (R8)(R9*1), R8; CMPQ R10, R8; JCC l35; MOVQ 8(BX), BX; SHLQ $3, BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ (R10)(BX*1), BX; CMPQ R9, BX; JCS l34
 l35:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ -32(R13), SI; JMP l27
 l34:
 l26:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ CX, R8; CMPQ SI, R13; JLT l36
 l37:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ DX, R10; CMPQ R13, DX; JLT l6
 l5:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 40(SP), BX; CMPQ BX, 32(SP); JLE l3; SUBQ $757, R8; JGE l4; JMP l45
 l3:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ $0, BX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), R8
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ SI, 136(R8); MOVQ 48(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R10, R12; MOVQ 32(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R12; JGE l9; VMOVUPS volley_collatzKernel_AVX512Data<>+24(SB), Z13
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+88(SB), Z12
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $15, R9; MOVQ 56(SP), AX; CMPQ AX, R9; CMOVQCS R9, AX; SUBQ $15, AX; MOVQ (CX), R11
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 48(SP)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z11
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 48(SP), DI; CMPQ DI, R9; CMOVQCS R9, DI; SUBQ $15, DI; MOVQ 24(CX), BX; MOVQ BX, 24(SP)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z10; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+16(SB), Z9
 l11:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z13, K2; VPCMPQ $1, Z0, Z12, K1
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMPQ AX, SI; JLS l13
 l14:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVDQU64.Z (R11)(SI*8), K2, Z5; VMOVDQU64.Z 64(R11)(SI*8), K1, Z4
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 24(SP), BX; LEAQ (BX)(SI*8), BX
 l18:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l17
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	CMPQ DI, SI; JLS l20
 l21:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VMOVDQU64 Z5, K2, (BX); VMOVDQU64 Z4, K1, 64(BX)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRAQ $63, Z5, Z0; VPSRAQ $63, Z4, Z1; VPXORD Z0, Z5, Z2; VPXORD Z1, Z4, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLQ $1, Z3, Z3; VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z7; VPSUBQ Z1, Z3, Z8; VPSLLQ $1, Z7, Z0; VPSLLQ $1, Z8, Z1
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Z0, Z5, Z0; VPSUBQ Z1, Z4, Z1; VPMOVQB Z0, X2; VPMOVQB Z1, X0; VPUNPCKLQDQ X0, X2, X6; VPMULLQ Z9, Z5, Z2; VPMULLQ Z9, Z4, Z3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRAQ $63, Z2, Z0; VPSRAQ $63, Z3, Z1; VPXORD Z0, Z2, Z2; VPXORD Z1, Z3, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLQ $1, Z3, Z3; VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1; VPADDQ Z10, Z0, Z2; VPADDQ Z10, Z1, Z3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMOVSXBQ X6, Z1; VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	SUBQ $127, R8; JGE l18; JMP l24
 l17:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 16(SI), SI; CMPQ R12, SI; JLE l10; SUBQ $177, R8; JGE l11; JMP l25
 l10:
 l9:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R10, SI; CMPQ R10, DX; JEQ l5; JMP l8
 l13:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	KUNPCKBW K2, K1, K3; KMOVW K3, R9
 l15:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l16; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, DI; JMP l1
 l16:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l15; JMP l14
 l20:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	KUNPCKBW K2, K1, K3; KMOVW K3, R9
 l22:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	TZCNTQ R9, CX; LEAQ (SI)(CX*1), CX; CMPQ CX, 48(SP); JCS l23; MOVQ CX, SI; MOVQ $3, DI; JMP l1
 l23:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l22; JMP l21
 l24:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, 24(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l18
 l25:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R11
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, 24(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R11
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l11
 l32:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R12
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, BX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R12
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l31
 l33:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R12; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R12; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l29
 l36:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R8, CX; MOVQ R13, R8; CMPQ SI, R8; JGE l38; MOVQ $16, R10; VMOVUPS volley_collatzKernel_AVX512Data<>+24(SB), Z13
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+88(SB), Z12
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ (BX), DI; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+0(SB), Z11
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVQ 24(BX), R9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z10; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+16(SB), Z9
 l40:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z13, K2; VPCMPQ $1, Z0, Z12, K1
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VMOVDQU64.Z (DI)(SI*8), K2, Z5; VMOVDQU64.Z 64(DI)(SI*8), K1, Z4
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	LEAQ (R9)(SI*8), BX
 l42:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l41
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	VMOVDQU64 Z5, K2, (BX); VMOVDQU64 Z4, K1, 64(BX)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRAQ $63, Z5, Z0; VPSRAQ $63, Z4, Z1; VPXORD Z0, Z5, Z2; VPXORD Z1, Z4, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLQ $1, Z3, Z3; VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z7; VPSUBQ Z1, Z3, Z8; VPSLLQ $1, Z7, Z0; VPSLLQ $1, Z8, Z1
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSUBQ Z0, Z5, Z0; VPSUBQ Z1, Z4, Z1; VPMOVQB Z0, X2; VPMOVQB Z1, X0; VPUNPCKLQDQ X0, X2, X6; VPMULLQ Z9, Z5, Z2; VPMULLQ Z9, Z4, Z3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRAQ $63, Z2, Z0; VPSRAQ $63, Z3, Z1; VPXORD Z0, Z2, Z2; VPXORD Z1, Z3, Z3; VPSUBQ Z0, Z2, Z2; VPSUBQ Z1, Z3, Z3; VPSRLQ $1, Z2, Z2
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPSRLQ $1, Z3, Z3; VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1; VPADDQ Z10, Z0, Z2; VPADDQ Z10, Z1, Z3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	VPMOVSXBQ X6, Z1; VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	SUBQ $125, CX; JGE l42; JMP l43
 l41:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 16(SI), SI; CMPQ R8, SI; JLE l39; SUBQ $155, CX; JGE l40; JMP l44
 l39:
 l38:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ CX, R8; MOVQ R13, SI; JMP l37
 l43:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, BX; MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l42
 l44:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R9; MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l40
 l45:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 72(SP); MOVQ R13, 80(SP); MOVQ R10, 88(SP); MOVQ SI, 96(SP); MOVQ R12, 104(SP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS Z13, 2048(R14); VMOVUPS Z12, 2112(R14); MOVQ AX, 112(SP); MOVQ R11, 120(SP); VMOVUPS Z5, 2176(R14); VMOVUPS Z4, 2240(R14)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	KMOVQ K2, 2304(R14); KMOVQ K1, 2368(R14); VMOVUPS Z11, 2432(R14); MOVQ DI, 128(SP); MOVQ BX, 136(SP); VMOVUPS Z10, 2496(R14)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS Z9, 2560(R14); VMOVUPS Z8, 2624(R14); KMOVQ K7, 2688(R14); KMOVQ K6, 2752(R14); KMOVQ K5, 2816(R14); KMOVQ K4, 2880(R14)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	KMOVQ K3, 2944(R14); VMOVUPS Z19, 3008(R14); VMOVUPS Z18, 3072(R14); VMOVUPS Z17, 3136(R14); MOVQ R8, 144(SP); MOVQ R9, 152(SP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), DX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 80(SP), R13; MOVQ 88(SP), R10; MOVQ 96(SP), SI; MOVQ 104(SP), R12; VMOVUPS 2048(R14), Z13; VMOVUPS 2112(R14), Z12; MOVQ 112(SP), AX
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 120(SP), R11; VMOVUPS 2176(R14), Z5; VMOVUPS 2240(R14), Z4; KMOVQ 2304(R14), K2; KMOVQ 2368(R14), K1; VMOVUPS 2432(R14), Z11
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ 128(SP), DI; MOVQ 136(SP), BX; VMOVUPS 2496(R14), Z10; VMOVUPS 2560(R14), Z9; VMOVUPS 2624(R14), Z8; KMOVQ 2688(R14), K7
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	KMOVQ 2752(R14), K6; KMOVQ 2816(R14), K5; KMOVQ 2880(R14), K4; KMOVQ 2944(R14), K3; VMOVUPS 3008(R14), Z19; VMOVUPS 3072(R14), Z18
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	VMOVUPS 3136(R14), Z17; MOVQ 144(SP), R8; MOVQ 152(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_neighbourKernel_AVX2Data<>+0(SB)/8, $0x0
@@ -7186,230 +7244,230 @@ DATA volley_neighbourKernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
 DATA volley_neighbourKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
 GLOBL volley_neighbourKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
 
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 TEXT ·volley_neighbourKernel_AVX2(SB), 0, $2424-24
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (BX), SI; MOVQ 8(BX), DX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ DX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ SI, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l23
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
 l24:
 l26:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS 8(SI)(BX*8), Y0; VMOVUPS 40(SI)(BX*8), Y1; VMOVUPS 72(SI)(BX*8), Y2; VMOVUPS 104(SI)(BX*8), Y3; VMOVUPS 136(SI)(BX*8), Y4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS 168(SI)(BX*8), Y5; VMOVUPS 200(SI)(BX*8), Y6; VMOVUPS 232(SI)(BX*8), Y7; VMOVUPS Y0, (CX)(BX*8); VMOVUPS Y1, 32(CX)(BX*8)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS Y2, 64(CX)(BX*8); VMOVUPS Y3, 96(CX)(BX*8); VMOVUPS Y4, 128(CX)(BX*8); VMOVUPS Y5, 160(CX)(BX*8); VMOVUPS Y6, 192(CX)(BX*8)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS Y7, 224(CX)(BX*8); LEAQ 32(BX), BX; CMPQ R8, BX; JLE l25; SUBQ $57, R9; JGE l26; JMP l27
 l25:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMPQ R13, BX; JLE l28
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (DI), R12; MOVQ 32(DI), R10; MOVQ 24(DI), R11; SHLQ $3, R10; LEAQ (R10)(R11*1), R10; CMPQ R12, R10; JCC l29; MOVQ 8(DI), DI; SHLQ $3, DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ (R12)(DI*1), DI; CMPQ R11, DI; JCS l28
 l29:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ -32(R13), BX; JMP l24
 l28:
 l23:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ BX, SI; CMPQ SI, R13; JLT l30
 l31:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ DX, DI; CMPQ R13, DX; JLT l6
 l5:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 24(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $352, R9; JGE l4; JMP l36
 l3:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ $0, BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 64(SP), BX; MOVQ BX, 136(DI); MOVQ 40(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R9, 80(SP); MOVQ DI, R10; MOVQ AX, 72(SP); CMPQ SI, R10; JGE l9; VMOVUPS volley_neighbourKernel_AVX2Data<>+0(SB), Y5
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+32(SB), Y4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $7, R8; MOVQ 40(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $7, R12; MOVQ (CX), R9; MOVQ 32(CX), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ 24(CX), R8
 l11:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y2
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VPCMPGTQ Y4, Y0, Y3; LEAQ 1(SI), BX; CMPQ R12, BX; JLS l13
 l14:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VPMASKMOVQ 8(R9)(SI*8), Y2, Y0; VPMASKMOVQ 40(R9)(SI*8), Y3, Y1; CMPQ R11, SI; JLS l18
 l19:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VPMASKMOVQ Y0, Y2, (R8)(SI*8); VPMASKMOVQ Y1, Y3, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $99, 80(SP); JGE l11; JMP l22
 l10:
 l9:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 80(SP), R9; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
 l13:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+64(SB), Y1; VPERMD Y2, Y1, Y6; VMOVUPS volley_neighbourKernel_AVX2Data<>+96(SB), X0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VPSHUFB X0, X6, X6; VPERMD Y3, Y1, Y1; VPSHUFB X0, X1, X0; VPUNPCKLDQ X0, X6, X0; VPMOVMSKB X0, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 56(SP)
 l15:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 40(SP); JCS l16; MOVQ $2, SI; JMP l1
 l16:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l15; JMP l14
 l18:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+64(SB), Y7; VPERMD Y2, Y7, Y8; VMOVUPS volley_neighbourKernel_AVX2Data<>+96(SB), X6
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VPSHUFB X6, X8, X8; VPERMD Y3, Y7, Y7; VPSHUFB X6, X7, X6; VPUNPCKLDQ X6, X8, X6; VPMOVMSKB X6, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 48(SP)
 l20:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 32(SP); JCS l21; MOVQ CX, 64(SP); MOVQ 32(SP), BX; MOVQ BX, 40(SP); MOVQ $3, SI; JMP l1
 l21:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l20; JMP l19
 l22:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l11
 l27:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l26
 l30:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ SI, CX; MOVQ R9, R10; MOVQ R13, R8; CMPQ CX, R8; JGE l32; MOVQ $8, R9; VMOVUPS volley_neighbourKernel_AVX2Data<>+0(SB), Y5
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+32(SB), Y4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
 l34:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y1; VPCMPGTQ Y4, Y0, Y0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VPMASKMOVQ 8(DI)(CX*8), Y1, Y2; VPMASKMOVQ 40(DI)(CX*8), Y0, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 8(CX), CX; CMPQ R8, CX; JLE l33; SUBQ $50, R10; JGE l34; JMP l35
 l33:
 l32:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R10, R9; MOVQ R13, SI; JMP l31
 l35:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
 l36:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 88(SP); MOVQ DX, 96(SP); MOVQ R13, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS Y5, 2048(R14); VMOVUPS Y4, 2112(R14); MOVQ R12, 136(SP); MOVQ R9, 144(SP); MOVQ R11, 152(SP); MOVQ R8, 160(SP); MOVQ BX, 168(SP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ CX, 176(SP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), AX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 96(SP), DX; MOVQ 104(SP), R13; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R10; VMOVUPS 2048(R14), Y5; VMOVUPS 2112(R14), Y4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 136(SP), R12; MOVQ 144(SP), R9; MOVQ 152(SP), R11; MOVQ 160(SP), R8; MOVQ 168(SP), BX; MOVQ 176(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_neighbourKernel_AVX512Data<>+0(SB)/8, $0x0
@@ -7430,220 +7488,220 @@ DATA volley_neighbourKernel_AVX512Data<>+112(SB)/8, $0xe
 DATA volley_neighbourKernel_AVX512Data<>+120(SB)/8, $0xf
 GLOBL volley_neighbourKernel_AVX512Data<>(SB), RODATA|NOPTR, $128
 
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 TEXT ·volley_neighbourKernel_AVX512(SB), 0, $2424-24
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 24(SP)
 l4:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (BX), SI; MOVQ 8(BX), DX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 8(BX), CX; LEAQ -1(CX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ DX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ SI, BX; LEAQ -63(R13), R8; CMPQ BX, R8; JGE l23
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
 l24:
 l26:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS 8(SI)(BX*8), Z0; VMOVUPS 72(SI)(BX*8), Z1; VMOVUPS 136(SI)(BX*8), Z2; VMOVUPS 200(SI)(BX*8), Z3; VMOVUPS 264(SI)(BX*8), Z4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS 328(SI)(BX*8), Z5; VMOVUPS 392(SI)(BX*8), Z6; VMOVUPS 456(SI)(BX*8), Z7; VMOVUPS Z0, (CX)(BX*8); VMOVUPS Z1, 64(CX)(BX*8)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS Z2, 128(CX)(BX*8); VMOVUPS Z3, 192(CX)(BX*8); VMOVUPS Z4, 256(CX)(BX*8); VMOVUPS Z5, 320(CX)(BX*8); VMOVUPS Z6, 384(CX)(BX*8)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS Z7, 448(CX)(BX*8); LEAQ 64(BX), BX; CMPQ R8, BX; JLE l25; SUBQ $57, R9; JGE l26; JMP l27
 l25:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 16(BX), DI; CMPQ R13, DI; JLE l28
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (DI), R12; MOVQ 32(DI), R10; MOVQ 24(DI), R11; SHLQ $3, R10; LEAQ (R10)(R11*1), R10; CMPQ R12, R10; JCC l29; MOVQ 8(DI), DI; SHLQ $3, DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ (R12)(DI*1), DI; CMPQ R11, DI; JCS l28
 l29:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ -64(R13), BX; JMP l24
 l28:
 l23:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ BX, SI; CMPQ SI, R13; JLT l30
 l31:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ DX, DI; CMPQ R13, DX; JLT l6
 l5:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 1(AX), AX; MOVQ 24(SP), BX; CMPQ BX, AX; JLE l3; SUBQ $302, R9; JGE l4; JMP l36
 l3:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ $0, BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 48(SP), BX; MOVQ BX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R9, 80(SP); MOVQ DI, R10; MOVQ AX, 72(SP); CMPQ SI, R10; JGE l9; VMOVUPS volley_neighbourKernel_AVX512Data<>+0(SB), Z3
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX512Data<>+64(SB), Z2
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R8; MOVQ 64(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $15, R12; MOVQ (CX), R9; MOVQ 32(CX), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $15, R11; MOVQ 24(CX), R8
 l11:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z3, K1; VPCMPQ $1, Z0, Z2, K2
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 1(SI), BX; CMPQ R12, BX; JLS l13
 l14:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVDQU64.Z 8(R9)(SI*8), K1, Z0; VMOVDQU64.Z 72(R9)(SI*8), K2, Z1; CMPQ R11, SI; JLS l18
 l19:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVDQU64 Z0, K1, (R8)(SI*8); VMOVDQU64 Z1, K2, 64(R8)(SI*8); LEAQ 16(SI), SI; CMPQ R10, SI; JLE l10; SUBQ $65, 80(SP); JGE l11; JMP l22
 l10:
 l9:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 80(SP), R9; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
 l13:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 40(SP)
 l15:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; LEAQ 1(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 64(SP); JCS l16; MOVQ $2, SI; JMP l1
 l16:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l15; JMP l14
 l18:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
 l20:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l21; MOVQ CX, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
 l21:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l20; JMP l19
 l22:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l11
 l27:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, SI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, CX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, SI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l26
 l30:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ SI, CX; MOVQ R9, R10; MOVQ R13, R8; CMPQ CX, R8; JGE l32; MOVQ $16, R9; VMOVUPS volley_neighbourKernel_AVX512Data<>+0(SB), Z3
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX512Data<>+64(SB), Z2
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
 l34:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z3, K1; VPCMPQ $1, Z0, Z2, K2
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVDQU64.Z 8(DI)(CX*8), K1, Z0; VMOVDQU64.Z 72(DI)(CX*8), K2, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 16(CX), CX; CMPQ R8, CX; JLE l33; SUBQ $32, R10; JGE l34; JMP l35
 l33:
 l32:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ R10, R9; MOVQ R13, SI; JMP l31
 l35:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; SUBQ R14, SI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, DI
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 24(R14), R14; ADDQ R14, SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
 l36:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ AX, 88(SP); MOVQ DX, 96(SP); MOVQ R13, 104(SP); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	VMOVUPS Z3, 2048(R14); VMOVUPS Z2, 2112(R14); MOVQ R12, 136(SP); MOVQ R9, 144(SP); MOVQ R11, 152(SP); MOVQ R8, 160(SP); MOVQ BX, 168(SP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ CX, 176(SP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), AX
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 96(SP), DX; MOVQ 104(SP), R13; MOVQ 112(SP), DI; MOVQ 120(SP), SI; MOVQ 128(SP), R10; VMOVUPS 2048(R14), Z3; VMOVUPS 2112(R14), Z2
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ 136(SP), R12; MOVQ 144(SP), R9; MOVQ 152(SP), R11; MOVQ 160(SP), R8; MOVQ 168(SP), BX; MOVQ 176(SP), CX; CMPQ 16(SP), $0; JEQ resume0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

@@ -2270,80 +2270,90 @@ DATA volley_statsKernel_NEONData<>+0(SB)/8, $0x0
 DATA volley_statsKernel_NEONData<>+8(SB)/8, $0x1
 DATA volley_statsKernel_NEONData<>+16(SB)/8, $0x2
 DATA volley_statsKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_statsKernel_NEONData<>+32(SB)/8, $0x8040201
-DATA volley_statsKernel_NEONData<>+40(SB)/8, $0x0
-GLOBL volley_statsKernel_NEONData<>(SB), RODATA|NOPTR, $48
+DATA volley_statsKernel_NEONData<>+32(SB)/8, $0x1
+DATA volley_statsKernel_NEONData<>+40(SB)/8, $0x1
+DATA volley_statsKernel_NEONData<>+48(SB)/8, $0x8040201
+DATA volley_statsKernel_NEONData<>+56(SB)/8, $0x0
+GLOBL volley_statsKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 55 "kernels.go"
-TEXT ·volley_statsKernel_NEON(SB), 0, $2312-24
+TEXT ·volley_statsKernel_NEON(SB), 0, $2392-24
 #line 55 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
+	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R5
 #line 55 "kernels.go"
 	MOVD task+0(FP), R0
 #line 55 "kernels.go"
 	MOVD 16(R0), R10; MOVD 24(R0), R13
 l4:
 #line 55 "kernels.go"
-	MOVD task+0(FP), R8
+	MOVD task+0(FP), R7
 #line 55 "kernels.go"
-	MOVD 0(R8), R2; MOVD 8(R8), R5; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
+	MOVD 0(R7), R2; MOVD 8(R7), R6; MOVD 40(R7), R1; MOVD $576460752303423488, R0; ADD R0, R1, R4; MOVD $1152921504606846976, R3; CMP R0, R1
+#line 55 "kernels.go"
+	CSEL LT, R1, R0, R1
 #line 55 "kernels.go"
 	MOVD args+8(FP), R0
 #line 55 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R5, R3; CMP R0, R1; CSEL LT, R0, R5, R7
+	MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; CMP R1, R6; CSEL LT, R6, R1, R1; CMP R3, R4
 #line 55 "kernels.go"
-	WORD $0x4f00e411 /* movi v17.16b, #0 */; VMOV V17.B16, V18.B16
+	CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R6, R3; CMP R1, R0; CSEL LT, R1, R6, R8; WORD $0x4f00e411 /* movi v17.16b, #0 */
+#line 55 "kernels.go"
+	VMOV V17.B16, V18.B16
 l6:
 #line 55 "kernels.go"
 	CMP R3, R2; BLT l7
 l8:
 #line 55 "kernels.go"
-	MOVD R2, R1; MOVD R4, R2; SUB $31, R7, R3; CMP R3, R1; BGE l20
-#line 55 "kernels.go"
+	MOVD R2, R1; MOVD R5, R2; SUB $31, R8, R3; CMP R3, R1; BGE l21
+#line 59 "kernels.go"
 	MOVD args+8(FP), R0
+#line 59 "kernels.go"
+	MOVD 0(R0), R4
 #line 55 "kernels.go"
-	MOVD 0(R0), R4; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */
+	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
 #line 55 "kernels.go"
-	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02810 /* uaddlp v16.2d, v0.4s */
-l22:
-#line 55 "kernels.go"
+	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02810 /* uaddlp v16.2d, v0.4s */
+l23:
+#line 59 "kernels.go"
 	ADD R1<<3, R4, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F7; FMOVQ 32(R0), F14; FMOVQ 48(R0), F3; FMOVQ 64(R0), F13; FMOVQ 80(R0), F6
-#line 55 "kernels.go"
+#line 59 "kernels.go"
 	FMOVQ 96(R0), F12; FMOVQ 112(R0), F1; FMOVQ 128(R0), F11; FMOVQ 144(R0), F5; FMOVQ 160(R0), F10; FMOVQ 176(R0), F2; FMOVQ 192(R0), F9
+#line 59 "kernels.go"
+	FMOVQ 208(R0), F4; FMOVQ 224(R0), F8; FMOVQ 240(R0), F0
 #line 55 "kernels.go"
-	FMOVQ 208(R0), F4; FMOVQ 224(R0), F8; FMOVQ 240(R0), F0; WORD $0x4ef08652 /* add v18.2d, v18.2d, v16.2d */
+	WORD $0x4ef08652 /* add v18.2d, v18.2d, v16.2d */; WORD $0x4ee785e7 /* add v7.2d, v15.2d, v7.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee785e7 /* add v7.2d, v15.2d, v7.2d */; WORD $0x4ee385c3 /* add v3.2d, v14.2d, v3.2d */
+	WORD $0x4ee385c3 /* add v3.2d, v14.2d, v3.2d */; WORD $0x4ee685a6 /* add v6.2d, v13.2d, v6.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee685a6 /* add v6.2d, v13.2d, v6.2d */; WORD $0x4ee18581 /* add v1.2d, v12.2d, v1.2d */
+	WORD $0x4ee18581 /* add v1.2d, v12.2d, v1.2d */; WORD $0x4ee58565 /* add v5.2d, v11.2d, v5.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee58565 /* add v5.2d, v11.2d, v5.2d */; WORD $0x4ee28542 /* add v2.2d, v10.2d, v2.2d */
+	WORD $0x4ee28542 /* add v2.2d, v10.2d, v2.2d */; WORD $0x4ee48524 /* add v4.2d, v9.2d, v4.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee48524 /* add v4.2d, v9.2d, v4.2d */; WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x4ee384e3 /* add v3.2d, v7.2d, v3.2d */
+	WORD $0x4ee08500 /* add v0.2d, v8.2d, v0.2d */; WORD $0x4ee384e3 /* add v3.2d, v7.2d, v3.2d */; WORD $0x4ee184c1 /* add v1.2d, v6.2d, v1.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee184c1 /* add v1.2d, v6.2d, v1.2d */; WORD $0x4ee284a2 /* add v2.2d, v5.2d, v2.2d */; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */
+	WORD $0x4ee284a2 /* add v2.2d, v5.2d, v2.2d */; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $32, R1, R1; CMP R1, R3; BLE l21; SUB $80, R2, R2; TBZ $63, R2, l22; JMP l23
+	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $32, R1, R1; CMP R1, R3; BLE l22; SUB $80, R2, R2; TBZ $63, R2, l23; JMP l24
+l22:
 l21:
-l20:
 #line 55 "kernels.go"
-	MOVD R2, R4; MOVD R1, R2; CMP R7, R2; BLT l24
-l25:
+	MOVD R2, R5; MOVD R1, R2; CMP R8, R2; BLT l25
+l26:
 #line 55 "kernels.go"
-	MOVD R5, R3; CMP R5, R7; BLT l6
+	MOVD R6, R3; CMP R6, R8; BLT l6
 l5:
 #line 55 "kernels.go"
 	WORD $0x6e124240 /* ext v0.16b, v18.16b, v18.16b, #8 */; WORD $0x4ee08640 /* add v0.2d, v18.2d, v0.2d */
 #line 55 "kernels.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x6e114220 /* ext v0.16b, v17.16b, v17.16b, #8 */
 #line 55 "kernels.go"
-	WORD $0x4ee08620 /* add v0.2d, v17.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0
+	WORD $0x4ee08620 /* add v0.2d, v17.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R10, R0
 #line 55 "kernels.go"
-	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R10, R10; CMP R10, R13; BLE l3; SUB $480, R4, R4; TBZ $63, R4, l4
+	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R10, R10; CMP R10, R13; BLE l3; SUB $544, R5, R5; TBZ $63, R5, l4
 #line 55 "kernels.go"
-	JMP l32
+	JMP l33
 l3:
 #line 55 "kernels.go"
 	MOVD $0, R0
@@ -2362,65 +2372,92 @@ l1:
 	RET
 l7:
 #line 55 "kernels.go"
-	MOVD R3, R6; MOVD R10, R19; CMP R6, R2; BGE l9; MOVD $4, R12; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R3, R4; MOVD R10, R19; CMP R4, R2; BGE l9; MOVD $4, R12; FMOVQ 0(R25), F19; FMOVQ 16(R25), F16
+#line 56 "kernels.go"
+	MOVD task+0(FP), R0
+#line 56 "kernels.go"
+	MOVD 40(R0), R0; WORD $0x4e080c0f /* dup v15.2d, x0 */
+#line 56 "kernels.go"
+	MOVD args+8(FP), R1
+#line 56 "kernels.go"
+	MOVD 8(R1), R15; WORD $0x4e080dee /* dup v14.2d, x15 */
 #line 55 "kernels.go"
-	MOVD args+8(FP), R0
-#line 55 "kernels.go"
-	MOVD 8(R0), R15; MOVD $3, R1; CMP $3, R15; CSEL LO, R1, R15, R1; SUB $3, R1, R11; MOVD 0(R0), R9; WORD $0x4f00e426 /* movi v6.16b, #1 */
+	WORD $0x4f00e40c /* movi v12.16b, #0 */
+#line 59 "kernels.go"
+	MOVD $3, R0; CMP $3, R15; CSEL LO, R0, R15, R0; SUB $3, R0, R11; MOVD 0(R1), R9; FMOVQ 32(R25), F13
 l11:
 #line 55 "kernels.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef33406 /* cmgt v6.2d, v0.2d, v19.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; CMP R2, R11; BLS l13
-l14:
-#line 55 "kernels.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 55 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17; ADD R2<<3, R9, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l18
-l17:
-#line 55 "kernels.go"
-	ADD R2<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
-#line 55 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-#line 55 "kernels.go"
-	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 55 "kernels.go"
-	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+	WORD $0x4ef03407 /* cmgt v7.2d, v0.2d, v16.2d */
+#line 56 "kernels.go"
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+#line 56 "kernels.go"
+	WORD $0x4eef3c22 /* cmge v2.2d, v1.2d, v15.2d */; WORD $0x4eef3c03 /* cmge v3.2d, v0.2d, v15.2d */
+#line 56 "kernels.go"
+	WORD $0x4eee3c24 /* cmge v4.2d, v1.2d, v14.2d */; WORD $0x4eee3c05 /* cmge v5.2d, v0.2d, v14.2d */; VMOV V12.B16, V8.B16; VMOV V12.B16, V9.B16
+#line 56 "kernels.go"
+	VMOV V12.B16, V10.B16; VMOV V12.B16, V11.B16; WORD $0x4e621cc0 /* bic v0.16b, v6.16b, v2.16b */
+#line 56 "kernels.go"
+	WORD $0x4e631ce1 /* bic v1.16b, v7.16b, v3.16b */; WORD $0x4e641c02 /* bic v2.16b, v0.16b, v4.16b */
+#line 56 "kernels.go"
+	WORD $0x4e651c23 /* bic v3.16b, v1.16b, v5.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 56 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l12
+#line 59 "kernels.go"
+	CMP R2, R11; BLS l14
+l15:
+#line 59 "kernels.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 59 "kernels.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l18; ADD R2<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l19
 l18:
+#line 59 "kernels.go"
+	ADD R2<<3, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 59 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 59 "kernels.go"
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 59 "kernels.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l19:
+#line 59 "kernels.go"
+	WORD $0x6ea21da8 /* bit v8.16b, v13.16b, v2.16b */; WORD $0x6ea31da9 /* bit v9.16b, v13.16b, v3.16b */
+#line 59 "kernels.go"
+	WORD $0x6ea21c2a /* bit v10.16b, v1.16b, v2.16b */; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */
+l12:
 #line 55 "kernels.go"
-	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	WORD $0x4e261d01 /* and v1.16b, v8.16b, v6.16b */; WORD $0x4e271d20 /* and v0.16b, v9.16b, v7.16b */
 #line 55 "kernels.go"
-	WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08652 /* add v18.2d, v18.2d, v0.2d */
 #line 55 "kernels.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
+	WORD $0x4e261d41 /* and v1.16b, v10.16b, v6.16b */; WORD $0x4e271d60 /* and v0.16b, v11.16b, v7.16b */
 #line 55 "kernels.go"
-	WORD $0x4ee08652 /* add v18.2d, v18.2d, v0.2d */; WORD $0x4e241c61 /* and v1.16b, v3.16b, v4.16b */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R4; BLE l10
 #line 55 "kernels.go"
-	WORD $0x4e251c40 /* and v0.16b, v2.16b, v5.16b */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 55 "kernels.go"
-	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $131, R4, R4; TBZ $63, R4, l11; JMP l19
+	SUB $179, R5, R5; TBZ $63, R5, l11; JMP l20
 l10:
 l9:
 #line 55 "kernels.go"
-	MOVD R3, R2; CMP R5, R3; BEQ l5; JMP l8
-l13:
-#line 55 "kernels.go"
-	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 55 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 55 "kernels.go"
+	MOVD R3, R2; CMP R6, R3; BEQ l5; JMP l8
+l14:
+#line 59 "kernels.go"
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 59 "kernels.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 59 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l15:
-#line 55 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l16; MOVD R0, R1; MOVD $2, R2; JMP l1
 l16:
-#line 55 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
-l19:
+#line 59 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l17; MOVD R0, R1; MOVD $2, R2; JMP l1
+l17:
+#line 59 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l16; JMP l15
+l20:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R17
 #line 55 "kernels.go"
-	SUB R17, R8
+	SUB R17, R7
 #line 55 "kernels.go"
 	MOVD args+8(FP), R17
 #line 55 "kernels.go"
@@ -2429,16 +2466,16 @@ resume0:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R17
 #line 55 "kernels.go"
-	ADD R17, R8
+	ADD R17, R7
 #line 55 "kernels.go"
 	MOVD args+8(FP), R17
 #line 55 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
-l23:
+	MOVD 0(R17), R17; ADD R17, R9; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
+l24:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R17
 #line 55 "kernels.go"
-	SUB R17, R8
+	SUB R17, R7
 #line 55 "kernels.go"
 	MOVD args+8(FP), R17
 #line 55 "kernels.go"
@@ -2447,37 +2484,39 @@ resume1:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R17
 #line 55 "kernels.go"
-	ADD R17, R8
+	ADD R17, R7
 #line 55 "kernels.go"
 	MOVD args+8(FP), R17
 #line 55 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
-l24:
+	MOVD 0(R17), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l23
+l25:
 #line 55 "kernels.go"
-	MOVD R7, R3; CMP R3, R2; BGE l26; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
-#line 55 "kernels.go"
+	MOVD R8, R3; CMP R3, R2; BGE l27; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+#line 59 "kernels.go"
 	MOVD args+8(FP), R0
+#line 59 "kernels.go"
+	MOVD 0(R0), R4
 #line 55 "kernels.go"
-	MOVD 0(R0), R6; WORD $0x4f00e426 /* movi v6.16b, #1 */
-l28:
+	WORD $0x4f00e426 /* movi v6.16b, #1 */
+l29:
 #line 55 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83402 /* cmgt v2.2d, v0.2d, v8.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
-#line 55 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29; ADD R2<<3, R6, R0; FMOVQ 0(R0), F5
-#line 55 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l30
-l29:
-#line 55 "kernels.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
-#line 55 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
-#line 55 "kernels.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 55 "kernels.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+	WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */
+#line 59 "kernels.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 59 "kernels.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l30; ADD R2<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l31
 l30:
+#line 59 "kernels.go"
+	ADD R2<<3, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 59 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+#line 59 "kernels.go"
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+#line 59 "kernels.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+l31:
 #line 55 "kernels.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 55 "kernels.go"
@@ -2489,58 +2528,60 @@ l30:
 #line 55 "kernels.go"
 	WORD $0x4e231c80 /* and v0.16b, v4.16b, v3.16b */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R3; BLE l27; SUB $115, R4, R4; TBZ $63, R4, l28; JMP l31
+	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R3; BLE l28; SUB $115, R5, R5; TBZ $63, R5, l29; JMP l32
+l28:
 l27:
-l26:
 #line 55 "kernels.go"
-	MOVD R7, R2; JMP l25
-l31:
+	MOVD R8, R2; JMP l26
+l32:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R17
 #line 55 "kernels.go"
-	SUB R17, R8
+	SUB R17, R7
 #line 55 "kernels.go"
 	MOVD args+8(FP), R17
 #line 55 "kernels.go"
-	MOVD 0(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R17), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R17
 #line 55 "kernels.go"
-	ADD R17, R8
+	ADD R17, R7
 #line 55 "kernels.go"
 	MOVD args+8(FP), R17
 #line 55 "kernels.go"
-	MOVD 0(R17), R17; ADD R17, R6; ADD $256, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l28
-l32:
+	MOVD 0(R17), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l29
+l33:
 #line 55 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "kernels.go"
-	ADD $256, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
+	ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, R5; JMP l4
 pause:
 #line 55 "kernels.go"
-	ADD $256, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
+	ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
 #line 55 "kernels.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R5, 80(RSP); MOVD R7, 88(RSP); FMOVQ F18, 160(RSP); FMOVQ F17, 176(RSP); MOVD R3, 96(RSP)
+	MOVD R13, 64(RSP); MOVD R7, 72(RSP); MOVD R6, 80(RSP); MOVD R8, 88(RSP); FMOVQ F18, 160(RSP); FMOVQ F17, 176(RSP); MOVD R3, 96(RSP)
 #line 55 "kernels.go"
-	MOVD R2, 104(RSP); MOVD R6, 112(RSP); MOVD R12, 120(RSP); FMOVQ F8, 192(RSP); FMOVQ F7, 208(RSP); MOVD R11, 128(RSP); MOVD R9, 136(RSP)
+	MOVD R2, 104(RSP); MOVD R4, 112(RSP); MOVD R12, 120(RSP); FMOVQ F19, 192(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP)
 #line 55 "kernels.go"
-	FMOVQ F6, 224(RSP); MOVD R1, 144(RSP); MOVD R4, 152(RSP); FMOVQ F16, 240(RSP)
+	FMOVQ F12, 256(RSP); MOVD R11, 128(RSP); MOVD R9, 136(RSP); FMOVQ F13, 272(RSP); MOVD R1, 144(RSP); FMOVQ F8, 288(RSP); FMOVQ F7, 304(RSP)
+#line 55 "kernels.go"
+	FMOVQ F6, 320(RSP)
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
 #line 55 "kernels.go"
 	MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
 #line 55 "kernels.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R5; MOVD 88(RSP), R7; FMOVQ 160(RSP), F18; FMOVQ 176(RSP), F17; MOVD 96(RSP), R3; MOVD 104(RSP), R2
+	MOVD 72(RSP), R7; MOVD 80(RSP), R6; MOVD 88(RSP), R8; FMOVQ 160(RSP), F18; FMOVQ 176(RSP), F17; MOVD 96(RSP), R3; MOVD 104(RSP), R2
 #line 55 "kernels.go"
-	MOVD 112(RSP), R6; MOVD 120(RSP), R12; FMOVQ 192(RSP), F8; FMOVQ 208(RSP), F7; MOVD 128(RSP), R11; MOVD 136(RSP), R9; FMOVQ 224(RSP), F6
+	MOVD 112(RSP), R4; MOVD 120(RSP), R12; FMOVQ 192(RSP), F19; FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F14; FMOVQ 256(RSP), F12
 #line 55 "kernels.go"
-	MOVD 144(RSP), R1; MOVD 152(RSP), R4; FMOVQ 240(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 128(RSP), R11; MOVD 136(RSP), R9; FMOVQ 272(RSP), F13; MOVD 144(RSP), R1; FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7; FMOVQ 320(RSP), F6
 #line 55 "kernels.go"
-	CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 55 "kernels.go"
 	MOVD $1, R16
@@ -2622,356 +2663,356 @@ DATA volley_totalKernel_NEONData<>+16(SB)/8, $0x200000001
 DATA volley_totalKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_totalKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 TEXT ·volley_totalKernel_NEON(SB), 0, $2680-24
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 16(R0), R21; MOVD 24(R0), R23
 l4:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R15), R1; MOVD 8(R15), R7; MOVD $0, R14; CMP $0, R1; CSEL LT, R14, R1, R2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R2; CSEL LT, R2, R7, R3; CMP R0, R2; CSEL LT, R0, R7, R2; SUB R1, R3, R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R20; SUB R1, R2, R0; AND $-4, R0, R0; ADD R0, R1, R0; CMP R7, R2; CSEL EQ, R7, R0, R19
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R14, R12; MOVD R14, R5; MOVD 96(R15), R22; WORD $0x4f00e410 /* movi v16.16b, #0 */
 l6:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R22, R1, R0; CMP R7, R0; CSEL LT, R0, R7, R6; CMP R1, R20; CSEL LT, R1, R20, R0; CMP R6, R0; CSEL LT, R0, R6, R3; CMP R3, R19
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CSEL LT, R3, R19, R0; CMP R6, R0; CSEL LT, R0, R6, R9; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16
 l8:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMP R3, R1; BLT l9
 l10:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R4, R2; SUB $31, R9, R4; CMP R4, R1; BGE l22
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R0), R3
 l24:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	FMOVQ 112(R0), F7; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */; WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */; WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; ADD $32, R1, R1; CMP R1, R4; BLE l23
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB $58, R2, R2; TBZ $63, R2, l24; JMP l25
 l23:
 l22:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R2, R4; CMP R9, R1; BLT l26
 l27:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R6, R3; CMP R6, R9; BLT l8
 l7:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e2ad5c0 /* fadd v0.4s, v14.4s, v10.4s */; WORD $0x4e2bd5e1 /* fadd v1.4s, v15.4s, v11.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $1, R12, R12; RBIT R12, R0; CLZ R0, R0; SUB R0, R5, R0; CMP R7, R6; CSEL EQ, R14, R0, R1; CMP R5, R1; BGE l34
 l35:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB $1, R5, R5; LSL $2, R5, R0; ADD R0, R26, R17; FMOVS 2064(R17), F0; FADDS F1, F0, F1; CMP R5, R1; BLT l35
 l34:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMP R7, R6; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 2064(R17); ADD $1, R1, R5; MOVD R6, R1; SUB $465, R4, R4; TBZ $63, R4, l6
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	JMP l36
 l5:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21; CMP R21, R23; BLE l3
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB $522, R4, R4; TBZ $63, R4, l4; JMP l37
 l3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD $0, R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	RET
 l1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R3
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R1, 136(R3); MOVD R24, 144(R3); MOVD R0, 120(R3); MOVD 32(RSP), R0; MOVD R0, 128(R3)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R2, ret+16(FP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	RET
 l9:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R1, R2; MOVD R3, R8; MOVD R21, 32(RSP); CMP R8, R2; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 8(R0), R24; MOVD $3, R1; CMP $3, R24; CSEL LO, R1, R24, R1; SUB $3, R1, R11; MOVD 0(R0), R10
 l13:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMP R2, R11; BLS l15
 l16:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CBNZ R0, l19; ADD R2<<2, R10, R0; FMOVQ 0(R0), F0; JMP l20
 l19:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R2<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l20:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R2, R8; BLE l12; SUB $97, R4, R4; TBZ $63, R4, l13; JMP l21
 l12:
 l11:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R3, R1; CMP R6, R3; BEQ l7; JMP l10
 l15:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l17:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R24, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
 l21:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R17, R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R17, R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R10; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
 l25:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R17, R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R17, R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
 l26:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R1, R2; MOVD R9, R3; CMP R3, R2; BGE l28; MOVD $4, R10; FMOVQ 0(R25), F2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R0), R8
 l30:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CBNZ R0, l31; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l32
 l31:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l32:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R2, R3; BLE l29; SUB $81, R4, R4; TBZ $63, R4, l30; JMP l33
 l29:
 l28:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R9, R1; JMP l27
 l33:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R17, R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R17, R15
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD args+8(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R8; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l30
 l36:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R17, R15; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
 l37:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD R24, 40(RSP); MOVD R21, 48(RSP); MOVD R23, 56(RSP); MOVD R15, 64(RSP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R7, 72(RSP); MOVD R14, 80(RSP); MOVD R20, 88(RSP); MOVD R19, 96(RSP); MOVD R12, 104(RSP); MOVD R5, 112(RSP); MOVD R22, 120(RSP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R6, 128(RSP); MOVD R9, 136(RSP); FMOVQ F16, 208(RSP); FMOVQ F12, 224(RSP); FMOVQ F13, 240(RSP); FMOVQ F14, 256(RSP); FMOVQ F15, 272(RSP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	FMOVQ F8, 288(RSP); FMOVQ F9, 304(RSP); FMOVQ F10, 320(RSP); FMOVQ F11, 336(RSP); MOVD R3, 144(RSP); MOVD R2, 152(RSP); MOVD R8, 160(RSP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R13, 168(RSP); FMOVQ F2, 352(RSP); MOVD R11, 176(RSP); MOVD R10, 184(RSP); MOVD R1, 192(RSP); MOVD R4, 200(RSP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD 40(RSP), R24; MOVD 48(RSP), R21; MOVD 56(RSP), R23; MOVD 64(RSP), R15; MOVD 72(RSP), R7
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 80(RSP), R14; MOVD 88(RSP), R20; MOVD 96(RSP), R19; MOVD 104(RSP), R12; MOVD 112(RSP), R5; MOVD 120(RSP), R22; MOVD 128(RSP), R6
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 136(RSP), R9; FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F12; FMOVQ 240(RSP), F13; FMOVQ 256(RSP), F14; FMOVQ 272(RSP), F15; FMOVQ 288(RSP), F8
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	FMOVQ 304(RSP), F9; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F11; MOVD 144(RSP), R3; MOVD 152(RSP), R2; MOVD 160(RSP), R8; MOVD 168(RSP), R13
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	FMOVQ 352(RSP), F2; MOVD 176(RSP), R11; MOVD 184(RSP), R10; MOVD 192(RSP), R1; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD $1, R16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	RET
 
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 TEXT ·volley_totalKernel_FoldNEON(SB), 0, $2136-24
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R8; MOVD R8, R3
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 8(R0), R7; MOVD $1, R6; CMP R7, R6; BGE l3; MOVD 88(R0), R4
 l5:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD R6, R6, R5; MOVD R6, R2; CMP R7, R2; BGE l6
 l8:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	SUB R6, R2, R0; LSL $2, R0, R0; FMOVS (R4)(R0), F1; LSL $2, R2, R1; FMOVS (R4)(R1), F0; FADDS F0, F1, F0; FMOVS F0, (R4)(R0); ADD R5, R2, R2
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	CMP R2, R7; BLE l7; SUB $20, R3, R3; TBZ $63, R3, l8; JMP l9
 l7:
 l6:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R5, R6; CMP R6, R7; BLE l4; SUB $40, R3, R3; TBZ $63, R3, l5; JMP l10
 l4:
 l3:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD $0, R0
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	RET
 l9:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l8
 l10:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R17
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l5
 pause:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R5, 56(RSP); MOVD R2, 64(RSP); MOVD R4, 72(RSP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD task+0(FP), R16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R5; MOVD 64(RSP), R2; MOVD 72(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD $1, R16
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 58 "kernels.go"
+#line 63 "kernels.go"
 	RET
 
 DATA volley_leastKernel_NEONData<>+0(SB)/8, $0x7fffffffffffffff
@@ -2984,354 +3025,354 @@ DATA volley_leastKernel_NEONData<>+48(SB)/8, $0x8040201
 DATA volley_leastKernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_leastKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 TEXT ·volley_leastKernel_NEON(SB), 0, $2392-24
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 16(R0), R10; MOVD 24(R0), R13
 l4:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R8), R2; MOVD 8(R8), R5; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R5, R4; CMP R0, R1; CSEL LT, R0, R5, R7; FMOVQ 0(R25), F9
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V9.B16, V10.B16; VMOV V9.B16, V11.B16; VMOV V9.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V9.B16, V13.B16; VMOV V9.B16, V14.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V9.B16, V12.B16
 l6:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	CMP R4, R2; BLT l7
 l8:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R2, R1; MOVD R3, R2; SUB $15, R7, R3; CMP R3, R1; BGE l20
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R0), R4
 l22:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R1<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	FMOVQ 112(R0), F8; WORD $0x4eea3420 /* cmgt v0.2d, v1.2d, v10.2d */; WORD $0x6ea01d41 /* bit v1.16b, v10.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eeb3440 /* cmgt v0.2d, v2.2d, v11.2d */; WORD $0x6ea01d62 /* bit v2.16b, v11.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eef3460 /* cmgt v0.2d, v3.2d, v15.2d */; WORD $0x6ea01de3 /* bit v3.16b, v15.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4ef03480 /* cmgt v0.2d, v4.2d, v16.2d */; WORD $0x6ea01e04 /* bit v4.16b, v16.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eed34a0 /* cmgt v0.2d, v5.2d, v13.2d */; WORD $0x6ea01da5 /* bit v5.16b, v13.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eee34c0 /* cmgt v0.2d, v6.2d, v14.2d */; WORD $0x6ea01dc6 /* bit v6.16b, v14.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eec34e0 /* cmgt v0.2d, v7.2d, v12.2d */; WORD $0x6ea01d87 /* bit v7.16b, v12.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4ee93500 /* cmgt v0.2d, v8.2d, v9.2d */; WORD $0x6ea01d28 /* bit v8.16b, v9.16b, v0.16b */; VMOV V1.B16, V10.B16; VMOV V2.B16, V11.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V3.B16, V15.B16; VMOV V4.B16, V16.B16; VMOV V5.B16, V13.B16; VMOV V6.B16, V14.B16; VMOV V7.B16, V12.B16; VMOV V8.B16, V9.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD $16, R1, R1; CMP R1, R3; BLE l21; SUB $74, R2, R2; TBZ $63, R2, l22; JMP l23
 l21:
 l20:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R2, R3; MOVD R1, R2; CMP R7, R2; BLT l24
 l25:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R5, R4; CMP R5, R7; BLT l6
 l5:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eea35a0 /* cmgt v0.2d, v13.2d, v10.2d */; WORD $0x6ea01d4d /* bit v13.16b, v10.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eeb35c0 /* cmgt v0.2d, v14.2d, v11.2d */; WORD $0x6ea01d6e /* bit v14.16b, v11.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eef3580 /* cmgt v0.2d, v12.2d, v15.2d */; WORD $0x6ea01dec /* bit v12.16b, v15.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4ef03520 /* cmgt v0.2d, v9.2d, v16.2d */; WORD $0x6ea01e09 /* bit v9.16b, v16.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eed3580 /* cmgt v0.2d, v12.2d, v13.2d */; WORD $0x6ea01dac /* bit v12.16b, v13.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eee3520 /* cmgt v0.2d, v9.2d, v14.2d */; WORD $0x6ea01dc9 /* bit v9.16b, v14.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eec3520 /* cmgt v0.2d, v9.2d, v12.2d */; WORD $0x6ea01d89 /* bit v9.16b, v12.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x6e094120 /* ext v0.16b, v9.16b, v9.16b, #8 */; WORD $0x4ee93401 /* cmgt v1.2d, v0.2d, v9.2d */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x6ea11d20 /* bit v0.16b, v9.16b, v1.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R10, R13; BLE l3; SUB $527, R3, R3; TBZ $63, R3, l4; JMP l32
 l3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD $0, R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	RET
 l1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R3
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R1, 136(R3); MOVD R15, 144(R3); MOVD R0, 120(R3); MOVD R19, 128(R3)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R2, ret+16(FP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	RET
 l7:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R4, R6; MOVD R10, R19; CMP R6, R2; BGE l9; MOVD $4, R12; FMOVQ 16(R25), F7; FMOVQ 32(R25), F6
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 8(R0), R15; MOVD $3, R1; CMP $3, R15; CSEL LO, R1, R15, R1; SUB $3, R1, R11; MOVD 0(R0), R9; FMOVQ 0(R25), F5
 l11:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4ee63404 /* cmgt v4.2d, v0.2d, v6.2d */; CMP R2, R11; BLS l13
 l14:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17; ADD R2<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l18
 l17:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R2<<3, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l18:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x6ee31ca2 /* bif v2.16b, v5.16b, v3.16b */; WORD $0x6ee41ca1 /* bif v1.16b, v5.16b, v4.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eea3440 /* cmgt v0.2d, v2.2d, v10.2d */; WORD $0x6ea01d42 /* bit v2.16b, v10.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eeb3420 /* cmgt v0.2d, v1.2d, v11.2d */; WORD $0x6ea01d61 /* bit v1.16b, v11.16b, v0.16b */; VMOV V15.B16, V10.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V16.B16, V11.B16; VMOV V13.B16, V15.B16; VMOV V14.B16, V16.B16; VMOV V12.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V2.B16, V12.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V1.B16, V9.B16; ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $121, R3, R3; TBZ $63, R3, l11; JMP l19
 l10:
 l9:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R4, R2; CMP R5, R4; BEQ l5; JMP l8
 l13:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e841860 /* uzp1 v0.4s, v3.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l15:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l16; MOVD R0, R1; MOVD $2, R2; JMP l1
 l16:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
 l19:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB R17, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R17, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R9; ADD $336, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
 l23:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB R17, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R17, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
 l24:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R7, R4; CMP R4, R2; BGE l26; MOVD $4, R9; FMOVQ 16(R25), F7; FMOVQ 32(R25), F6
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R0), R6; FMOVQ 0(R25), F5
 l28:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4ee63404 /* cmgt v4.2d, v0.2d, v6.2d */; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29; ADD R2<<3, R6, R0; FMOVQ 0(R0), F2
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	FMOVQ 16(R0), F1; JMP l30
 l29:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l30:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x6ee31ca2 /* bif v2.16b, v5.16b, v3.16b */; WORD $0x6ee41ca1 /* bif v1.16b, v5.16b, v4.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eea3440 /* cmgt v0.2d, v2.2d, v10.2d */; WORD $0x6ea01d42 /* bit v2.16b, v10.16b, v0.16b */
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	WORD $0x4eeb3420 /* cmgt v0.2d, v1.2d, v11.2d */; WORD $0x6ea01d61 /* bit v1.16b, v11.16b, v0.16b */; VMOV V15.B16, V10.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V16.B16, V11.B16; VMOV V13.B16, V15.B16; VMOV V14.B16, V16.B16; VMOV V12.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V2.B16, V12.B16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	VMOV V1.B16, V9.B16; ADD $4, R2, R2; CMP R2, R4; BLE l27; SUB $105, R3, R3; TBZ $63, R3, l28; JMP l31
 l27:
 l26:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R7, R2; JMP l25
 l31:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB R17, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R17, R8
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD args+8(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
 l32:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD $336, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
 pause:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD $336, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R5, 80(RSP); MOVD R7, 88(RSP); FMOVQ F10, 160(RSP); FMOVQ F11, 176(RSP); FMOVQ F15, 192(RSP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	FMOVQ F16, 208(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R6, 112(RSP); MOVD R12, 120(RSP); FMOVQ F7, 224(RSP); FMOVQ F6, 240(RSP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R11, 128(RSP); MOVD R9, 136(RSP); FMOVQ F5, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F12, 304(RSP); FMOVQ F9, 320(RSP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R1, 144(RSP); MOVD R3, 152(RSP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 72(RSP), R8; MOVD 80(RSP), R5; MOVD 88(RSP), R7; FMOVQ 160(RSP), F10; FMOVQ 176(RSP), F11; FMOVQ 192(RSP), F15; FMOVQ 208(RSP), F16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6; MOVD 120(RSP), R12; FMOVQ 224(RSP), F7; FMOVQ 240(RSP), F6; MOVD 128(RSP), R11
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 136(RSP), R9; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F9; MOVD 144(RSP), R1
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 152(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD $1, R16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	RET
 
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 TEXT ·volley_leastKernel_FoldNEON(SB), 0, $2136-24
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
 l5:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R7, R7, R6; MOVD R7, R3; CMP R8, R3; BGE l6
 l8:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	SUB R7, R3, R0; LSL $3, R0, R2; MOVD (R5)(R2), R1; LSL $3, R3, R0; MOVD (R5)(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, (R5)(R2)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD R6, R3, R3; CMP R3, R8; BLE l7; SUB $20, R4, R4; TBZ $63, R4, l8; JMP l9
 l7:
 l6:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $40, R4, R4; TBZ $63, R4, l5; JMP l10
 l4:
 l3:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD $0, R0
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	RET
 l9:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
 l10:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R17
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R3, 64(RSP); MOVD R5, 72(RSP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD task+0(FP), R16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R3; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD $1, R16
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 61 "kernels.go"
+#line 66 "kernels.go"
 	RET
 
 DATA volley_greatestKernel_NEONData<>+0(SB)/8, $0x8000000000000000
@@ -3350,684 +3391,684 @@ DATA volley_greatestKernel_NEONData<>+96(SB)/8, $0x8040201
 DATA volley_greatestKernel_NEONData<>+104(SB)/8, $0x0
 GLOBL volley_greatestKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 TEXT ·volley_greatestKernel_NEON(SB), 0, $2488-24
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R4
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 16(R0), R11; MOVD 24(R0), R19
 l4:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R12), R2; MOVD 8(R12), R9; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R3; CMP R0, R1; CSEL LT, R0, R9, R10; FMOVQ 0(R25), F26
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOV V26.B16, V24.B16; VMOV V26.B16, V25.B16; VMOV V26.B16, V27.B16; FMOVQ 16(R25), F30; VMOV V30.B16, V28.B16; VMOV V30.B16, V29.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOV V30.B16, V31.B16
 l6:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMP R3, R2; BLT l7
 l8:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R2, R1; MOVD R4, R2; SUB $7, R10, R5; MOVD R11, R7; CMP R5, R1; BGE l20
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R0), R6
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 64(R0), R3; NEG R3, R4; MOVD 72(R0), R3; SUB R3, R7, R8; MOVD 32(R0), R7; MOVD 80(R0), R3; SUB R3, R7, R7; MOVD 48(R0), R3
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MUL R3, R7, R3; ADD R3, R8, R3; MOVD 40(R0), R0; MUL R0, R3, R3; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22; FMOVQ 64(R25), F21
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 80(R25), F20
 l22:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R1<<3, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL1KEEP; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R1, R4, R0; ADD R0, R3, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef7840c /* add v12.2d, v0.2d, v23.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef6840d /* add v13.2d, v0.2d, v22.2d */; WORD $0x4ef5840e /* add v14.2d, v0.2d, v21.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef4840f /* add v15.2d, v0.2d, v20.2d */; WORD $0x4ef83510 /* cmgt v16.2d, v8.2d, v24.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef93531 /* cmgt v17.2d, v9.2d, v25.2d */; WORD $0x4efb3552 /* cmgt v18.2d, v10.2d, v27.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4efa3573 /* cmgt v19.2d, v11.2d, v26.2d */; WORD $0x4eec3784 /* cmgt v4.2d, v28.2d, v12.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4eed37a5 /* cmgt v5.2d, v29.2d, v13.2d */; WORD $0x4eee37e6 /* cmgt v6.2d, v31.2d, v14.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4eef37c7 /* cmgt v7.2d, v30.2d, v15.2d */; WORD $0x6ef88d00 /* cmeq v0.2d, v8.2d, v24.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ef98d21 /* cmeq v1.2d, v9.2d, v25.2d */; WORD $0x6efb8d42 /* cmeq v2.2d, v10.2d, v27.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6efa8d63 /* cmeq v3.2d, v11.2d, v26.2d */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e211ca1 /* and v1.16b, v5.16b, v1.16b */; WORD $0x4e221cc2 /* and v2.16b, v6.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e231ce3 /* and v3.16b, v7.16b, v3.16b */; WORD $0x4ea01e00 /* orr v0.16b, v16.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ea11e21 /* orr v1.16b, v17.16b, v1.16b */; WORD $0x4ea21e42 /* orr v2.16b, v18.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ea31e63 /* orr v3.16b, v19.16b, v3.16b */; WORD $0x6ea01d18 /* bit v24.16b, v8.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea11d39 /* bit v25.16b, v9.16b, v1.16b */; WORD $0x6ea21d5b /* bit v27.16b, v10.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea31d7a /* bit v26.16b, v11.16b, v3.16b */; WORD $0x6ea01d9c /* bit v28.16b, v12.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */; WORD $0x6ea21ddf /* bit v31.16b, v14.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea31dfe /* bit v30.16b, v15.16b, v3.16b */; ADD $8, R1, R1; CMP R1, R5; BLE l21; SUB $105, R2, R2; TBZ $63, R2, l22; JMP l23
 l21:
 l20:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R2, R4; MOVD R1, R2; CMP R10, R2; BLT l24
 l25:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R9, R3; CMP R9, R10; BLT l6
 l5:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef83764 /* cmgt v4.2d, v27.2d, v24.2d */; WORD $0x4ef93745 /* cmgt v5.2d, v26.2d, v25.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4eff3782 /* cmgt v2.2d, v28.2d, v31.2d */; WORD $0x4efe37a3 /* cmgt v3.2d, v29.2d, v30.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ef88f60 /* cmeq v0.2d, v27.2d, v24.2d */; WORD $0x6ef98f41 /* cmeq v1.2d, v26.2d, v25.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea01f78 /* bit v24.16b, v27.16b, v0.16b */; WORD $0x6ea11f59 /* bit v25.16b, v26.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea01ffc /* bit v28.16b, v31.16b, v0.16b */; WORD $0x6ea11fdd /* bit v29.16b, v30.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef83722 /* cmgt v2.2d, v25.2d, v24.2d */; WORD $0x4efd3781 /* cmgt v1.2d, v28.2d, v29.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ef88f20 /* cmeq v0.2d, v25.2d, v24.2d */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea01f38 /* bit v24.16b, v25.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea01fbc /* bit v28.16b, v29.16b, v0.16b */; WORD $0x6e184301 /* ext v1.16b, v24.16b, v24.16b, #8 */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6e1c4382 /* ext v2.16b, v28.16b, v28.16b, #8 */; WORD $0x4ef83424 /* cmgt v4.2d, v1.2d, v24.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ee23783 /* cmgt v3.2d, v28.2d, v2.2d */; WORD $0x6ef88c20 /* cmeq v0.2d, v1.2d, v24.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea01c38 /* bit v24.16b, v1.16b, v0.16b */; WORD $0x6ea01c5c /* bit v28.16b, v2.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e083f02 /* umov x2, v24.d[0] */; WORD $0x4e083f83 /* umov x3, v28.d[0] */; MOVD 88(R12), R1; MOVD 16(R12), R0; SUB R0, R11, R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	LSL $4, R0, R0; MOVD R2, (R1)(R0); ADD R0, R1, R0; MOVD R3, 8(R0); ADD $1, R11, R11; CMP R11, R19; BLE l3; SUB $746, R4, R4; TBZ $63, R4, l4
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	JMP l32
 l3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD $0, R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	RET
 l1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R3
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R1, 136(R3); MOVD R21, 144(R3); MOVD R0, 120(R3); MOVD R22, 128(R3)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R2, ret+16(FP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	RET
 l7:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R3, R5; MOVD R11, R22; CMP R5, R2; BGE l9; MOVD $4, R15; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 8(R0), R21; MOVD $3, R1; CMP $3, R21; CSEL LO, R1, R21, R1; SUB $3, R1, R13; MOVD 0(R0), R8
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 64(R0), R1; NEG R1, R7; MOVD 72(R0), R1; SUB R1, R22, R14; MOVD 32(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R6; MOVD 48(R0), R1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MUL R1, R6, R1; ADD R1, R14, R1; MOVD 40(R0), R0; MUL R0, R1, R6; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 l11:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; CMP R2, R13; BLS l13
 l14:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17; ADD R2<<3, R8, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F4; JMP l18
 l17:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R2<<3, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l18:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R2, R7, R0; ADD R0, R6, R0; WORD $0x6ee11d66 /* bif v6.16b, v11.16b, v1.16b */; WORD $0x6ee21d64 /* bif v4.16b, v11.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8405 /* add v5.2d, v0.2d, v13.2d */; WORD $0x4eec8407 /* add v7.2d, v0.2d, v12.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ee11d45 /* bif v5.16b, v10.16b, v1.16b */; WORD $0x6ee21d47 /* bif v7.16b, v10.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef834c8 /* cmgt v8.2d, v6.2d, v24.2d */; WORD $0x4ef93489 /* cmgt v9.2d, v4.2d, v25.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ee53782 /* cmgt v2.2d, v28.2d, v5.2d */; WORD $0x4ee737a3 /* cmgt v3.2d, v29.2d, v7.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ef88cc0 /* cmeq v0.2d, v6.2d, v24.2d */; WORD $0x6ef98c81 /* cmeq v1.2d, v4.2d, v25.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */; VMOV V24.B16, V3.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea01cc3 /* bit v3.16b, v6.16b, v0.16b */; VMOV V25.B16, V2.B16; WORD $0x6ea11c82 /* bit v2.16b, v4.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOV V28.B16, V4.B16; WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; VMOV V29.B16, V0.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V27.B16, V24.B16; VMOV V26.B16, V25.B16; VMOV V3.B16, V27.B16; VMOV V2.B16, V26.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOV V31.B16, V28.B16; VMOV V30.B16, V29.B16; VMOV V4.B16, V31.B16; VMOV V0.B16, V30.B16; ADD $4, R2, R2; CMP R2, R5; BLE l10
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB $155, R4, R4; TBZ $63, R4, l11; JMP l19
 l10:
 l9:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R3, R2; CMP R9, R3; BEQ l5; JMP l8
 l13:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e821820 /* uzp1 v0.4s, v1.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l15:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l16; MOVD R0, R1; MOVD $2, R2; JMP l1
 l16:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
 l19:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB R17, R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R17, R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l11
 l23:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB R17, R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R17, R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
 l24:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R10, R3; MOVD R11, R5; CMP R3, R2; BGE l26; MOVD $4, R8; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R0), R7
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 64(R0), R1; NEG R1, R6; MOVD 72(R0), R1; SUB R1, R5, R13; MOVD 32(R0), R5; MOVD 80(R0), R1; SUB R1, R5, R5; MOVD 48(R0), R1
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MUL R1, R5, R1; ADD R1, R13, R1; MOVD 40(R0), R0; MUL R0, R1, R5; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 l28:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l29; ADD R2<<3, R7, R0; FMOVQ 0(R0), F6
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 16(R0), F4; JMP l30
 l29:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 l30:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R2, R6, R0; ADD R0, R5, R0; WORD $0x6ee11d66 /* bif v6.16b, v11.16b, v1.16b */; WORD $0x6ee21d64 /* bif v4.16b, v11.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8405 /* add v5.2d, v0.2d, v13.2d */; WORD $0x4eec8407 /* add v7.2d, v0.2d, v12.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ee11d45 /* bif v5.16b, v10.16b, v1.16b */; WORD $0x6ee21d47 /* bif v7.16b, v10.16b, v2.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ef834c8 /* cmgt v8.2d, v6.2d, v24.2d */; WORD $0x4ef93489 /* cmgt v9.2d, v4.2d, v25.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ee53782 /* cmgt v2.2d, v28.2d, v5.2d */; WORD $0x4ee737a3 /* cmgt v3.2d, v29.2d, v7.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ef88cc0 /* cmeq v0.2d, v6.2d, v24.2d */; WORD $0x6ef98c81 /* cmeq v1.2d, v4.2d, v25.2d */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */; VMOV V24.B16, V3.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea01cc3 /* bit v3.16b, v6.16b, v0.16b */; VMOV V25.B16, V2.B16; WORD $0x6ea11c82 /* bit v2.16b, v4.16b, v1.16b */
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOV V28.B16, V4.B16; WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; VMOV V29.B16, V0.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V27.B16, V24.B16; VMOV V26.B16, V25.B16; VMOV V3.B16, V27.B16; VMOV V2.B16, V26.B16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	VMOV V31.B16, V28.B16; VMOV V30.B16, V29.B16; VMOV V4.B16, V31.B16; VMOV V0.B16, V30.B16; ADD $4, R2, R2; CMP R2, R3; BLE l27
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB $139, R4, R4; TBZ $63, R4, l28; JMP l31
 l27:
 l26:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R10, R2; JMP l25
 l31:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB R17, R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R17, R12
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD args+8(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l28
 l32:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD $432, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R20, R4; JMP l4
 pause:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD $432, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R21, 40(RSP); MOVD R22, 48(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R11, 56(RSP); MOVD R19, 64(RSP); MOVD R12, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R3, 96(RSP); MOVD R2, 104(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R5, 112(RSP); MOVD R15, 120(RSP); FMOVQ F13, 176(RSP); FMOVQ F12, 192(RSP); MOVD R13, 128(RSP); MOVD R8, 136(RSP); MOVD R7, 144(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R6, 152(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP); FMOVQ F27, 240(RSP); FMOVQ F26, 256(RSP); FMOVQ F31, 272(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ F30, 288(RSP); FMOVQ F25, 304(RSP); FMOVQ F29, 320(RSP); FMOVQ F24, 336(RSP); FMOVQ F28, 352(RSP); MOVD R1, 160(RSP); MOVD R4, 168(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ F23, 368(RSP); FMOVQ F22, 384(RSP); FMOVQ F21, 400(RSP); FMOVQ F20, 416(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R21; MOVD 48(RSP), R22; MOVD 56(RSP), R11; MOVD 64(RSP), R19
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 72(RSP), R12; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R3; MOVD 104(RSP), R2; MOVD 112(RSP), R5; MOVD 120(RSP), R15
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 176(RSP), F13; FMOVQ 192(RSP), F12; MOVD 128(RSP), R13; MOVD 136(RSP), R8; MOVD 144(RSP), R7; MOVD 152(RSP), R6; FMOVQ 208(RSP), F11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 224(RSP), F10; FMOVQ 240(RSP), F27; FMOVQ 256(RSP), F26; FMOVQ 272(RSP), F31; FMOVQ 288(RSP), F30; FMOVQ 304(RSP), F25
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 320(RSP), F29; FMOVQ 336(RSP), F24; FMOVQ 352(RSP), F28; MOVD 160(RSP), R1; MOVD 168(RSP), R4; FMOVQ 368(RSP), F23; FMOVQ 384(RSP), F22
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	FMOVQ 400(RSP), F21; FMOVQ 416(RSP), F20; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMP $3, R16; BEQ resume3
 stop:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD $1, R16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	RET
 
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 TEXT ·volley_greatestKernel_FoldNEON(SB), 0, $2136-24
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R15; MOVD R15, R11
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 8(R0), R14; MOVD $1, R13; CMP R14, R13; BGE l3; MOVD 88(R0), R10
 l5:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD R13, R13, R12; MOVD R13, R8; CMP R14, R8; BGE l6
 l8:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB R13, R8, R0; LSL $4, R0, R5; MOVD (R10)(R5), R2; ADD R5, R10, R9; MOVD 8(R9), R7; LSL $4, R8, R0; MOVD (R10)(R0), R1; ADD R0, R10, R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 8(R0), R3; CMP R1, R2; CSET LT, R6; CMP R7, R3; CSET LT, R4; CMP R1, R2; CSET EQ, R0; AND R0, R4, R0; ORR R0, R6, R0; TST $1, R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CSEL NE, R1, R2, R1; TST $1, R0; CSEL NE, R3, R7, R0; MOVD R1, (R10)(R5); MOVD R0, 8(R9); ADD R12, R8, R8; CMP R8, R14; BLE l7
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	SUB $34, R11, R11; TBZ $63, R11, l8; JMP l9
 l7:
 l6:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R12, R13; CMP R13, R14; BLE l4; SUB $54, R11, R11; TBZ $63, R11, l5; JMP l10
 l4:
 l3:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD $0, R0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	RET
 l9:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R10; ADD $80, RSP, R26; MOVD R15, R11; JMP l8
 l10:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 88(R17), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R17
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 88(R17), R17; ADD R17, R10; ADD $80, RSP, R26; MOVD R15, R11; JMP l5
 pause:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	ADD $80, RSP, R26; MOVD R15, 32(RSP); MOVD R14, 40(RSP); MOVD R13, 48(RSP); MOVD R12, 56(RSP); MOVD R8, 64(RSP); MOVD R10, 72(RSP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD task+0(FP), R16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R15
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD 40(RSP), R14; MOVD 48(RSP), R13; MOVD 56(RSP), R12; MOVD 64(RSP), R8; MOVD 72(RSP), R10; CMP $0, R16; BEQ resume0
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	CMP $1, R16; BEQ resume1
 stop:
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD $1, R16
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 64 "kernels.go"
+#line 69 "kernels.go"
 	RET
 
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 TEXT ·volley_collatzKernel_NEON(SB), 0, $2216-24
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R21; MOVD R21, R4
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD task+0(FP), R0
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 16(R0), R12; MOVD 24(R0), R20
 l4:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD task+0(FP), R0
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 0(R0), R7; MOVD 8(R0), R11
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R0
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; CMP R0, R11
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R9; CMP R0, R1; CSEL LT, R0, R11, R13
 l6:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMP R9, R7; BLT l7
 l8:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R13, R9; CMP R9, R7; BGE l19
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 0(R0), R10
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVD 24(R0), R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD $5, R6
 l21:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD (R10)(R7<<3), R1
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	ADD R7<<3, R8, R5
 l23:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMP $1, R1; BEQ l22
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVD R1, 0(R5)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; LSR $1, R2, R2; EOR R2, R0, R2; SUB R0, R2, R2; LSL $1, R2, R0; SUB R0, R1, R0; MOVB R0, R3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MUL R6, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $2, R0, R0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MUL R0, R3, R0; ADD R0, R2, R1; SUB $32, R4, R4; TBZ $63, R4, l23; JMP l25
 l22:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	ADD $1, R7, R7; CMP R7, R9; BLE l20; SUB $48, R4, R4; TBZ $63, R4, l21; JMP l26
 l20:
 l19:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R11, R9; CMP R11, R13; BLT l6
 l5:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	ADD $1, R12, R12; CMP R12, R20; BLE l3; SUB $203, R4, R4; TBZ $63, R4, l4; JMP l27
 l3:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD $0, R0
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	RET
 l1:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD task+0(FP), R2
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R0, 136(R2); MOVD R8, 144(R2); MOVD R7, 120(R2); MOVD R22, 128(R2)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R1, ret+16(FP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	RET
 l7:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R9, R15; MOVD R12, R22; CMP R15, R7; BGE l9
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 8(R0), R19; MOVD 0(R0), R14
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVD 32(R0), R8; MOVD 24(R0), R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD $5, R6
 l11:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMP R19, R7; BHS l12; MOVD (R14)(R7<<3), R1
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	ADD R7<<3, R10, R5
 l14:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	CMP $1, R1; BEQ l13
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	CMP R8, R7; BHS l16; MOVD R1, 0(R5)
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; LSR $1, R2, R2; EOR R2, R0, R2; SUB R0, R2, R2; LSL $1, R2, R0; SUB R0, R1, R0; MOVB R0, R3
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MUL R6, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $2, R0, R0
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MUL R0, R3, R0; ADD R0, R2, R1; SUB $34, R4, R4; TBZ $63, R4, l14; JMP l17
 l13:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	ADD $1, R7, R7; CMP R7, R15; BLE l10; SUB $56, R4, R4; TBZ $63, R4, l11; JMP l18
 l10:
 l9:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R9, R7; CMP R11, R9; BEQ l5; JMP l8
 l12:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD R7, R0; MOVD R19, R8; MOVD $2, R1; JMP l1
 l16:
-#line 71 "kernels.go"
+#line 76 "kernels.go"
 	MOVD R7, R0; MOVD $3, R1; JMP l1
 l17:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R14
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l14
 l18:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R14
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R4; JMP l11
 l25:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R10
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R8
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD args+8(FP), R17
-#line 70 "kernels.go"
+#line 75 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l23
 l26:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R10
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R10
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD args+8(FP), R17
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R4; JMP l21
 l27:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	ADD $160, RSP, R26; MOVD R21, R4; JMP l4
 pause:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	ADD $160, RSP, R26; MOVD R21, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R22, 56(RSP); MOVD R12, 64(RSP); MOVD R20, 72(RSP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R11, 80(RSP); MOVD R13, 88(RSP); MOVD R9, 96(RSP); MOVD R15, 104(RSP); MOVD R19, 112(RSP); MOVD R14, 120(RSP); MOVD R1, 128(RSP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R10, 136(RSP); MOVD R5, 144(RSP); MOVD R6, 152(RSP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD task+0(FP), R16
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R21
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R22; MOVD 64(RSP), R12; MOVD 72(RSP), R20; MOVD 80(RSP), R11; MOVD 88(RSP), R13
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 96(RSP), R9; MOVD 104(RSP), R15; MOVD 112(RSP), R19; MOVD 120(RSP), R14; MOVD 128(RSP), R1; MOVD 136(RSP), R10; MOVD 144(RSP), R5
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD 152(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	CMP $4, R16; BEQ resume4
 stop:
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD $1, R16
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 69 "kernels.go"
+#line 74 "kernels.go"
 	RET
 
 DATA volley_neighbourKernel_NEONData<>+0(SB)/8, $0x0
@@ -4038,298 +4079,298 @@ DATA volley_neighbourKernel_NEONData<>+32(SB)/8, $0x8040201
 DATA volley_neighbourKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_neighbourKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 TEXT ·volley_neighbourKernel_NEON(SB), 0, $2280-24
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD task+0(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 16(R0), R11; MOVD 24(R0), R15
 l4:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD task+0(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R0), R2; MOVD 8(R0), R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 8(R0), R1; SUB $1, R1, R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
 l6:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMP R4, R2; BLT l7
 l8:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R2, R1; MOVD R3, R2; SUB $31, R10, R3; CMP R3, R1; BGE l27
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
 l28:
 l30:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD R1<<3, R5, R0; FMOVQ 8(R0), F0; FMOVQ 24(R0), F1; FMOVQ 40(R0), F2; FMOVQ 56(R0), F3; FMOVQ 72(R0), F4; FMOVQ 88(R0), F5
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ 104(R0), F6; FMOVQ 120(R0), F7; FMOVQ 136(R0), F8; FMOVQ 152(R0), F9; FMOVQ 168(R0), F10; FMOVQ 184(R0), F11; FMOVQ 200(R0), F12
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ 216(R0), F13; FMOVQ 232(R0), F14; FMOVQ 248(R0), F15; ADD R1<<3, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); FMOVQ F8, 128(R0); FMOVQ F9, 144(R0)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0); FMOVQ F15, 240(R0); ADD $32, R1, R1
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMP R1, R3; BLE l29; SUB $75, R2, R2; TBZ $63, R2, l30; JMP l31
 l29:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMP R1, R10; BLE l32
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R0), R8; MOVD 32(R0), R6; MOVD 24(R0), R7; LSL $3, R6, R6; ADD R7, R6, R6; CMP R6, R8; BHS l33; MOVD 8(R0), R0; LSL $3, R0, R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD R0, R8, R0; CMP R0, R7; BLO l32
 l33:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	SUB $32, R10, R1; JMP l28
 l32:
 l27:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R2, R3; MOVD R1, R2; CMP R10, R2; BLT l34
 l35:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R9, R4; CMP R9, R10; BLT l6
 l5:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD $1, R11, R11; CMP R11, R15; BLE l3; SUB $511, R3, R3; TBZ $63, R3, l4; JMP l44
 l3:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD $0, R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	RET
 l1:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD task+0(FP), R1
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R3, 136(R1); MOVD R21, 144(R1); MOVD R0, 120(R1); MOVD R23, 128(R1)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R22, ret+16(FP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	RET
 l7:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R3, R5; MOVD R4, R6; MOVD R11, R23; CMP R6, R2; BGE l9; MOVD $4, R14; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 8(R0), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R1; SUB $3, R1, R13; MOVD 0(R0), R12; MOVD 32(R0), R20; CMP $3, R20
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CSEL LO, R22, R20, R1; SUB $3, R1, R8; MOVD 24(R0), R7
 l11:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */; ADD $1, R2, R0; CMP R0, R13; BLS l13
 l14:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l17; ADD R2<<3, R12, R0; FMOVQ 8(R0), F0; FMOVQ 24(R0), F1; JMP l18
 l17:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD R2<<3, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l18:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMP R2, R8; BLS l20
 l21:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CBNZ R3, l24; ADD R2<<3, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l25
 l24:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l25:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD $4, R2, R2; CMP R2, R6; BLE l10; SUB $154, R5, R5; TBZ $63, R5, l11; JMP l26
 l10:
 l9:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
 l13:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l15:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; ADD $1, R0, R3; CMP R21, R3; BLO l16; MOVD $2, R22; JMP l1
 l16:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l15; JMP l14
 l20:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e831846 /* uzp1 v6.4s, v2.4s, v3.4s */; WORD $0x0e6128c6 /* xtn v6.4h, v6.4s */; WORD $0x0e2128c7 /* xtn v7.8b, v6.8h */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ 32(R25), F6; WORD $0x4e261ce6 /* and v6.16b, v7.16b, v6.16b */; WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */; WORD $0x0e013cc1 /* umov w1, v6.b[0] */
 l22:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l23; MOVD R0, R3; MOVD R20, R21; JMP l1
 l23:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
 l26:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R12
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R12
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R7; ADD $224, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l11
 l31:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R5
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R5
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R4; ADD $224, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
 l34:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R2, R4; MOVD R10, R5; CMP R5, R4; BGE l36; MOVD $4, R8; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
 l38:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l39; ADD R4<<3, R7, R0; FMOVQ 8(R0), F0
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	FMOVQ 24(R0), F1; JMP l40
 l39:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD R4<<3, R7, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c42 /* umov x2, v2.d[1] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e083c62 /* umov x2, v3.d[0] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l40:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CBNZ R1, l41; ADD R4<<3, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l42
 l41:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD R4<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l42:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD $4, R4, R4; CMP R4, R5; BLE l37; SUB $121, R3, R3; TBZ $63, R3, l38; JMP l43
 l37:
 l36:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R10, R2; JMP l35
 l43:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R17), R17; SUB R17, R7
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 24(R17), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 0(R17), R17; ADD R17, R7
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD args+8(FP), R17
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 24(R17), R17; ADD R17, R6; ADD $224, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l38
 l44:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD $224, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	ADD $224, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R23, 56(RSP); MOVD R11, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R6, 112(RSP); MOVD R14, 120(RSP); FMOVQ F5, 192(RSP); FMOVQ F4, 208(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R20, 144(RSP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R1, 168(RSP); MOVD R3, 176(RSP); MOVD R5, 184(RSP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD task+0(FP), R16
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD $volley_neighbourKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 64(RSP), R11; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 120(RSP), R14; FMOVQ 192(RSP), F5; FMOVQ 208(RSP), F4; MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R20; MOVD 152(RSP), R8
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD 160(RSP), R7; MOVD 168(RSP), R1; MOVD 176(RSP), R3; MOVD 184(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD $1, R16
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 76 "kernels.go"
+#line 81 "kernels.go"
 	RET

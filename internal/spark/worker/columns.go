@@ -96,19 +96,17 @@ func (k *kernelJob) skipNulls(buffer *[]int32) {
 	*buffer = k.selected
 }
 
-// setArguments makes the kernel's slices hold the selected rows, and returns how many they are.
-func (k *kernelJob) setArguments() (items int) {
-	items = len(k.nulls)
-	if k.selected != nil {
-		items = len(k.selected)
+// gatherItems leaves only the selected rows in each column, and returns how many they are.
+func (k *kernelJob) gatherItems() int {
+	if k.selected == nil {
+		return len(k.nulls)
 	}
 	for _, c := range k.columns {
-		if k.selected != nil && c.source != zeros {
+		if c.source != zeros {
 			c.gather(k.selected)
 		}
-		c.arg.Set(reflect.SliceAt(c.elem, c.at(0), items))
 	}
-	return items
+	return len(k.selected)
 }
 
 func (c *column) gather(rows []int32) {

@@ -141,11 +141,15 @@ func (k *kernelJob) rowOf(item int) int64 {
 	return k.first + int64(item)
 }
 
-// launch runs some items. The default device chooses where, by how many they are.
+// launch runs some items, as a range from 0 over slices that hold only them: a kernel
+// may test it.X against either size. The default device chooses where, by how many they are.
 func (k *kernelJob) launch(ctx context.Context, conn *wire.Conn, first, count int) (reflect.Value, error) {
-	total, err := k.handle.Run(ctx, volley.Over(count).From(first), k.args)
+	for _, c := range k.columns {
+		c.arg.Set(reflect.SliceAt(c.elem, c.at(first), count))
+	}
+	total, err := k.handle.Run(ctx, volley.Over(count), k.args)
 	if fault, ok := errors.AsType[*volley.Fault](err); ok {
-		fault.Item.X = int(k.rowOf(fault.Item.X))
+		fault.Item.X = int(k.rowOf(first + fault.Item.X))
 		err = fmt.Errorf("%w (in partition %d)", fault, conn.Partition)
 	}
 	return total, err

@@ -22,7 +22,7 @@ func (k *kernelJob) runMap(ctx context.Context, conn *wire.Conn) error {
 		}
 		defer clear(k.nulls)
 		k.skipNulls(&buffer)
-		if _, err := k.launch(ctx, conn, 0, k.setArguments()); err != nil {
+		if _, err := k.launch(ctx, conn, 0, k.gatherItems()); err != nil {
 			return err
 		}
 		if !inSlots {

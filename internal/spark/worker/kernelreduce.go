@@ -27,7 +27,7 @@ func (k *kernelJob) runReduction(ctx context.Context, conn *wire.Conn) error {
 			return k.reduceByKey(ctx, g, &s)
 		}
 		k.skipNulls(&s.sorted)
-		if items := k.setArguments(); items > 0 {
+		if items := k.gatherItems(); items > 0 {
 			return k.reduceRun(ctx, g, run{g.find(nil, totalBytes), 0, items})
 		}
 		return nil
@@ -41,7 +41,7 @@ func (k *kernelJob) runReduction(ctx context.Context, conn *wire.Conn) error {
 func (k *kernelJob) reduceByKey(ctx context.Context, g *groups, s *sorter) error {
 	runs := s.sort()
 	k.selected = s.sorted
-	k.setArguments()
+	k.gatherItems()
 	for _, r := range runs {
 		if err := k.reduceRun(ctx, g, r); err != nil {
 			return err
@@ -59,7 +59,7 @@ func (k *kernelJob) reduceRun(ctx context.Context, g *groups, r run) error {
 		const rowBits = 33 // as in Spark's monotonically_increasing_id
 		total = row.At(total.Type(), row.Address(total))
 		at, _ := reflect.TypeAssert[*volley.Index](total.FieldByName("At").Addr())
-		at.X = int(int64(g.conn.Partition)<<rowBits + k.rowOf(at.X))
+		at.X = int(int64(g.conn.Partition)<<rowBits + k.rowOf(r.first+at.X))
 	}
 	return g.add(r.group, total)
 }
