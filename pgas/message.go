@@ -125,6 +125,7 @@ func (m *message) end(t *Team, call string, err error) (int, error) {
 		room := fabric.Message{Channel: m.Channel, Signature: m.Signature, Size: len(m.Data)}
 		err = fmt.Errorf("%w: rank %d called Send with %s, but rank %d called Recv with room for %s",
 			ErrMismatch, refusal.From, describeSent(refusal.Message), t.ep.Rank(), describeSent(room))
+		t.ep.Linger()
 		t.ep.Revoke(t.id, err)
 	} else if m.Received > 0 && t.ep.Err(t.id) == nil {
 		// A later receive must not take the next message for this one.

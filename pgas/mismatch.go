@@ -128,6 +128,8 @@ func (t *Team) revoke(mine fabric.Signature, err error) error {
 		err = t.mismatch(refusal.From, refusal.Signature, mine)
 		if numberOf(refusal.Signature) > numberOf(mine) {
 			err = cmp.Or(t.askPeer(refusal.From, mine), err)
+		} else {
+			t.ep.Linger()
 		}
 	}
 	if t.ep.Err(t.id) == nil {

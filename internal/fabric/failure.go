@@ -20,6 +20,8 @@ const (
 	suspicionGrace = time.Second
 	// Last words get this long to leave.
 	farewellTime = 250 * time.Millisecond
+	// Calls under way get this long to end before bad news stops them.
+	lingerTime = 100 * time.Millisecond
 )
 
 // health is what has gone wrong, guarded by the endpoint's lock.
@@ -150,7 +152,16 @@ func (e *Endpoint) fail(failure *RankError) {
 			waitFor(s.flushed, deadline)
 		}
 	}
+	if failure.Rank != e.rank {
+		e.Linger()
+	}
 	e.stop(failure)
+}
+
+// Linger gives slower ranks a moment to end a call that the rank at fault had done its part in.
+// The error then comes from the call that it belongs to, and not from the one before.
+func (e *Endpoint) Linger() {
+	waitFor(e.ctx.Done(), time.Now().Add(min(lingerTime, e.timeout/beatsPerTimeout)))
 }
 
 // announce repeats the revocations first, since one may be the failure's cause, and may
