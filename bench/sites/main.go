@@ -103,14 +103,38 @@ func model() *sim.Grid {
 	return sim.NewGrid(gridSites, siteHosts, 1, sim.Goodput(wide.Link{Latency: 0.01, PerByte: 8 / 100e6}))
 }
 
-func predict(op, bytes int) string {
+// hostCosts are the seconds that the machine beneath the grid adds. No uplink has a part in them.
+type hostCosts struct {
+	start float64 // from the agreed instant until the last rank has woken
+	hop   float64 // of 8 bytes from one host of a site to the others
+}
+
+func measureHosts(j *job) (hostCosts, error) {
+	var medians []float64
+	for _, op := range []int{nothing, broadcastInSite} {
+		var times []float64
+		for range 9 {
+			t, err := j.call(op, 8, 0)
+			if err != nil {
+				return hostCosts{}, err
+			}
+			times = append(times, j.slowest(t, 0)/1e3)
+		}
+		medians = append(medians, median(times))
+	}
+	return hostCosts{start: medians[0], hop: medians[1] - medians[0]}, nil
+}
+
+func (h hostCosts) predict(op, bytes int) string {
+	g := model()
+	g.Calibrate(h.hop)
 	c := schedule.Call{Count: bytes / 8, Unit: 8, Op: []schedule.Op{
 		schedule.Broadcast, schedule.AllReduce, schedule.Reduce, schedule.Scatter, schedule.Gather, schedule.AllGather, schedule.Barrier,
 	}[op]}
 	if op >= scatter {
 		c.Count = max(c.Count/gridSites/siteHosts, 1)
 	}
-	return fmt.Sprintf("%.1f", 1e3*model().Predict(c))
+	return fmt.Sprintf("%.1f", 1e3*(h.start+g.Predict(c)))
 }
 
 func timeVolley(g *grid, hosts []host) error {
@@ -118,15 +142,20 @@ func timeVolley(g *grid, hosts []host) error {
 	if err != nil {
 		return err
 	}
+	costs, err := measureHosts(j)
+	if err != nil {
+		return err
+	}
 	for op := broadcast; op <= allReduce || *every && op <= barrier; op++ {
-		err := row(j, "Volley", op, 8, 9, predict(op, 8))
+		err := row(j, "Volley", op, 8, 9, costs.predict(op, 8))
 		if err == nil && op != barrier {
-			err = row(j, "Volley", op, long, 5, predict(op, long))
+			err = row(j, "Volley", op, long, 5, costs.predict(op, long))
 		}
 		if err != nil {
 			return err
 		}
 	}
+	fmt.Printf("  the simulator is told that ranks wake in %.2f ms, and a hop inside a site takes %.2f ms\n", 1e3*costs.start, 1e3*costs.hop)
 	fmt.Printf("  starting, joining and discovery: %.2f s, finding sites %v\n", j.started.Seconds(), j.sites)
 	if err := timeNewRoots(j); err != nil {
 		return err

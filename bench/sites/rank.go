@@ -27,10 +27,12 @@ const (
 	allGather
 	barrier
 	broadcastBySplitting
-	floatSum // an allreduce that rounds; its answer is a checksum instead of a time
+	broadcastInSite // in all sites at once, each from its lowest rank
+	nothing         // shows how late the ranks start
+	floatSum        // an allreduce that rounds; its answer is a checksum instead of a time
 )
 
-var opNames = []string{"Broadcast", "AllReduce", "Reduce", "Scatter", "Gather", "AllGather", "Barrier", "Broadcast by Split"}
+var opNames = []string{"Broadcast", "AllReduce", "Reduce", "Scatter", "Gather", "AllGather", "Barrier", "Broadcast by Split", "Broadcast in a site", "Nothing"}
 
 // lead is how long before a call its start is agreed. The grid's hosts share a clock.
 const lead = 60 * time.Millisecond
@@ -43,7 +45,12 @@ func serve(ctx context.Context, world *pgas.Team) error {
 			fmt.Println(strings.Trim(fmt.Sprint(values), "[]"))
 		}
 	}
-	answer(world.Topology().Site)
+	sites := world.Topology().Site
+	answer(sites)
+	site, err := world.Split(ctx, sites[world.Rank()], 0)
+	if err != nil {
+		return err
+	}
 	for input := bufio.NewReader(os.Stdin); ; {
 		order := make([]int64, 4)
 		if world.Rank() == 0 {
@@ -55,7 +62,7 @@ func serve(ctx context.Context, world *pgas.Team) error {
 		if err := pgas.Broadcast(ctx, world, order, 0); err != nil || order[0] < 0 {
 			return err
 		}
-		c := newCall(world, int(order[0]), int(order[1]), int(order[2]))
+		c := newCall(world, site, int(order[0]), int(order[1]), int(order[2]))
 		mine, err := c.time(ctx, time.Unix(0, order[3]))
 		if err != nil {
 			return err
@@ -70,15 +77,15 @@ func serve(ctx context.Context, world *pgas.Team) error {
 
 // A call has a vector of the given bytes, which scatter and the gathers divide among the ranks.
 type call struct {
-	world    *pgas.Team
-	op, root int
-	block    int
-	dst, src []float64
+	world, site *pgas.Team
+	op, root    int
+	block       int
+	dst, src    []float64
 }
 
-func newCall(world *pgas.Team, op, bytes, root int) *call {
+func newCall(world, site *pgas.Team, op, bytes, root int) *call {
 	n := bytes / 8
-	c := &call{world: world, op: op, root: root, block: max(n/world.Size(), 1)}
+	c := &call{world: world, site: site, op: op, root: root, block: max(n/world.Size(), 1)}
 	if op == scatter || op == gather || op == allGather {
 		n = c.block * world.Size()
 	}
@@ -88,7 +95,7 @@ func newCall(world *pgas.Team, op, bytes, root int) *call {
 			c.src[i] = 1 / float64(1+world.Rank()*7+i)
 		}
 	}
-	if world.Rank() == root && (op == broadcast || op == broadcastBySplitting) {
+	if world.Rank() == root && (op == broadcast || op == broadcastBySplitting) || site.Rank() == 0 && op == broadcastInSite {
 		copy(c.dst, c.src)
 	}
 	return c
@@ -129,6 +136,10 @@ func (c *call) run(ctx context.Context) error {
 		return pgas.Gather(ctx, w, c.dst, c.src[:c.block], c.root)
 	case allGather:
 		return pgas.AllGather(ctx, w, c.dst, c.src[:c.block])
+	case nothing:
+		return nil
+	case broadcastInSite:
+		return pgas.Broadcast(ctx, c.site, c.dst, 0)
 	case broadcastBySplitting:
 		return c.splitAndBroadcast(ctx)
 	}
@@ -141,6 +152,8 @@ func (c *call) want(i int) float64 {
 	switch {
 	case c.op == broadcast || c.op == broadcastBySplitting:
 		return float64(c.root + i)
+	case c.op == broadcastInSite:
+		return float64(c.site.JobRank(0) + i)
 	case c.op == allReduce || c.op == reduce && rank == c.root:
 		return float64(n*i + n*(n-1)/2)
 	case c.op == scatter && i < c.block:

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +22,7 @@ import (
 type simFlags struct {
 	experiment.Options
 	op, delay, rate string
+	hop             time.Duration
 	tsv             bool
 	out, format     string
 }
@@ -49,6 +51,7 @@ func simCommand() *cobra.Command {
 	flags.IntVar(&f.Hosts, "hosts", 3, "grid: hosts in each site")
 	flags.StringVar(&f.delay, "delay", "10ms", "split, scale, grid: one-way latency between sites")
 	flags.StringVar(&f.rate, "rate", "100mbit", "split, scale, grid: line rate of each site's uplink")
+	flags.DurationVar(&f.hop, "hop", 0, "grid: measured time of a short message between two hosts of a site")
 	flags.BoolVar(&f.tsv, "tsv", false, "print tab-separated values")
 	flags.StringVar(&f.out, "out", "", "also write each experiment's table and plot into `FOLDER`")
 	flags.StringVar(&f.format, "format", "svg", "of the plots: svg, png or pdf")
@@ -73,7 +76,10 @@ func (f *simFlags) check() (err error) {
 	if op < 0 {
 		return fmt.Errorf("unknown operation %q; there are %v", f.op, experiment.Ops)
 	}
-	f.Op = experiment.Ops[op]
+	if f.hop < 0 {
+		return fmt.Errorf("--hop must not be negative, but is %v", f.hop)
+	}
+	f.Op, f.Hop = experiment.Ops[op], f.hop.Seconds()
 	f.WAN, err = sites.ParseLink(f.delay, f.rate)
 	return errors.Join(err, checkPlotName("NAME."+f.format))
 }

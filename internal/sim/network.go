@@ -88,6 +88,9 @@ type Grid struct {
 	Cable   wide.Link  // between the hosts of a site
 	Between wide.Costs // between sites; all that goes one way between two shares the link
 	Uplinks []float64  // bytes per second, by site; nil for no limit
+
+	// PerMessage is what the hosts add to each message between them: the system calls, encryption and waking the receiver.
+	PerMessage float64
 }
 
 // NewGrid returns ranks in block order, on hosts with 10 Gbit/s cables. Each site's
@@ -107,6 +110,9 @@ func NewGrid(sites, hostsPerSite, ranksPerHost int, wan wide.Link) *Grid {
 	}
 	return g
 }
+
+// Calibrate sets PerMessage from the measured time of one short message between two hosts of a site.
+func (g *Grid) Calibrate(hop float64) { g.PerMessage = max(hop-g.Cable.Latency, 0) }
 
 // Shuffle places the ranks at random.
 func (g *Grid) Shuffle(random *rand.Rand) {
@@ -138,11 +144,11 @@ func (g *Grid) Route(from, to int) Route {
 		Resource{g.Host[to]*kinds + cableIn, 1 / g.Cable.PerByte})
 	u, v := g.Site[from], g.Site[to]
 	if u == v {
-		return Route{g.Cable.Latency, through, 1}
+		return Route{g.PerMessage + g.Cable.Latency, through, 1}
 	}
 	through = append(through, Resource{(u*len(g.Between)+v)*kinds + sitePair, 1 / g.Between[u][v].PerByte})
 	if g.Uplinks != nil {
 		through = append(through, Resource{u*kinds + uplinkOut, g.Uplinks[u]}, Resource{v*kinds + uplinkIn, g.Uplinks[v]})
 	}
-	return Route{g.Between[u][v].Latency, through, 1}
+	return Route{g.PerMessage + g.Between[u][v].Latency, through, 1}
 }

@@ -57,6 +57,15 @@ func TestCollectivesComeNearTheirBounds(t *testing.T) {
 	}
 }
 
+func TestAShortCallPaysTheMeasuredCostAtEachHop(t *testing.T) {
+	const hop = 1e-3
+	g := NewGrid(3, 3, 1, wan)
+	g.Calibrate(hop)
+	for op, hops := range map[schedule.Op]float64{schedule.Broadcast: 2, schedule.AllReduce: 3} {
+		near(t, op.String(), g.Predict(schedule.Call{Op: op, Count: 1, Unit: 8}), wan.Latency+hops*hop, 0.01)
+	}
+}
+
 func edges(results ...Result) map[[2]int]bool {
 	used := map[[2]int]bool{}
 	for _, r := range results {

@@ -21,6 +21,7 @@ type Options struct {
 
 	Sites, Hosts int       // of a grid; the hosts are those of one site
 	WAN          wide.Link // its uplinks, at their line rate
+	Hop          float64   // the seconds that a short message takes inside a site; 0 for hosts that take no time
 }
 
 // A Figure is a table that can be drawn, with a line for each series.
@@ -186,6 +187,7 @@ var Ops = []schedule.Op{
 
 func grid(o Options) Figure {
 	g := sim.NewGrid(o.Sites, o.Hosts, 1, sim.Goodput(o.WAN))
+	g.Calibrate(o.Hop)
 	f := Figure{Title: fmt.Sprintf("Collectives on %d sites of %d hosts", o.Sites, o.Hosts), XLabel: "operation", YLabel: timeLabel}
 	ops := Ops[1:] // a barrier has no size
 	for _, op := range ops {
