@@ -131,6 +131,7 @@ func lead(ctx context.Context, world *pgas.Team, run func(context.Context) error
 	if err := e.Lead(ctx, world, auto); err != nil {
 		return err
 	}
+	defer job.Store(nil)
 	if job.Store(world); auto {
 		place.SetDefault(e)
 	}
@@ -159,7 +160,7 @@ func openOwn() (volley.Device, error) {
 }
 
 var (
-	job    atomic.Pointer[pgas.Team] // once this process leads one
+	job    atomic.Pointer[pgas.Team] // while this process leads one
 	engine = sync.OnceValues(func() (*crew.Engine, error) {
 		own, err := openOwn()
 		if err != nil {

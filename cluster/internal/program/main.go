@@ -20,6 +20,7 @@ func main() {
 	fmt.Println("before", os.Getpid(), count, err)
 	cluster.Main(func(ctx context.Context) error { return commands[os.Args[1]](ctx, os.Args[2:]) })
 	fmt.Println("after")
+	cluster.Exit(0) // the job is over, so this is os.Exit
 }
 
 var commands = map[string]func(ctx context.Context, args []string) error{
