@@ -1978,29 +1978,29 @@ G(f32,0)[v4]=v16;END}
 				Source: `UPDATE(fma_f32,f32,u32,fma_f32(v,w,e),NATIVE_product)
 ITEM(general){BEGIN bool v16,v23,v33,v34,v45,v46;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v14,v15,v17,v18,v19,v20,v21,v22,v24,v25,v28,v29,v30,v31,v32,v35,v36,v39,v40,v41,v42,v43,v44,v47,v49;f32 v13,v26,v27,v37,v38,v48;START(end)
 #line 32 "go_file_0"
-v1=0;EACH(v2,16)EACH(v3,16){L(any_u32,16)[v3+(v2*16)]=0;}
+v3=0;EACH(v2,16)EACH(v1,16){L(any_u32,16)[v1+(v2*16)]=0;}
 #line 35
 v4=(y*16)+a->origin[1];
 #line 33
 v5=min_u64(a->scalar[0]-a->scalar[2],16);
 #line 35
-v6=(x*16)+a->origin[0];v7=0;EACH(v8,16)EACH(v9,16){v10=v4+v8;v11=v6+v9;if(((i64)v10<(i64)v5)&((i64)v11<(i64)v5)){
+v6=(x*16)+a->origin[0];v9=0;EACH(v8,16)EACH(v7,16){v10=v4+v8;v11=v6+v7;if(((i64)v10<(i64)v5)&((i64)v11<(i64)v5)){
 #line 15 "go_file_1"
 v12=(a->scalar[2]+v11)+((a->scalar[2]+v10)*a->scalar[1]);CHECK(v12<a->len[0],0,v12,a->len[0],L1)v13=G(f32,0)[v12];
 #line 36 "go_file_0"
-CHECK(v10<16,1,v10,16,L1)CHECK(v11<16,2,v11,16,L1)L(u32,16)[v11+(v10*16)]=bits_f32(v13);}if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+CHECK(v10<16,1,v10,16,L1)CHECK(v11<16,2,v11,16,L1)L(u32,16)[v11+(v10*16)]=bits_f32(v13);}if(0){L1:rank=MEMBER(v7,v8,v9);goto end;}}
 #line 38
 v14=v5-1;v15=0;for(;;){if(!((i64)v15<(i64)v14)){break;}
 #line 41
 v16=v15<16;v17=v15*16;v18=v15+v17;
 #line 40
-v19=0;EACH(v20,16)EACH(v21,16){v22=v4+v20;
+v21=0;EACH(v20,16)EACH(v19,16){v22=v4+v20;
 v23=v22<16;v24=v22*16;
 #line 40
-if((v15==(v6+v21))&((i64)v15<(i64)v22)){
-CHECK(v23,3,v22,16,L2)CHECK(v16,4,v15,16,L2)v25=v15+v24;v26=to_f32(L(u32,16)[v18]);v27=to_f32(L(u32,16)[v25]);L(u32,16)[v25]=bits_f32(v27/v26);}if(0){L2:rank=MEMBER(v21,v20,v19);goto end;}}
+if((v15==(v6+v19))&((i64)v15<(i64)v22)){
+CHECK(v23,3,v22,16,L2)CHECK(v16,4,v15,16,L2)v25=v15+v24;v26=to_f32(L(u32,16)[v18]);v27=to_f32(L(u32,16)[v25]);L(u32,16)[v25]=bits_f32(v27/v26);}if(0){L2:rank=MEMBER(v19,v20,v21);goto end;}}
 #line 44
-v28=0;EACH(v29,16)EACH(v30,16){v31=v4+v29;v32=v6+v30;
+v30=0;EACH(v29,16)EACH(v28,16){v31=v4+v29;v32=v6+v28;
 #line 41
 v33=v31<16;
 #line 45
@@ -2011,11 +2011,11 @@ v35=v31*16;
 v36=v32+v35;
 #line 44
 if(((i64)v15<(i64)v31)&((i64)v15<(i64)v32)){
-CHECK(v33,7,v31,16,L3)CHECK(v34,8,v32,16,L3)CHECK(v16,10,v15,16,L3)v37=to_f32(L(u32,16)[v15+v35]);v38=to_f32(L(u32,16)[v17+v32]);plain_local_fma_f32(L(f32,16),v36,-v37,v38);}if(0){L3:rank=MEMBER(v30,v29,v28);goto end;}}
+CHECK(v33,7,v31,16,L3)CHECK(v34,8,v32,16,L3)CHECK(v16,10,v15,16,L3)v37=to_f32(L(u32,16)[v15+v35]);v38=to_f32(L(u32,16)[v17+v32]);plain_local_fma_f32(L(f32,16),v36,-v37,v38);}if(0){L3:rank=MEMBER(v28,v29,v30);goto end;}}
 #line 38
 v39=v15+1;POLL(9738,end)v15=v39;}
 #line 48
-v40=0;EACH(v41,16)EACH(v42,16){v43=v4+v41;v44=v6+v42;
+v42=0;EACH(v41,16)EACH(v40,16){v43=v4+v41;v44=v6+v40;
 #line 41
 v45=v43<16;
 #line 45
@@ -2024,12 +2024,12 @@ v46=v44<16;v47=v44+(v43*16);
 if(((i64)v43<(i64)v5)&((i64)v44<(i64)v5)){
 CHECK(v45,13,v43,16,L4)CHECK(v46,14,v44,16,L4)v48=to_f32(L(u32,16)[v47]);
 #line 18 "go_file_1"
-v49=(a->scalar[2]+v44)+(a->scalar[1]*(a->scalar[2]+v43));CHECK(v49<a->len[0],15,v49,a->len[0],L4)G(f32,0)[v49]=v48;}if(0){L4:rank=MEMBER(v42,v41,v40);goto end;}}END}
+v49=(a->scalar[2]+v44)+(a->scalar[1]*(a->scalar[2]+v43));CHECK(v49<a->len[0],15,v49,a->len[0],L4)G(f32,0)[v49]=v48;}if(0){L4:rank=MEMBER(v40,v41,v42);goto end;}}END}
 ITEM(fast){BEGIN bool v14,v21,v31,v32;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v12,v13,v15,v16,v17,v18,v19,v20,v22,v23,v26,v27,v28,v29,v30,v33,v34,v37,v38,v39,v40,v41,v42;f32 v11,v24,v25,v35,v36,v43;
 #line 32 "go_file_0"
-v1=0;EACH(v2,16)EACH(v3,16){L(any_u32,16)[v3+(v2*16)]=0;}
+v3=0;EACH(v2,16)EACH(v1,16){L(any_u32,16)[v1+(v2*16)]=0;}
 #line 35
-v4=(y*16)+a->origin[1];v5=(x*16)+a->origin[0];v6=0;EACH(v7,16)EACH(v8,16){v9=v4+v7;v10=v5+v8;
+v4=(y*16)+a->origin[1];v5=(x*16)+a->origin[0];v8=0;EACH(v7,16)EACH(v6,16){v9=v4+v7;v10=v5+v6;
 #line 15 "go_file_1"
 v11=G(f32,0)[(a->scalar[2]+v10)+((a->scalar[2]+v9)*a->scalar[1])];
 #line 36 "go_file_0"
@@ -2039,13 +2039,13 @@ v12=(min_u64(a->scalar[0]-a->scalar[2],16))-1;v13=0;for(;;){if(!((i64)v13<(i64)v
 #line 41
 v14=v13<16;v15=v13*16;v16=v13+v15;
 #line 40
-v17=0;EACH(v18,16)EACH(v19,16){v20=v4+v18;
+v19=0;EACH(v18,16)EACH(v17,16){v20=v4+v18;
 v21=v20<16;v22=v20*16;
 #line 40
-if((v13==(v5+v19))&((i64)v13<(i64)v20)){
-CHECK(v21,3,v20,16,L1)CHECK(v14,4,v13,16,L1)v23=v13+v22;v24=to_f32(L(u32,16)[v16]);v25=to_f32(L(u32,16)[v23]);L(u32,16)[v23]=bits_f32(v25/v24);}if(0){L1:rank=MEMBER(v19,v18,v17);goto end;}}
+if((v13==(v5+v17))&((i64)v13<(i64)v20)){
+CHECK(v21,3,v20,16,L1)CHECK(v14,4,v13,16,L1)v23=v13+v22;v24=to_f32(L(u32,16)[v16]);v25=to_f32(L(u32,16)[v23]);L(u32,16)[v23]=bits_f32(v25/v24);}if(0){L1:rank=MEMBER(v17,v18,v19);goto end;}}
 #line 44
-v26=0;EACH(v27,16)EACH(v28,16){v29=v4+v27;v30=v5+v28;
+v28=0;EACH(v27,16)EACH(v26,16){v29=v4+v27;v30=v5+v26;
 #line 41
 v31=v29<16;
 #line 45
@@ -2056,11 +2056,11 @@ v33=v29*16;
 v34=v30+v33;
 #line 44
 if(((i64)v13<(i64)v29)&((i64)v13<(i64)v30)){
-CHECK(v31,7,v29,16,L2)CHECK(v32,8,v30,16,L2)CHECK(v14,10,v13,16,L2)v35=to_f32(L(u32,16)[v13+v33]);v36=to_f32(L(u32,16)[v15+v30]);plain_local_fma_f32(L(f32,16),v34,-v35,v36);}if(0){L2:rank=MEMBER(v28,v27,v26);goto end;}}
+CHECK(v31,7,v29,16,L2)CHECK(v32,8,v30,16,L2)CHECK(v14,10,v13,16,L2)v35=to_f32(L(u32,16)[v13+v33]);v36=to_f32(L(u32,16)[v15+v30]);plain_local_fma_f32(L(f32,16),v34,-v35,v36);}if(0){L2:rank=MEMBER(v26,v27,v28);goto end;}}
 #line 38
 v37=v13+1;v13=v37;}
 #line 48
-v38=0;EACH(v39,16)EACH(v40,16){v41=v4+v39;v42=v5+v40;
+v40=0;EACH(v39,16)EACH(v38,16){v41=v4+v39;v42=v5+v38;
 v43=to_f32(L(u32,16)[v42+(v41*16)]);
 #line 18 "go_file_1"
 G(f32,0)[(a->scalar[2]+v42)+(a->scalar[1]*(a->scalar[2]+v41))]=v43;}END}
@@ -2491,52 +2491,52 @@ v41=v1+v5;v42=G(f32,0)[v41];G(f32,0)[v41]=v42-(fma_f32(v39,v40,fma_f32(v37,v38,f
 			Serial: &launch.Text{
 				Source: `ITEM(general){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v13,v14,v16,v17,v18,v19,v55,v56,v57,v58,v59,v60;f32 v12,v15,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v61;
 #line 71 "go_file_0"
-v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;L(any_u32,1040)[v4]=0;}
+v3=0;EACH(v2,16)EACH(v1,16){v4=v1+(v2*16);L(any_u32,16)[v4]=0;L(any_u32,1040)[v4]=0;}
 #line 73
 v5=(y*16)+a->origin[1];
 #line 76
 v6=(x*16)+a->origin[0];
 #line 73
-v7=0;EACH(v8,16)EACH(v9,16){v10=v5+v8;if((i64)v10<(i64)a->scalar[0]){
+v9=0;EACH(v8,16)EACH(v7,16){v10=v5+v8;if((i64)v10<(i64)a->scalar[0]){
 #line 15 "go_file_1"
-v11=(v9+a->scalar[2])+(v10*a->scalar[1]);CHECK(v11<a->len[0],0,v11,a->len[0],L1)v12=G(f32,0)[v11];
+v11=(v7+a->scalar[2])+(v10*a->scalar[1]);CHECK(v11<a->len[0],0,v11,a->len[0],L1)v12=G(f32,0)[v11];
 #line 74 "go_file_0"
-L(u32,16)[v9+(v8*16)]=bits_f32(v12);}
+L(u32,16)[v7+(v8*16)]=bits_f32(v12);}
 #line 76
-v13=v6+v9;if((i64)v13<(i64)a->scalar[1]){
+v13=v6+v7;if((i64)v13<(i64)a->scalar[1]){
 #line 15 "go_file_1"
 v14=v13+(a->scalar[1]*(v8+a->scalar[2]));CHECK(v14<a->len[0],3,v14,a->len[0],L1)v15=G(f32,0)[v14];
 #line 77 "go_file_0"
-L(u32,1040)[v9+(v8*16)]=bits_f32(v15);}if(0){L1:rank=MEMBER(v9,v8,v7);goto end;}}
+L(u32,1040)[v7+(v8*16)]=bits_f32(v15);}if(0){L1:rank=MEMBER(v7,v8,v9);goto end;}}
 #line 82
-v16=0;EACH(v17,16)EACH(v18,16){v19=v17*16;v20=to_f32(L(u32,16)[v19]);v21=to_f32(L(u32,1040)[v18]);v22=to_f32(L(u32,16)[v19+1]);v23=to_f32(L(u32,1040)[v18+16]);v24=to_f32(L(u32,16)[v19+2]);v25=to_f32(L(u32,1040)[v18+32]);v26=to_f32(L(u32,16)[v19+3]);v27=to_f32(L(u32,1040)[v18+48]);v28=to_f32(L(u32,16)[v19+4]);v29=to_f32(L(u32,1040)[v18+64]);v30=to_f32(L(u32,16)[v19+5]);v31=to_f32(L(u32,1040)[v18+80]);v32=fma_f32(v30,v31,fma_f32(v28,v29,fma_f32(v26,v27,fma_f32(v24,v25,fma_f32(v22,v23,fma_f32(v20,v21,0.0f))))));v33=to_f32(L(u32,16)[v19+6]);v34=to_f32(L(u32,1040)[v18+96]);v35=to_f32(L(u32,16)[v19+7]);v36=to_f32(L(u32,1040)[v18+112]);v37=to_f32(L(u32,16)[v19+8]);v38=to_f32(L(u32,1040)[v18+128]);v39=to_f32(L(u32,16)[v19+9]);v40=to_f32(L(u32,1040)[v18+144]);v41=to_f32(L(u32,16)[v19+10]);v42=to_f32(L(u32,1040)[v18+160]);v43=to_f32(L(u32,16)[v19+11]);v44=to_f32(L(u32,1040)[v18+176]);v45=fma_f32(v43,v44,fma_f32(v41,v42,fma_f32(v39,v40,fma_f32(v37,v38,fma_f32(v35,v36,fma_f32(v33,v34,v32))))));v46=to_f32(L(u32,16)[v19+12]);v47=to_f32(L(u32,1040)[v18+192]);v48=to_f32(L(u32,16)[v19+13]);v49=to_f32(L(u32,1040)[v18+208]);v50=to_f32(L(u32,16)[v19+14]);v51=to_f32(L(u32,1040)[v18+224]);v52=to_f32(L(u32,16)[v19+15]);v53=to_f32(L(u32,1040)[v18+240]);v54=fma_f32(v52,v53,fma_f32(v50,v51,fma_f32(v48,v49,fma_f32(v46,v47,v45))));
+v18=0;EACH(v17,16)EACH(v16,16){v19=v17*16;v20=to_f32(L(u32,16)[v19]);v21=to_f32(L(u32,1040)[v16]);v22=to_f32(L(u32,16)[v19+1]);v23=to_f32(L(u32,1040)[v16+16]);v24=to_f32(L(u32,16)[v19+2]);v25=to_f32(L(u32,1040)[v16+32]);v26=to_f32(L(u32,16)[v19+3]);v27=to_f32(L(u32,1040)[v16+48]);v28=to_f32(L(u32,16)[v19+4]);v29=to_f32(L(u32,1040)[v16+64]);v30=to_f32(L(u32,16)[v19+5]);v31=to_f32(L(u32,1040)[v16+80]);v32=fma_f32(v30,v31,fma_f32(v28,v29,fma_f32(v26,v27,fma_f32(v24,v25,fma_f32(v22,v23,fma_f32(v20,v21,0.0f))))));v33=to_f32(L(u32,16)[v19+6]);v34=to_f32(L(u32,1040)[v16+96]);v35=to_f32(L(u32,16)[v19+7]);v36=to_f32(L(u32,1040)[v16+112]);v37=to_f32(L(u32,16)[v19+8]);v38=to_f32(L(u32,1040)[v16+128]);v39=to_f32(L(u32,16)[v19+9]);v40=to_f32(L(u32,1040)[v16+144]);v41=to_f32(L(u32,16)[v19+10]);v42=to_f32(L(u32,1040)[v16+160]);v43=to_f32(L(u32,16)[v19+11]);v44=to_f32(L(u32,1040)[v16+176]);v45=fma_f32(v43,v44,fma_f32(v41,v42,fma_f32(v39,v40,fma_f32(v37,v38,fma_f32(v35,v36,fma_f32(v33,v34,v32))))));v46=to_f32(L(u32,16)[v19+12]);v47=to_f32(L(u32,1040)[v16+192]);v48=to_f32(L(u32,16)[v19+13]);v49=to_f32(L(u32,1040)[v16+208]);v50=to_f32(L(u32,16)[v19+14]);v51=to_f32(L(u32,1040)[v16+224]);v52=to_f32(L(u32,16)[v19+15]);v53=to_f32(L(u32,1040)[v16+240]);v54=fma_f32(v52,v53,fma_f32(v50,v51,fma_f32(v48,v49,fma_f32(v46,v47,v45))));
 #line 84
-v55=v5+v17;v56=v6+v18;if(((i64)v55<(i64)a->scalar[0])&((i64)v56<(i64)a->scalar[1])){
+v55=v5+v17;v56=v6+v16;if(((i64)v55<(i64)a->scalar[0])&((i64)v56<(i64)a->scalar[1])){
 #line 21 "go_file_1"
 v57=a->scalar[1]*v55;v58=a->scalar[1]*(v55+1);CHECK(v58<=a->cap[0],10,v58,a->cap[0],L2)CHECK(v57<=v58,11,v57,v58,L2)v59=v58-v57;
 #line 85 "go_file_0"
-CHECK(v56<v59,12,v56,v59,L2)v60=v56+v57;v61=G(f32,0)[v60];G(f32,0)[v60]=v61-v54;}if(0){L2:rank=MEMBER(v18,v17,v16);goto end;}}END}
+CHECK(v56<v59,12,v56,v59,L2)v60=v56+v57;v61=G(f32,0)[v60];G(f32,0)[v60]=v61-v54;}if(0){L2:rank=MEMBER(v16,v17,v18);goto end;}}END}
 ITEM(fast){BEGIN u64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v11,v13,v14,v15,v16,v51;f32 v10,v12,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v52;
 #line 71 "go_file_0"
-v1=0;EACH(v2,16)EACH(v3,16){v4=v3+(v2*16);L(any_u32,16)[v4]=0;L(any_u32,1040)[v4]=0;}
+v3=0;EACH(v2,16)EACH(v1,16){v4=v1+(v2*16);L(any_u32,16)[v4]=0;L(any_u32,1040)[v4]=0;}
 #line 73
 v5=(y*16)+a->origin[1];
 #line 76
 v6=(x*16)+a->origin[0];
 #line 73
-v7=0;EACH(v8,16)EACH(v9,16){
+v9=0;EACH(v8,16)EACH(v7,16){
 #line 15 "go_file_1"
-v10=G(f32,0)[(v9+a->scalar[2])+((v5+v8)*a->scalar[1])];
+v10=G(f32,0)[(v7+a->scalar[2])+((v5+v8)*a->scalar[1])];
 #line 74 "go_file_0"
-v11=v9+(v8*16);L(u32,16)[v11]=bits_f32(v10);
+v11=v7+(v8*16);L(u32,16)[v11]=bits_f32(v10);
 #line 15 "go_file_1"
-v12=G(f32,0)[(v6+v9)+(a->scalar[1]*(v8+a->scalar[2]))];
+v12=G(f32,0)[(v6+v7)+(a->scalar[1]*(v8+a->scalar[2]))];
 #line 77 "go_file_0"
 L(u32,1040)[v11]=bits_f32(v12);}
 #line 82
-v13=0;EACH(v14,16)EACH(v15,16){v16=v14*16;v17=to_f32(L(u32,16)[v16]);v18=to_f32(L(u32,1040)[v15]);v19=to_f32(L(u32,16)[v16+1]);v20=to_f32(L(u32,1040)[v15+16]);v21=to_f32(L(u32,16)[v16+2]);v22=to_f32(L(u32,1040)[v15+32]);v23=to_f32(L(u32,16)[v16+3]);v24=to_f32(L(u32,1040)[v15+48]);v25=to_f32(L(u32,16)[v16+4]);v26=to_f32(L(u32,1040)[v15+64]);v27=to_f32(L(u32,16)[v16+5]);v28=to_f32(L(u32,1040)[v15+80]);v29=fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,fma_f32(v21,v22,fma_f32(v19,v20,fma_f32(v17,v18,0.0f))))));v30=to_f32(L(u32,16)[v16+6]);v31=to_f32(L(u32,1040)[v15+96]);v32=to_f32(L(u32,16)[v16+7]);v33=to_f32(L(u32,1040)[v15+112]);v34=to_f32(L(u32,16)[v16+8]);v35=to_f32(L(u32,1040)[v15+128]);v36=to_f32(L(u32,16)[v16+9]);v37=to_f32(L(u32,1040)[v15+144]);v38=to_f32(L(u32,16)[v16+10]);v39=to_f32(L(u32,1040)[v15+160]);v40=to_f32(L(u32,16)[v16+11]);v41=to_f32(L(u32,1040)[v15+176]);v42=fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,fma_f32(v34,v35,fma_f32(v32,v33,fma_f32(v30,v31,v29))))));v43=to_f32(L(u32,16)[v16+12]);v44=to_f32(L(u32,1040)[v15+192]);v45=to_f32(L(u32,16)[v16+13]);v46=to_f32(L(u32,1040)[v15+208]);v47=to_f32(L(u32,16)[v16+14]);v48=to_f32(L(u32,1040)[v15+224]);v49=to_f32(L(u32,16)[v16+15]);v50=to_f32(L(u32,1040)[v15+240]);
+v15=0;EACH(v14,16)EACH(v13,16){v16=v14*16;v17=to_f32(L(u32,16)[v16]);v18=to_f32(L(u32,1040)[v13]);v19=to_f32(L(u32,16)[v16+1]);v20=to_f32(L(u32,1040)[v13+16]);v21=to_f32(L(u32,16)[v16+2]);v22=to_f32(L(u32,1040)[v13+32]);v23=to_f32(L(u32,16)[v16+3]);v24=to_f32(L(u32,1040)[v13+48]);v25=to_f32(L(u32,16)[v16+4]);v26=to_f32(L(u32,1040)[v13+64]);v27=to_f32(L(u32,16)[v16+5]);v28=to_f32(L(u32,1040)[v13+80]);v29=fma_f32(v27,v28,fma_f32(v25,v26,fma_f32(v23,v24,fma_f32(v21,v22,fma_f32(v19,v20,fma_f32(v17,v18,0.0f))))));v30=to_f32(L(u32,16)[v16+6]);v31=to_f32(L(u32,1040)[v13+96]);v32=to_f32(L(u32,16)[v16+7]);v33=to_f32(L(u32,1040)[v13+112]);v34=to_f32(L(u32,16)[v16+8]);v35=to_f32(L(u32,1040)[v13+128]);v36=to_f32(L(u32,16)[v16+9]);v37=to_f32(L(u32,1040)[v13+144]);v38=to_f32(L(u32,16)[v16+10]);v39=to_f32(L(u32,1040)[v13+160]);v40=to_f32(L(u32,16)[v16+11]);v41=to_f32(L(u32,1040)[v13+176]);v42=fma_f32(v40,v41,fma_f32(v38,v39,fma_f32(v36,v37,fma_f32(v34,v35,fma_f32(v32,v33,fma_f32(v30,v31,v29))))));v43=to_f32(L(u32,16)[v16+12]);v44=to_f32(L(u32,1040)[v13+192]);v45=to_f32(L(u32,16)[v16+13]);v46=to_f32(L(u32,1040)[v13+208]);v47=to_f32(L(u32,16)[v16+14]);v48=to_f32(L(u32,1040)[v13+224]);v49=to_f32(L(u32,16)[v16+15]);v50=to_f32(L(u32,1040)[v13+240]);
 #line 85
-v51=(v6+v15)+(a->scalar[1]*(v5+v14));v52=G(f32,0)[v51];G(f32,0)[v51]=v52-(fma_f32(v49,v50,fma_f32(v47,v48,fma_f32(v45,v46,fma_f32(v43,v44,v42)))));}END}
+v51=(v6+v13)+(a->scalar[1]*(v5+v14));v52=G(f32,0)[v51];G(f32,0)[v51]=v52-(fma_f32(v49,v50,fma_f32(v47,v48,fma_f32(v45,v46,fma_f32(v43,v44,v42)))));}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/programs/lud_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
 				Buffers:     1,
@@ -4024,108 +4024,108 @@ v30=v31;}}END}
 			Serial: &launch.Text{
 				Source: `ITEM(general){BEGIN bool v9,v27;u8 v29,v30;u32 v15,v17,v19,v32,v33,v36,v38,v46;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v16,v18,v20,v21,v22,v23,v24,v25,v26,v28,v31,v34,v35,v37,v39,v40,v41,v42,v43,v44,v45,v47;START(end)
 #line 30 "go_file_0"
-v1=0;v2=0;EACH(v3,16){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+16]=0;L(any_u32,16)[v3+32]=0;L(any_u32,16)[v3+48]=0;L(any_u32,16)[v3+64]=0;L(any_u32,16)[v3+80]=0;L(any_u32,16)[v3+96]=0;L(any_u32,16)[v3+112]=0;L(any_u32,16)[v3+128]=0;L(any_u32,16)[v3+144]=0;L(any_u32,16)[v3+160]=0;L(any_u32,16)[v3+176]=0;L(any_u32,16)[v3+192]=0;L(any_u32,16)[v3+208]=0;L(any_u32,16)[v3+224]=0;L(any_u32,16)[v3+240]=0;L(any_u32,16)[v3+256]=0;L(any_u32,16)[v3+272]=0;if((i64)v3<1){L(any_u32,16)[v3+288]=0;}}
+v2=0;v3=0;EACH(v1,16){L(any_u32,16)[v1]=0;L(any_u32,16)[v1+16]=0;L(any_u32,16)[v1+32]=0;L(any_u32,16)[v1+48]=0;L(any_u32,16)[v1+64]=0;L(any_u32,16)[v1+80]=0;L(any_u32,16)[v1+96]=0;L(any_u32,16)[v1+112]=0;L(any_u32,16)[v1+128]=0;L(any_u32,16)[v1+144]=0;L(any_u32,16)[v1+160]=0;L(any_u32,16)[v1+176]=0;L(any_u32,16)[v1+192]=0;L(any_u32,16)[v1+208]=0;L(any_u32,16)[v1+224]=0;L(any_u32,16)[v1+240]=0;L(any_u32,16)[v1+256]=0;L(any_u32,16)[v1+272]=0;if((i64)v1<1){L(any_u32,16)[v1+288]=0;}}
 v4=a->scalar[4]+x;
 v5=(a->scalar[3]-v4)*16;v6=v4*16;
 #line 15 "go_file_1"
 v7=v5*a->scalar[6];v8=v6+v7;v9=v8<a->len[3];
 #line 33 "go_file_0"
 v10=min_u64(a->len[2]-v6,16);v11=min_u64(a->len[1]-v5,16);
-v12=0;v13=0;EACH(v14,16){if(v14==0){
+v13=0;v14=0;EACH(v12,16){if(v12==0){
 #line 15 "go_file_1"
 CHECK(v9,0,v8,a->len[3],L1)v15=G(u32,3)[v8];
 #line 35 "go_file_0"
 L(u32,16)[0]=v15;}
 #line 37
-if((i64)v14<(i64)v10){
+if((i64)v12<(i64)v10){
 #line 15 "go_file_1"
-v16=(v7+(v6+v14))+1;CHECK(v16<a->len[3],1,v16,a->len[3],L1)v17=G(u32,3)[v16];
+v16=(v7+(v6+v12))+1;CHECK(v16<a->len[3],1,v16,a->len[3],L1)v17=G(u32,3)[v16];
 #line 38 "go_file_0"
-L(u32,16)[v14+1]=v17;}
+L(u32,16)[v12+1]=v17;}
 #line 40
-if((i64)v14<(i64)v11){
+if((i64)v12<(i64)v11){
 #line 15 "go_file_1"
-v18=v6+(a->scalar[6]*((v5+v14)+1));CHECK(v18<a->len[3],3,v18,a->len[3],L1)v19=G(u32,3)[v18];
+v18=v6+(a->scalar[6]*((v5+v12)+1));CHECK(v18<a->len[3],3,v18,a->len[3],L1)v19=G(u32,3)[v18];
 #line 41 "go_file_0"
-L(u32,16)[(v14+1)*17]=v19;}if(0){L1:rank=MEMBER(v14,v13,v12);goto end;}}
+L(u32,16)[(v12+1)*17]=v19;}if(0){L1:rank=MEMBER(v12,v13,v14);goto end;}}
 #line 43
 v20=(v10+v11)-1;v21=0;for(;;){if(!((i64)v21<(i64)v20)){break;}
 #line 45
-v22=0;v23=0;EACH(v24,16){v25=v21-v24;
-v26=v6+v24;v27=v26<a->len[2];
+v23=0;v24=0;EACH(v22,16){v25=v21-v22;
+v26=v6+v22;v27=v26<a->len[2];
 #line 45
-if((((i64)v24<(i64)v10)&(0<=(i64)v25))&((i64)v25<(i64)v11)){
-v28=v5+v25;CHECK(v28<a->len[1],5,v28,a->len[1],L2)v29=G(u8,1)[v28];CHECK(v27,6,v26,a->len[2],L2)v30=G(u8,2)[v26];CHECK(v25<17,7,v25,17,L2)v31=v24+(v25*17);v32=L(u32,16)[v31];v33=L(u32,16)[v31+1];v34=v25+1;CHECK(v34<17,11,v34,17,L2)v35=v24+(v34*17);v36=L(u32,16)[v35];
+if((((i64)v22<(i64)v10)&(0<=(i64)v25))&((i64)v25<(i64)v11)){
+v28=v5+v25;CHECK(v28<a->len[1],5,v28,a->len[1],L2)v29=G(u8,1)[v28];CHECK(v27,6,v26,a->len[2],L2)v30=G(u8,2)[v26];CHECK(v25<17,7,v25,17,L2)v31=v22+(v25*17);v32=L(u32,16)[v31];v33=L(u32,16)[v31+1];v34=v25+1;CHECK(v34<17,11,v34,17,L2)v35=v22+(v34*17);v36=L(u32,16)[v35];
 #line 15 "go_file_1"
 v37=((u64)v30)+(((u64)v29)*a->scalar[1]);CHECK(v37<a->len[0],13,v37,a->len[0],L2)v38=G(u32,0)[v37];
 #line 46 "go_file_0"
-L(u32,16)[v35+1]=max_u32(v36-(u32)a->scalar[2],max_u32(v32+v38,v33-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v24,v23,v22);goto end;}}
+L(u32,16)[v35+1]=max_u32(v36-(u32)a->scalar[2],max_u32(v32+v38,v33-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v22,v23,v24);goto end;}}
 #line 43
 v39=v21+1;POLL(710,end)v21=v39;}
 #line 49
-v40=0;v41=0;EACH(v42,16){
+v41=0;v42=0;EACH(v40,16){
 #line 46
-v43=v6+v42;
+v43=v6+v40;
 #line 49
-if((i64)v42<(i64)v10){
+if((i64)v40<(i64)v10){
 v44=0;for(;;){if(!((i64)v44<(i64)v11)){break;}
-v45=v44+1;CHECK(v45<17,16,v45,17,L3)v46=L(u32,16)[(v42+(v45*17))+1];
+v45=v44+1;CHECK(v45<17,16,v45,17,L3)v46=L(u32,16)[(v40+(v45*17))+1];
 #line 18 "go_file_1"
 v47=(v43+(a->scalar[6]*((v5+v44)+1)))+1;CHECK(v47<a->len[3],18,v47,a->len[3],L3)G(u32,3)[v47]=v46;
 #line 50 "go_file_0"
-v44=v45;}}if(0){L3:rank=MEMBER(v42,v41,v40);goto end;}}END}
+v44=v45;}}if(0){L3:rank=MEMBER(v40,v41,v42);goto end;}}END}
 ITEM(fast){BEGIN bool v9,v25;u8 v27,v28;u32 v15,v16,v17,v30,v31,v34,v36,v44;u64 v1,v2,v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v26,v29,v32,v33,v35,v37,v38,v39,v40,v41,v42,v43,v45;
 #line 30 "go_file_0"
-v1=0;v2=0;EACH(v3,16){L(any_u32,16)[v3]=0;L(any_u32,16)[v3+16]=0;L(any_u32,16)[v3+32]=0;L(any_u32,16)[v3+48]=0;L(any_u32,16)[v3+64]=0;L(any_u32,16)[v3+80]=0;L(any_u32,16)[v3+96]=0;L(any_u32,16)[v3+112]=0;L(any_u32,16)[v3+128]=0;L(any_u32,16)[v3+144]=0;L(any_u32,16)[v3+160]=0;L(any_u32,16)[v3+176]=0;L(any_u32,16)[v3+192]=0;L(any_u32,16)[v3+208]=0;L(any_u32,16)[v3+224]=0;L(any_u32,16)[v3+240]=0;L(any_u32,16)[v3+256]=0;L(any_u32,16)[v3+272]=0;if((i64)v3<1){L(any_u32,16)[v3+288]=0;}}
+v2=0;v3=0;EACH(v1,16){L(any_u32,16)[v1]=0;L(any_u32,16)[v1+16]=0;L(any_u32,16)[v1+32]=0;L(any_u32,16)[v1+48]=0;L(any_u32,16)[v1+64]=0;L(any_u32,16)[v1+80]=0;L(any_u32,16)[v1+96]=0;L(any_u32,16)[v1+112]=0;L(any_u32,16)[v1+128]=0;L(any_u32,16)[v1+144]=0;L(any_u32,16)[v1+160]=0;L(any_u32,16)[v1+176]=0;L(any_u32,16)[v1+192]=0;L(any_u32,16)[v1+208]=0;L(any_u32,16)[v1+224]=0;L(any_u32,16)[v1+240]=0;L(any_u32,16)[v1+256]=0;L(any_u32,16)[v1+272]=0;if((i64)v1<1){L(any_u32,16)[v1+288]=0;}}
 v4=a->scalar[4]+x;
 v5=(a->scalar[3]-v4)*16;v6=v4*16;
 #line 15 "go_file_1"
 v7=v5*a->scalar[6];v8=v6+v7;v9=v8<a->len[3];
 #line 33 "go_file_0"
 v10=min_u64(a->len[2]-v6,16);v11=min_u64(a->len[1]-v5,16);
-v12=0;v13=0;EACH(v14,16){if(v14==0){
+v13=0;v14=0;EACH(v12,16){if(v12==0){
 #line 15 "go_file_1"
 CHECK(v9,0,v8,a->len[3],L1)v15=G(u32,3)[v8];
 #line 35 "go_file_0"
 L(u32,16)[0]=v15;}
 #line 37
-if((i64)v14<(i64)v10){
+if((i64)v12<(i64)v10){
 #line 15 "go_file_1"
-v16=G(u32,3)[(v7+(v6+v14))+1];
+v16=G(u32,3)[(v7+(v6+v12))+1];
 #line 38 "go_file_0"
-L(u32,16)[v14+1]=v16;}
+L(u32,16)[v12+1]=v16;}
 #line 40
-if((i64)v14<(i64)v11){
+if((i64)v12<(i64)v11){
 #line 15 "go_file_1"
-v17=G(u32,3)[v6+(a->scalar[6]*((v5+v14)+1))];
+v17=G(u32,3)[v6+(a->scalar[6]*((v5+v12)+1))];
 #line 41 "go_file_0"
-L(u32,16)[(v14+1)*17]=v17;}if(0){L1:rank=MEMBER(v14,v13,v12);goto end;}}
+L(u32,16)[(v12+1)*17]=v17;}if(0){L1:rank=MEMBER(v12,v13,v14);goto end;}}
 #line 43
 v18=(v10+v11)-1;v19=0;for(;;){if(!((i64)v19<(i64)v18)){break;}
 #line 45
-v20=0;v21=0;EACH(v22,16){v23=v19-v22;
-v24=v6+v22;v25=v24<a->len[2];
+v21=0;v22=0;EACH(v20,16){v23=v19-v20;
+v24=v6+v20;v25=v24<a->len[2];
 #line 45
-if((((i64)v22<(i64)v10)&(0<=(i64)v23))&((i64)v23<(i64)v11)){
-v26=v5+v23;CHECK(v26<a->len[1],5,v26,a->len[1],L2)v27=G(u8,1)[v26];CHECK(v25,6,v24,a->len[2],L2)v28=G(u8,2)[v24];CHECK(v23<17,7,v23,17,L2)v29=v22+(v23*17);v30=L(u32,16)[v29];v31=L(u32,16)[v29+1];v32=v23+1;CHECK(v32<17,11,v32,17,L2)v33=v22+(v32*17);v34=L(u32,16)[v33];
+if((((i64)v20<(i64)v10)&(0<=(i64)v23))&((i64)v23<(i64)v11)){
+v26=v5+v23;CHECK(v26<a->len[1],5,v26,a->len[1],L2)v27=G(u8,1)[v26];CHECK(v25,6,v24,a->len[2],L2)v28=G(u8,2)[v24];CHECK(v23<17,7,v23,17,L2)v29=v20+(v23*17);v30=L(u32,16)[v29];v31=L(u32,16)[v29+1];v32=v23+1;CHECK(v32<17,11,v32,17,L2)v33=v20+(v32*17);v34=L(u32,16)[v33];
 #line 15 "go_file_1"
 v35=((u64)v28)+(((u64)v27)*a->scalar[1]);CHECK(v35<a->len[0],13,v35,a->len[0],L2)v36=G(u32,0)[v35];
 #line 46 "go_file_0"
-L(u32,16)[v33+1]=max_u32(v34-(u32)a->scalar[2],max_u32(v30+v36,v31-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v22,v21,v20);goto end;}}
+L(u32,16)[v33+1]=max_u32(v34-(u32)a->scalar[2],max_u32(v30+v36,v31-(u32)a->scalar[2]));}if(0){L2:rank=MEMBER(v20,v21,v22);goto end;}}
 #line 43
 v37=v19+1;v19=v37;}
 #line 49
-v38=0;v39=0;EACH(v40,16){
+v39=0;v40=0;EACH(v38,16){
 #line 46
-v41=v6+v40;
+v41=v6+v38;
 #line 49
-if((i64)v40<(i64)v10){
+if((i64)v38<(i64)v10){
 v42=0;for(;;){if(!((i64)v42<(i64)v11)){break;}
-v43=v42+1;CHECK(v43<17,16,v43,17,L3)v44=L(u32,16)[(v40+(v43*17))+1];
+v43=v42+1;CHECK(v43<17,16,v43,17,L3)v44=L(u32,16)[(v38+(v43*17))+1];
 #line 18 "go_file_1"
 v45=(v41+(a->scalar[6]*((v5+v42)+1)))+1;CHECK(v45<a->len[3],18,v45,a->len[3],L3)G(u32,3)[v45]=v44;
 #line 50 "go_file_0"
-v42=v43;}}if(0){L3:rank=MEMBER(v40,v39,v38);goto end;}}END}
+v42=v43;}}if(0){L3:rank=MEMBER(v38,v39,v40);goto end;}}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/programs/nw_tiled.go", "github.com/volley-hpc/volley/internal/programs/matrix.go"},
 				Buffers:     4,

@@ -2538,20 +2538,20 @@ t->f0=v1+v2;END}
 TOTAL
 ITEM(general){BEGIN u32 v6,v10,v12;u64 v1,v2,v3,v4,v5,v7,v8,v9,v11;
 #line 111 "go_file_0"
-v1=(x*8)+a->origin[0];v2=0;v3=0;EACH(v4,8){v5=v1+v4;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];L(u32,16)[v4]=v6;if(0){L1:rank=MEMBER(v4,v3,v2);goto end;}}
+v1=(x*8)+a->origin[0];v3=0;v4=0;EACH(v2,8){v5=v1+v2;CHECK(v5<a->len[0],0,v5,a->len[0],L1)v6=G(u32,0)[v5];L(u32,16)[v2]=v6;if(0){L1:rank=MEMBER(v2,v3,v4);goto end;}}
 #line 113
-v7=0;v8=0;EACH(v9,8){v10=L(u32,16)[(u64)7-v9];v11=v1+v9;CHECK(v11<a->len[1],3,v11,a->len[1],L2)G(u32,1)[v11]=v10;
+v8=0;v9=0;EACH(v7,8){v10=L(u32,16)[(u64)7-v7];v11=v1+v7;CHECK(v11<a->len[1],3,v11,a->len[1],L2)G(u32,1)[v11]=v10;
 v12=G(u32,0)[v11];
 #line 110
-*(GLOBAL f32*)(TO(MEMBER(v9,v8,v7))+0)=((f32)(i32)v12)/7.0f;if(0){L2:rank=MEMBER(v9,v8,v7);goto end;}}END}
+*(GLOBAL f32*)(TO(MEMBER(v7,v8,v9))+0)=((f32)(i32)v12)/7.0f;if(0){L2:rank=MEMBER(v7,v8,v9);goto end;}}END}
 ITEM(fast){BEGIN u32 v5,v9,v11;u64 v1,v2,v3,v4,v6,v7,v8,v10;
 #line 111 "go_file_0"
-v1=(x*8)+a->origin[0];v2=0;v3=0;EACH(v4,8){v5=G(u32,0)[v1+v4];L(u32,16)[v4]=v5;}
+v1=(x*8)+a->origin[0];v3=0;v4=0;EACH(v2,8){v5=G(u32,0)[v1+v2];L(u32,16)[v2]=v5;}
 #line 113
-v6=0;v7=0;EACH(v8,8){v9=L(u32,16)[(u64)7-v8];v10=v1+v8;G(u32,1)[v10]=v9;
+v7=0;v8=0;EACH(v6,8){v9=L(u32,16)[(u64)7-v6];v10=v1+v6;G(u32,1)[v10]=v9;
 v11=G(u32,0)[v10];
 #line 110
-*(GLOBAL f32*)(TO(MEMBER(v8,v7,v6))+0)=((f32)(i32)v11)/7.0f;}END}
+*(GLOBAL f32*)(TO(MEMBER(v6,v7,v8))+0)=((f32)(i32)v11)/7.0f;}END}
 COMBINE{BEGIN f32 v1,v2;v1=t->f0;v2=u->f0;
 #line 110 "go_file_0"
 t->f0=v1+v2;END}
@@ -4014,10 +4014,10 @@ var volley_weighKernel = launch.Kernel[volley_weighKernel_args, launch.None]{
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v1;u32 v3,v4;u64 v2;
 #line 205 "go_file_0"
-CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[x&1];CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[OPAQUE(u64,x&1)];CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
 ITEM(fast){BEGIN u8 v1;u32 v3,v4;u64 v2;
 #line 205 "go_file_0"
-v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[x&1];G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
+v1=G(u8,0)[x];v2=(u64)v1;CHECK(v2<a->len[3],1,v2,a->len[3],end)v3=G(u32,3)[v2];v4=G(u32,1)[OPAQUE(u64,x&1)];G(u32,2)[x]=(v3+(u32)a->scalar[0])+v4;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/resident/kernels.go"},
 			Buffers:    4,

@@ -1522,7 +1522,7 @@ CHECK(a->len[0]!=0,2,0,0,end)v2=rem_u64(x*a->scalar[0],a->len[0]);CHECK(v2<a->le
 ITEM(fast){BEGIN u32 v1;u64 v2;
 #line 79 "go_file_0"
 v1=G(u32,1)[x];if((v1&3)!=0){
-v2=remu_u64((u64)(i32)(((u32)(x*a->scalar[0]))&2147483647),(u64)(i32)(((u32)a->len[0])&2147483647));CHECK(v2<a->len[0],3,v2,a->len[0],end)G(u32,0)[v2]=v1;}END}
+v2=remu_u64((u64)(i32)(OPAQUE(u32,((u32)(x*a->scalar[0]))&2147483647)),(u64)(i32)(OPAQUE(u32,((u32)a->len[0])&2147483647)));CHECK(v2<a->len[0],3,v2,a->len[0],end)G(u32,0)[v2]=v1;}END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
 			Buffers:    2,
