@@ -164,3 +164,18 @@ func TestTheInputCannotBeOverwritten(t *testing.T) {
 	c.exec("INSERT INTO precious SELECT * FROM v")
 	c.same("SELECT y FROM precious ORDER BY y", "VALUES (2F), (5F) AS t(y)")
 }
+
+func TestAViewFollowsWritesToItsTable(t *testing.T) {
+	c := shared(t)
+	for _, layout := range []string{"", "PARTITIONED BY (p)"} {
+		c.exec("CREATE TABLE growing (n BIGINT, p INT) USING parquet " + layout + " LOCATION " + spark.Quote(t.TempDir()))
+		c.input("SELECT * FROM growing WHERE p > 0")
+		c.view("kernel 'stats'")
+		for _, write := range []string{"INTO growing VALUES (1, 1)", "INTO growing VALUES (20, 1), (300, 2)", "OVERWRITE growing VALUES (4000, 3)"} {
+			c.exec("INSERT " + write)
+			c.same("SELECT sum FROM v", "SELECT sum(n) AS sum FROM t")
+		}
+		c.fails(c.Exec(c.Context(), "INSERT OVERWRITE growing SELECT sum, 1 FROM v"), "cannot overwrite")
+		c.exec("DROP TABLE growing")
+	}
+}

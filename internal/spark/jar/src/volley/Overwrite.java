@@ -3,10 +3,9 @@ package volley;
 import java.net.URI;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
-import org.apache.spark.sql.classic.Dataset;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.FileRelation;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
@@ -16,7 +15,7 @@ final class Overwrite {
   private Overwrite() {}
 
   /** Throws if the command that is being planned would delete files of the input before they are read. */
-  static void refuse(SparkSession session, Dataset<Row> input) {
+  static void refuse(SparkSession session, FileRelation input) {
     String id = session.sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY());
     QueryExecution query = id == null ? null : SQLExecution.getQueryExecution(Long.parseLong(id));
     if (query != null && query.analyzed() instanceof InsertIntoHadoopFsRelationCommand write

@@ -61,7 +61,8 @@ final class Relation extends BaseRelation implements PrunedScan, FileRelation {
 
   @Override
   public String[] inputFiles() {
-    return input.inputFiles();
+    Tables.refresh(input);
+    return input.select(col("*")).inputFiles(); // a new plan, since an old one remembers the partitions that it chose
   }
 
   @Override
@@ -72,7 +73,8 @@ final class Relation extends BaseRelation implements PrunedScan, FileRelation {
   @Override
   @SuppressWarnings("unchecked") // without conversion, Spark takes the rows to be InternalRows
   public RDD<Row> buildScan(String[] names) {
-    Overwrite.refuse(session, input);
+    Tables.refresh(input);
+    Overwrite.refuse(session, this);
     StructType schema = schema();
     int[] required = Stream.of(names).mapToInt(name -> plan.order()[schema.fieldIndex(name)]).toArray();
     return (RDD<Row>) (RDD<?>) new Deferred(session.sparkContext(), () -> stages(required));
