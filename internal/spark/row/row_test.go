@@ -83,7 +83,7 @@ func TestDecimalsHaveJavasBytes(t *testing.T) {
 
 func TestWhatDoesNotFitIsRefused(t *testing.T) {
 	second := func(_ any, err error) error { return err }
-	type list struct{ next *list }
+	type list struct{ Next *list }
 	for want, err := range map[string]error{
 		"BIGINT does not fit int32":             second(decode[int32](encode(t, int64(1)))),
 		"DOUBLE does not fit float32":           second(decode[float32](encode(t, 1.0))),

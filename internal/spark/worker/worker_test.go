@@ -103,7 +103,7 @@ func TestAFaultNamesItsRow(t *testing.T) {
 }
 
 func TestMistakesAreNamed(t *testing.T) {
-	type floats struct{ x, y float32 }
+	type floats struct{ X, Y float32 }
 	refuse[floats](t, "", "kernel and function")
 	refuse[floats](t, "kernel=saxpi", `no kernel "saxpi"`)
 	refuse[floats](t, "kernel=shout", "write function 'shout'")
@@ -116,9 +116,9 @@ func TestMistakesAreNamed(t *testing.T) {
 	refuse[floats](t, "kernel=saxpy a=1 block_rows=0", "block_rows")
 	refuse[floats](t, "kernel=saxpy a=1 volley.block_rows=99999999999", "block_rows")
 	refuse[floats](t, "kernel=saxpy a=1 device=abacus", "abacus")
-	refuse[floats](t, "kernel=total group_by=z", "no column is named z; there are [x, y]")
+	refuse[floats](t, "kernel=total group_by=z", "no column is named z; there are [X, Y]")
 	refuse[floats](t, "kernel=total group_by=`x", "not a list of column names")
-	refuse[floats](t, "kernel=total group_by=y,Y", "two columns of the result would be named y")
+	refuse[floats](t, "kernel=total group_by=y,Y", "two columns of the result would be named Y")
 	refuse[struct{ x float32 }](t, "kernel=saxpy a=1", "no column is named y")
 	refuse[struct{ x, X float32 }](t, "kernel=total", "ambiguous")
 	refuse[struct{ n int32 }](t, "kernel=stats", "column n is INT, but the slice n holds int64; cast the column to BIGINT")
