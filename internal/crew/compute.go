@@ -33,6 +33,10 @@ func (c *command) bind() {
 		start := unsafe.Pointer(&nothing)
 		if b.Array >= 0 {
 			start = unsafe.Pointer(&c.memories[b.Array].bytes[b.Offset])
+		} else if slices.Contains(c.nils, int64(i)) {
+			start = nil
+		} else if c.blank != nil {
+			start = unsafe.Pointer(&c.blank.bytes[0])
 		}
 		header := unsafe.Add(c.args, k.Buffers[i].Offset)
 		if k.Buffers[i].String {
@@ -45,6 +49,21 @@ func (c *command) bind() {
 		k.Link(c.args)
 	}
 	c.report.totals = c.roomForTotals(c.Row.Part)
+}
+
+// mapBlank finds zeros to stand for the buffers that the footprint says no item touches.
+// The Go function, unlike vector code, may load what it does not use.
+func (m *member) mapBlank(c *command) (err error) {
+	var size int64
+	for i, b := range c.Job.Buffers {
+		if b.Array < 0 {
+			size = max(size, int64(max(b.Len, b.Cap))*int64(c.kernel.Buffers[i].ElemSize))
+		}
+	}
+	if size > 0 && m.host.RunsGo(c.kernel) {
+		c.blank, err = newMemory(m.ctx, size)
+	}
+	return err
 }
 
 func bytesOf(block unsafe.Pointer, run driver.Run) []byte {

@@ -75,6 +75,11 @@ func newLaunch(l *driver.Launch) *command {
 	for _, run := range l.Kernel.Numbers {
 		c.numbers = append(c.numbers, bytesOf(l.Args, run)...)
 	}
+	for i, b := range l.Kernel.Buffers {
+		if *(*unsafe.Pointer)(unsafe.Add(l.Args, b.Offset)) == nil {
+			c.nils = append(c.nils, int64(i))
+		}
+	}
 	return c
 }
 
@@ -82,6 +87,10 @@ func (c *command) releaseArgs() {
 	if c.args != nil {
 		c.kernel.Blocks.Release(c.args)
 		c.args = nil
+	}
+	if c.blank != nil {
+		c.blank.store.Close()
+		c.blank = nil
 	}
 }
 

@@ -40,6 +40,7 @@ type command struct {
 	*task
 	kernel   *driver.Kernel
 	memories []*memory         // by slot; those that are lent are set from the start
+	blank    *memory           // for buffers that have no slot
 	forwards []*fabric.Request // that take it to the rank's children
 	args     unsafe.Pointer    // the block that the rank's items run with
 	report   report
@@ -81,6 +82,11 @@ func (m *member) execute(c *command) error {
 	}
 	if err := m.prepare(c); err != nil {
 		return err
+	}
+	if c.kind == launch {
+		if err := m.mapBlank(c); err != nil {
+			return err
+		}
 	}
 	row := &c.Row
 	for i, round := range row.Before {

@@ -34,6 +34,7 @@ type header struct {
 	shelf   int
 	arrays  []int64 // the ID in each slot
 	numbers []byte  // the kernel's, run after run
+	nils    []int64 // the kernel's buffers that are nil, and not merely empty
 	freed   []int64 // IDs to give up first
 }
 
@@ -94,11 +95,11 @@ func (h *header) append(b []byte) []byte {
 	for _, n := range [...]int64{h.serial, int64(h.kind), int64(h.shelf)} {
 		b = binary.AppendVarint(b, n)
 	}
-	return appendList(appendBlob(appendList(b, h.arrays), h.numbers), h.freed)
+	return appendList(appendList(appendBlob(appendList(b, h.arrays), h.numbers), h.nils), h.freed)
 }
 
 func (r *reader) header() header {
-	return header{r.number(), kind(r.number()), int(r.number()), r.list(), r.blob(), r.list()}
+	return header{r.number(), kind(r.number()), int(r.number()), r.list(), r.blob(), r.list(), r.list()}
 }
 
 // A report is how one rank's part of a command went.

@@ -132,3 +132,21 @@ func Churn(it volley.Item, rounds int) (x uint32) {
 	}
 	return x
 }
+
+// Optional tells a nil slice from an empty one.
+//
+//volley:kernel reduce=sum
+func Optional(_ volley.Item, extra []int32) int {
+	if extra == nil {
+		return -1
+	}
+	return len(extra)
+}
+
+// Ignore passes on elements that nothing uses, which only the Go function loads.
+//
+//volley:kernel reduce=sum
+func Ignore(it volley.Item, src []int32) int { return one(src[it.X]) }
+
+//go:noinline
+func one(int32) int { return 1 }

@@ -2686,6 +2686,285 @@ t->f0=v1+v2;END}
 	},
 }
 
+// OptionalKernel launches the kernel Optional.
+var OptionalKernel OptionalLauncher
+
+// OptionalLauncher is the type of OptionalKernel.
+type OptionalLauncher struct{}
+
+// Run runs Optional for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (OptionalLauncher) Run(ctx context.Context, r volley.Range, extra []int32) (int, error) {
+	kernel := &volley_OptionalKernel
+	var args volley_OptionalKernel_args
+	args.extra = extra
+	args.extraIsNil = extra == nil
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs Optional for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (OptionalLauncher) Call(n int, extra []int32) int {
+	kernel := &volley_OptionalKernel
+	var args volley_OptionalKernel_args
+	args.extra = extra
+	args.extraIsNil = extra == nil
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total int
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_OptionalKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_OptionalKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_OptionalKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		Optional(volley.Item{}, args.extra)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (OptionalLauncher) Enqueue(q *volley.Queue, r volley.Range, extra *volley.Array[int32]) volley.Future[int] {
+	var args volley_OptionalKernel_args
+	args.extra = launch.Slice(extra)
+	return volley_OptionalKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_OptionalKernel_args struct {
+	extra      []int32
+	extraIsNil bool
+}
+
+var volley_OptionalKernel = launch.Kernel[volley_OptionalKernel_args, int]{
+	Body: launch.Sum(func(it volley.Item, args *volley_OptionalKernel_args) int {
+		return Optional(it, args.extra)
+	}, launch.Add[int]),
+	Hidden: func(args *volley_OptionalKernel_args) bool {
+		followed := true
+		args.extraIsNil = args.extra == nil
+		return followed
+	},
+	Entries: []launch.Entry[volley_OptionalKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_OptionalKernel_AVX2,
+			Fold:   volley_OptionalKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_OptionalKernel_AVX512,
+			Fold:   volley_OptionalKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_OptionalKernel_NEON,
+			Fold:   volley_OptionalKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 22},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "Optional",
+		Package:  "github.com/volley-hpc/volley/internal/crew/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Optional",
+		Params:   []string{"extra"},
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:143: the length of extra is used, or extra is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{1}, Offset: 24, Shape: ".extraIsNil bool"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "extra",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".extra []int32"},
+				Use:   launch.ByX,
+			},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown},
+			},
+			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
+			ElemSizes: []int{4},
+		},
+		Result: "int",
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Optional", File: "kernels.go", Length: 171, Hash: 0x19fa56659f7d017f},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u64)
+TOTAL
+#define INTEGER_SUM
+ITEM(general){BEGIN 
+#line 139 "go_file_0"
+t->f0=(bool)a->scalar[0]?(u64)-1:a->len[0];END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 139 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:   1,
+			Scalars:   1,
+			TotalSize: 8,
+			Interior:  "first:0 end:0 const:2 results:0,1,2",
+			Cost:      2,
+		},
+	},
+}
+
+// IgnoreKernel launches the kernel Ignore.
+var IgnoreKernel IgnoreLauncher
+
+// IgnoreLauncher is the type of IgnoreKernel.
+type IgnoreLauncher struct{}
+
+// Run runs Ignore for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (IgnoreLauncher) Run(ctx context.Context, r volley.Range, src []int32) (int, error) {
+	kernel := &volley_IgnoreKernel
+	var args volley_IgnoreKernel_args
+	args.src = src
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs Ignore for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (IgnoreLauncher) Call(n int, src []int32) int {
+	kernel := &volley_IgnoreKernel
+	var args volley_IgnoreKernel_args
+	args.src = src
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total int
+		task.Totals = unsafe.Pointer(&total)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_IgnoreKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_IgnoreKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_IgnoreKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		Ignore(volley.Item{}, args.src)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (IgnoreLauncher) Enqueue(q *volley.Queue, r volley.Range, src *volley.Array[int32]) volley.Future[int] {
+	var args volley_IgnoreKernel_args
+	args.src = launch.Slice(src)
+	return volley_IgnoreKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_IgnoreKernel_args struct {
+	src []int32
+}
+
+var volley_IgnoreKernel = launch.Kernel[volley_IgnoreKernel_args, int]{
+	Body: launch.Sum(func(it volley.Item, args *volley_IgnoreKernel_args) int {
+		return Ignore(it, args.src)
+	}, launch.Add[int]),
+	Entries: []launch.Entry[volley_IgnoreKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_IgnoreKernel_AVX2,
+			Fold:   volley_IgnoreKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 20},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_IgnoreKernel_AVX512,
+			Fold:   volley_IgnoreKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 10},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_IgnoreKernel_NEON,
+			Fold:   volley_IgnoreKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 20},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "Ignore",
+		Package:  "github.com/volley-hpc/volley/internal/crew/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Ignore",
+		Params:   []string{"src"},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "src",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".src []int32"},
+				Use:   launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 149, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown},
+			},
+			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
+			ElemSizes: []int{4},
+		},
+		Result: "int",
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Ignore", File: "kernels.go", Length: 144, Hash: 0xf42b991ed279516a},
+			{Name: "one", File: "kernels.go", Length: 36, Hash: 0x9394e8f229838dea},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,u64,0,(u64)0,u16)
+TOTAL
+#define INTEGER_SUM
+ITEM(general){BEGIN 
+#line 149 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)t->f0=1;END}
+ITEM(fast){BEGIN 
+#line 149 "go_file_0"
+t->f0=1;END}
+COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
+#line 149 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:   1,
+			TotalSize: 8,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:1 results:2,5,6",
+			Cost:      3,
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_AxpyKernel,
@@ -2706,5 +2985,7 @@ func init() {
 		&volley_SpinKernel,
 		&volley_BandedKernel,
 		&volley_ChurnKernel,
+		&volley_OptionalKernel,
+		&volley_IgnoreKernel,
 	)
 }

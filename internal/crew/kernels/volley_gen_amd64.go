@@ -245,3 +245,43 @@ func volley_ChurnKernel_NEON(*launch.Task, *volley_ChurnKernel_args) launch.Stat
 func volley_ChurnKernel_FoldNEON(*launch.Task, *volley_ChurnKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+//go:noescape
+func volley_OptionalKernel_AVX2(task *launch.Task, args *volley_OptionalKernel_args) launch.Status
+
+//go:noescape
+func volley_OptionalKernel_FoldAVX2(task *launch.Task, args *volley_OptionalKernel_args) launch.Status
+
+//go:noescape
+func volley_OptionalKernel_AVX512(task *launch.Task, args *volley_OptionalKernel_args) launch.Status
+
+//go:noescape
+func volley_OptionalKernel_FoldAVX512(task *launch.Task, args *volley_OptionalKernel_args) launch.Status
+
+func volley_OptionalKernel_NEON(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_OptionalKernel_FoldNEON(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_IgnoreKernel_AVX2(task *launch.Task, args *volley_IgnoreKernel_args) launch.Status
+
+//go:noescape
+func volley_IgnoreKernel_FoldAVX2(task *launch.Task, args *volley_IgnoreKernel_args) launch.Status
+
+//go:noescape
+func volley_IgnoreKernel_AVX512(task *launch.Task, args *volley_IgnoreKernel_args) launch.Status
+
+//go:noescape
+func volley_IgnoreKernel_FoldAVX512(task *launch.Task, args *volley_IgnoreKernel_args) launch.Status
+
+func volley_IgnoreKernel_NEON(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_IgnoreKernel_FoldNEON(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}

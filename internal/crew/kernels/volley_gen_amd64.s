@@ -10731,3 +10731,808 @@ pause:
 stop:
 #line 129 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
+
+DATA volley_OptionalKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_OptionalKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_OptionalKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_OptionalKernel_AVX2Data<>+24(SB)/8, $0x700000006
+GLOBL volley_OptionalKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
+
+#line 140 "kernels.go"
+TEXT ·volley_OptionalKernel_AVX2(SB), 0, $2456-24
+#line 140 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+#line 140 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 140 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), R13
+l4:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 140 "kernels.go"
+	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXOR X1, X1, X1; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l5
+#line 144 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 144 "kernels.go"
+	MOVBLZX 24(DI), R9; MOVQ $-1, R8; MOVQ 8(DI), DI; CMPB R9, $0; CMOVQNE R8, DI
+#line 140 "kernels.go"
+	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0
+l7:
+#line 140 "kernels.go"
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ CX, BX; JLE l6; SUBQ $13, SI; JGE l7; JMP l8
+l6:
+l5:
+#line 140 "kernels.go"
+	MOVQ SI, R8; CMPQ BX, R10; JLT l9
+l10:
+#line 140 "kernels.go"
+	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
+#line 140 "kernels.go"
+	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R13, R12; JLE l3; SUBQ $131, R8; JGE l4; JMP l15
+l3:
+#line 140 "kernels.go"
+	MOVQ $0, BX
+#line 140 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l7
+l9:
+#line 140 "kernels.go"
+	MOVQ BX, CX; CMPQ CX, R10; JGE l10; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_AVX2Data<>+0(SB), Y4
+#line 144 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 144 "kernels.go"
+	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
+#line 140 "kernels.go"
+	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
+l13:
+#line 140 "kernels.go"
+	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMOVSXDQ X0, Y2
+#line 140 "kernels.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
+#line 140 "kernels.go"
+	CMPQ R10, CX; JLE l10; SUBQ $34, R8; JGE l13
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l15:
+#line 140 "kernels.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 140 "kernels.go"
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+pause:
+#line 140 "kernels.go"
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP)
+#line 140 "kernels.go"
+	VMOVUPS Y1, 2048(R14); MOVQ BX, 64(SP); MOVQ CX, 72(SP); VMOVUPS Y0, 2112(R14); MOVQ SI, 80(SP); VMOVUPS Y4, 2176(R14); VMOVUPS Y3, 2240(R14)
+#line 140 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 140 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+#line 140 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 2048(R14), Y1; MOVQ 64(SP), BX; MOVQ 72(SP), CX
+#line 140 "kernels.go"
+	VMOVUPS 2112(R14), Y0; MOVQ 80(SP), SI; VMOVUPS 2176(R14), Y4; VMOVUPS 2240(R14), Y3; CMPQ 16(SP), $0; JEQ resume0
+#line 140 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+stop:
+#line 140 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 140 "kernels.go"
+TEXT ·volley_OptionalKernel_FoldAVX2(SB), 0, $2184-24
+#line 140 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 140 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 140 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 140 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 140 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 140 "kernels.go"
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 140 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 140 "kernels.go"
+	MOVQ $0, BX
+#line 140 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 140 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 140 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 140 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 140 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 140 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 140 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_OptionalKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_OptionalKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_OptionalKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_OptionalKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_OptionalKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_OptionalKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_OptionalKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_OptionalKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+GLOBL volley_OptionalKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+
+#line 140 "kernels.go"
+TEXT ·volley_OptionalKernel_AVX512(SB), 0, $2456-24
+#line 140 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+#line 140 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 140 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), R13
+l4:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 140 "kernels.go"
+	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXORD X1, X1, X1; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l5
+#line 144 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 144 "kernels.go"
+	MOVBLZX 24(DI), R9; MOVQ $-1, R8; MOVQ 8(DI), DI; CMPB R9, $0; CMOVQNE R8, DI
+#line 140 "kernels.go"
+	VPBROADCASTQ DI, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0
+l7:
+#line 140 "kernels.go"
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ CX, BX; JLE l6; SUBQ $13, SI; JGE l7; JMP l8
+l6:
+l5:
+#line 140 "kernels.go"
+	MOVQ SI, R8; CMPQ BX, R10; JLT l9
+l10:
+#line 140 "kernels.go"
+	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
+#line 140 "kernels.go"
+	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
+#line 140 "kernels.go"
+	CMPQ R13, R12; JLE l3; SUBQ $131, R8; JGE l4; JMP l15
+l3:
+#line 140 "kernels.go"
+	MOVQ $0, BX
+#line 140 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l7
+l9:
+#line 140 "kernels.go"
+	MOVQ BX, CX; CMPQ CX, R10; JGE l10; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_AVX512Data<>+0(SB), Z4
+#line 144 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 144 "kernels.go"
+	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
+#line 140 "kernels.go"
+	VPBROADCASTQ BX, Z3
+l13:
+#line 140 "kernels.go"
+	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; KSHIFTRQ $8, K1, K2
+#line 140 "kernels.go"
+	VMOVDQU64.Z Z3, K1, Z2; VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ R10, CX; JLE l10
+#line 140 "kernels.go"
+	SUBQ $30, R8; JGE l13
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l15:
+#line 140 "kernels.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 140 "kernels.go"
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+pause:
+#line 140 "kernels.go"
+	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP)
+#line 140 "kernels.go"
+	VMOVUPS Z1, 2048(R14); MOVQ BX, 64(SP); MOVQ CX, 72(SP); VMOVUPS Z0, 2112(R14); MOVQ SI, 80(SP); VMOVUPS Z4, 2176(R14); VMOVUPS Z3, 2240(R14)
+#line 140 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 140 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+#line 140 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 2048(R14), Z1; MOVQ 64(SP), BX; MOVQ 72(SP), CX
+#line 140 "kernels.go"
+	VMOVUPS 2112(R14), Z0; MOVQ 80(SP), SI; VMOVUPS 2176(R14), Z4; VMOVUPS 2240(R14), Z3; CMPQ 16(SP), $0; JEQ resume0
+#line 140 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+stop:
+#line 140 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 140 "kernels.go"
+TEXT ·volley_OptionalKernel_FoldAVX512(SB), 0, $2184-24
+#line 140 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 140 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 140 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 140 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 140 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 140 "kernels.go"
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 140 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 140 "kernels.go"
+	MOVQ $0, BX
+#line 140 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 140 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 140 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 140 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 140 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 140 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 140 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 140 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 140 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_IgnoreKernel_AVX2Data<>+0(SB)/8, $0x101010101010101
+DATA volley_IgnoreKernel_AVX2Data<>+8(SB)/8, $0x100000000
+DATA volley_IgnoreKernel_AVX2Data<>+16(SB)/8, $0x300000002
+DATA volley_IgnoreKernel_AVX2Data<>+24(SB)/8, $0x500000004
+DATA volley_IgnoreKernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_IgnoreKernel_AVX2Data<>+40(SB)/8, $0xc0804000c080400
+DATA volley_IgnoreKernel_AVX2Data<>+48(SB)/8, $0xc0804000c080400
+DATA volley_IgnoreKernel_AVX2Data<>+56(SB)/8, $0xc0804000c080400
+DATA volley_IgnoreKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
+DATA volley_IgnoreKernel_AVX2Data<>+72(SB)/8, $0x400000000
+DATA volley_IgnoreKernel_AVX2Data<>+80(SB)/8, $0x0
+DATA volley_IgnoreKernel_AVX2Data<>+88(SB)/8, $0x0
+DATA volley_IgnoreKernel_AVX2Data<>+96(SB)/8, $0x0
+DATA volley_IgnoreKernel_AVX2Data<>+104(SB)/8, $0x1000100010001
+GLOBL volley_IgnoreKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
+
+#line 150 "kernels.go"
+TEXT ·volley_IgnoreKernel_AVX2(SB), 0, $2704-24
+#line 150 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+#line 150 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 150 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), AX
+l4:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 150 "kernels.go"
+	MOVQ (R11), SI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 150 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 150 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
+#line 150 "kernels.go"
+	VPXOR X1, X1, X1
+l6:
+#line 150 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 150 "kernels.go"
+	MOVQ SI, BX; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l18; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0
+#line 150 "kernels.go"
+	VPSADBW Y0, Y2, Y0
+l20:
+#line 150 "kernels.go"
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ CX, BX; JLE l19; SUBQ $13, SI; JGE l20; JMP l21
+l19:
+l18:
+#line 150 "kernels.go"
+	MOVQ SI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l22
+l23:
+#line 150 "kernels.go"
+	MOVQ R9, DI; CMPQ R10, R9; JLT l6
+l5:
+#line 150 "kernels.go"
+	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
+#line 150 "kernels.go"
+	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ AX, R12; JLE l3; SUBQ $238, R8; JGE l4; JMP l28
+l3:
+#line 150 "kernels.go"
+	MOVQ $0, BX
+#line 150 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 150 "kernels.go"
+	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
+#line 150 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 150 "kernels.go"
+	MOVQ R8, R13; MOVQ DI, CX; MOVQ R12, 40(SP); CMPQ SI, CX; JGE l9; MOVQ $8, DX; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y6
+#line 150 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 150 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ $7, BX; MOVQ 24(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8
+#line 150 "kernels.go"
+	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y4
+#line 150 "kernels.go"
+	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X2
+l11:
+#line 150 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; CMPQ R8, SI; JLS l13
+l14:
+#line 150 "kernels.go"
+	VPSHUFB Y4, Y0, Y0; VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1
+#line 150 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ CX, SI; JLE l10; SUBQ $58, R13; JGE l11; JMP l17
+l10:
+l9:
+#line 150 "kernels.go"
+	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
+l13:
+#line 150 "kernels.go"
+	VMOVMSKPS Y0, BX; MOVQ BX, 32(SP)
+l15:
+#line 150 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JCS l16; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
+l16:
+#line 150 "kernels.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l15; JMP l14
+l17:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l11
+l21:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l20
+l22:
+#line 150 "kernels.go"
+	MOVQ R10, CX; CMPQ SI, CX; JGE l24; MOVQ $8, DI; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y6
+#line 150 "kernels.go"
+	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y4
+#line 150 "kernels.go"
+	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X2
+l26:
+#line 150 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
+#line 150 "kernels.go"
+	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(SI), SI
+#line 150 "kernels.go"
+	CMPQ CX, SI; JLE l25; SUBQ $34, R8; JGE l26; JMP l27
+l25:
+l24:
+#line 150 "kernels.go"
+	MOVQ R10, SI; JMP l23
+l27:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
+l28:
+#line 150 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 150 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+pause:
+#line 150 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP)
+#line 150 "kernels.go"
+	VMOVUPS Y1, 2048(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP); VMOVUPS Y6, 2112(R14); MOVQ R8, 128(SP)
+#line 150 "kernels.go"
+	VMOVUPS X5, 2176(R14); VMOVUPS Y4, 2240(R14); VMOVUPS Y3, 2304(R14); VMOVUPS X2, 2368(R14); MOVQ BX, 136(SP); VMOVUPS Y0, 2432(R14)
+#line 150 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 150 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
+#line 150 "kernels.go"
+	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 2048(R14), Y1; MOVQ 96(SP), DI; MOVQ 104(SP), SI
+#line 150 "kernels.go"
+	MOVQ 112(SP), CX; MOVQ 120(SP), DX; VMOVUPS 2112(R14), Y6; MOVQ 128(SP), R8; VMOVUPS 2176(R14), X5; VMOVUPS 2240(R14), Y4
+#line 150 "kernels.go"
+	VMOVUPS 2304(R14), Y3; VMOVUPS 2368(R14), X2; MOVQ 136(SP), BX; VMOVUPS 2432(R14), Y0; CMPQ 16(SP), $0; JEQ resume0
+#line 150 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 150 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 150 "kernels.go"
+TEXT ·volley_IgnoreKernel_FoldAVX2(SB), 0, $2184-24
+#line 150 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 150 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 150 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 150 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 150 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 150 "kernels.go"
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 150 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 150 "kernels.go"
+	MOVQ $0, BX
+#line 150 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 150 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 150 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 150 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 150 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 150 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 150 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_IgnoreKernel_AVX512Data<>+0(SB)/8, $0x101010101010101
+DATA volley_IgnoreKernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_IgnoreKernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_IgnoreKernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_IgnoreKernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_IgnoreKernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_IgnoreKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_IgnoreKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_IgnoreKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_IgnoreKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
+
+#line 150 "kernels.go"
+TEXT ·volley_IgnoreKernel_AVX512(SB), 0, $2640-24
+#line 150 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+#line 150 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 150 "kernels.go"
+	MOVQ 16(BX), R12; MOVQ 24(BX), AX
+l4:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 150 "kernels.go"
+	MOVQ (R11), SI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 150 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 150 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
+#line 150 "kernels.go"
+	VPXORD X1, X1, X1
+l6:
+#line 150 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 150 "kernels.go"
+	MOVQ SI, BX; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l18; VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0
+#line 150 "kernels.go"
+	VPSADBW Z0, Z2, Z0
+l20:
+#line 150 "kernels.go"
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ CX, BX; JLE l19; SUBQ $13, SI; JGE l20; JMP l21
+l19:
+l18:
+#line 150 "kernels.go"
+	MOVQ SI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l22
+l23:
+#line 150 "kernels.go"
+	MOVQ R9, DI; CMPQ R10, R9; JLT l6
+l5:
+#line 150 "kernels.go"
+	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
+#line 150 "kernels.go"
+	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
+#line 150 "kernels.go"
+	CMPQ AX, R12; JLE l3; SUBQ $226, R8; JGE l4; JMP l28
+l3:
+#line 150 "kernels.go"
+	MOVQ $0, BX
+#line 150 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 150 "kernels.go"
+	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
+#line 150 "kernels.go"
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 150 "kernels.go"
+	MOVQ R8, R13; MOVQ DI, CX; MOVQ R12, 40(SP); CMPQ SI, CX; JGE l9; MOVQ $16, DX; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
+#line 150 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 150 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 32(SP); MOVQ $15, BX; MOVQ 32(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8
+#line 150 "kernels.go"
+	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
+l11:
+#line 150 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; CMPQ R8, SI; JLS l13
+l14:
+#line 150 "kernels.go"
+	VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0; VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(SI), SI
+#line 150 "kernels.go"
+	CMPQ CX, SI; JLE l10; SUBQ $46, R13; JGE l11; JMP l17
+l10:
+l9:
+#line 150 "kernels.go"
+	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
+l13:
+#line 150 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 24(SP)
+l15:
+#line 150 "kernels.go"
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l16; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
+l16:
+#line 150 "kernels.go"
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l15; JMP l14
+l17:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l11
+l21:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l20
+l22:
+#line 150 "kernels.go"
+	MOVQ R10, CX; CMPQ SI, CX; JGE l24; MOVQ $16, DI; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
+#line 150 "kernels.go"
+	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
+l26:
+#line 150 "kernels.go"
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
+#line 150 "kernels.go"
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(SI), SI; CMPQ CX, SI; JLE l25; SUBQ $30, R8; JGE l26
+#line 150 "kernels.go"
+	JMP l27
+l25:
+l24:
+#line 150 "kernels.go"
+	MOVQ R10, SI; JMP l23
+l27:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
+l28:
+#line 150 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 150 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+pause:
+#line 150 "kernels.go"
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP)
+#line 150 "kernels.go"
+	VMOVUPS Z1, 2048(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z5, 2112(R14); MOVQ R8, 128(SP)
+#line 150 "kernels.go"
+	VMOVUPS X4, 2176(R14); VMOVUPS X2, 2240(R14); VMOVUPS Y3, 2304(R14); MOVQ BX, 136(SP); VMOVUPS Z0, 2368(R14)
+#line 150 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 150 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
+#line 150 "kernels.go"
+	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 2048(R14), Z1; MOVQ 96(SP), DI; MOVQ 104(SP), SI
+#line 150 "kernels.go"
+	MOVQ 112(SP), CX; MOVQ 120(SP), DX; VMOVUPS 2112(R14), Z5; MOVQ 128(SP), R8; VMOVUPS 2176(R14), X4; VMOVUPS 2240(R14), X2
+#line 150 "kernels.go"
+	VMOVUPS 2304(R14), Y3; MOVQ 136(SP), BX; VMOVUPS 2368(R14), Z0; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 150 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 150 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 150 "kernels.go"
+TEXT ·volley_IgnoreKernel_FoldAVX512(SB), 0, $2184-24
+#line 150 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
+#line 150 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 150 "kernels.go"
+	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
+l5:
+#line 150 "kernels.go"
+	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
+l8:
+#line 150 "kernels.go"
+	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
+#line 150 "kernels.go"
+	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ R12, SI; JLE l7; SUBQ $17, R11; JGE l8; JMP l9
+l7:
+l6:
+#line 150 "kernels.go"
+	MOVQ R9, R10; CMPQ R12, R10; JLE l4; SUBQ $34, R11; JGE l5; JMP l10
+l4:
+l3:
+#line 150 "kernels.go"
+	MOVQ $0, BX
+#line 150 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l9:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
+l10:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, R8; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 150 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 150 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
+pause:
+#line 150 "kernels.go"
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
+#line 150 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 150 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
+#line 150 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
+#line 150 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1
+stop:
+#line 150 "kernels.go"
+	MOVQ $1, ret+16(FP); RET

@@ -269,3 +269,47 @@ func volley_ChurnKernel_NEON(task *launch.Task, args *volley_ChurnKernel_args) l
 
 //go:noescape
 func volley_ChurnKernel_FoldNEON(task *launch.Task, args *volley_ChurnKernel_args) launch.Status
+
+func volley_OptionalKernel_AVX2(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_FoldAVX2(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_AVX512(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_FoldAVX512(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_OptionalKernel_NEON(task *launch.Task, args *volley_OptionalKernel_args) launch.Status
+
+//go:noescape
+func volley_OptionalKernel_FoldNEON(task *launch.Task, args *volley_OptionalKernel_args) launch.Status
+
+func volley_IgnoreKernel_AVX2(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_FoldAVX2(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_AVX512(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_FoldAVX512(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_IgnoreKernel_NEON(task *launch.Task, args *volley_IgnoreKernel_args) launch.Status
+
+//go:noescape
+func volley_IgnoreKernel_FoldNEON(task *launch.Task, args *volley_IgnoreKernel_args) launch.Status

@@ -6824,3 +6824,430 @@ stop:
 	MOVD R16, ret+16(FP)
 #line 129 "kernels.go"
 	RET
+
+DATA volley_OptionalKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_OptionalKernel_NEONData<>+8(SB)/8, $0x300000002
+GLOBL volley_OptionalKernel_NEONData<>(SB), RODATA|NOPTR, $16
+
+#line 140 "kernels.go"
+TEXT ·volley_OptionalKernel_NEON(SB), 0, $2216-24
+#line 140 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
+#line 140 "kernels.go"
+	MOVD task+0(FP), R0
+#line 140 "kernels.go"
+	MOVD 16(R0), R8; MOVD 24(R0), R9
+l4:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R7
+#line 140 "kernels.go"
+	MOVD 0(R7), R1; MOVD 8(R7), R6; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R3, R0; SUB $31, R6, R2; CMP R2, R1; BGE l5
+#line 144 "kernels.go"
+	MOVD args+8(FP), R3
+#line 144 "kernels.go"
+	MOVBU 24(R3), R5; MOVD $-1, R4; MOVD 8(R3), R3; TST $1, R5; CSEL NE, R4, R3, R3
+#line 140 "kernels.go"
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
+#line 140 "kernels.go"
+	WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
+l7:
+#line 140 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R1, R2; BLE l6; SUB $13, R0, R0; TBZ $63, R0, l7; JMP l8
+l6:
+l5:
+#line 140 "kernels.go"
+	MOVD R0, R3; CMP R6, R1; BLT l9
+l10:
+#line 140 "kernels.go"
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 140 "kernels.go"
+	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R8, R9; BLE l3; SUB $136, R3, R3
+#line 140 "kernels.go"
+	TBZ $63, R3, l4; JMP l15
+l3:
+#line 140 "kernels.go"
+	MOVD $0, R0
+#line 140 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 140 "kernels.go"
+	RET
+l8:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	ADD R17, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l7
+l9:
+#line 140 "kernels.go"
+	CMP R6, R1; BGE l10; MOVD $4, R2; FMOVQ 0(R25), F4
+#line 144 "kernels.go"
+	MOVD args+8(FP), R0
+#line 144 "kernels.go"
+	MOVBU 24(R0), R5; MOVD $-1, R4; MOVD 8(R0), R0; TST $1, R5; CSEL NE, R4, R0, R0
+#line 140 "kernels.go"
+	WORD $0x4e080c03 /* dup v3.2d, x0 */
+l13:
+#line 140 "kernels.go"
+	SUB R1, R6, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+#line 140 "kernels.go"
+	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */
+#line 140 "kernels.go"
+	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
+#line 140 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R1, R6; BLE l10; SUB $36, R3, R3; TBZ $63, R3, l13
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	ADD R17, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l15:
+#line 140 "kernels.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 140 "kernels.go"
+	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
+pause:
+#line 140 "kernels.go"
+	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R7, 56(RSP)
+#line 140 "kernels.go"
+	MOVD R6, 64(RSP); FMOVQ F1, 96(RSP); MOVD R1, 72(RSP); MOVD R2, 80(RSP); FMOVQ F0, 112(RSP); FMOVQ F4, 128(RSP); FMOVQ F3, 144(RSP)
+#line 140 "kernels.go"
+	MOVD task+0(FP), R16
+#line 140 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26
+#line 140 "kernels.go"
+	MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R7; MOVD 64(RSP), R6
+#line 140 "kernels.go"
+	FMOVQ 96(RSP), F1; MOVD 72(RSP), R1; MOVD 80(RSP), R2; FMOVQ 112(RSP), F0; FMOVQ 128(RSP), F4; FMOVQ 144(RSP), F3; CMP $0, R16; BEQ resume0
+#line 140 "kernels.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+stop:
+#line 140 "kernels.go"
+	MOVD $1, R16
+#line 140 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 140 "kernels.go"
+	RET
+
+#line 140 "kernels.go"
+TEXT ·volley_OptionalKernel_FoldNEON(SB), 0, $2136-24
+#line 140 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
+#line 140 "kernels.go"
+	MOVD task+0(FP), R0
+#line 140 "kernels.go"
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
+#line 140 "kernels.go"
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
+#line 140 "kernels.go"
+	SUB R7, R2, R0; LSL $3, R0, R0; MOVD (R5)(R0), R3; LSL $3, R2, R1; MOVD (R5)(R1), R1; ADD R1, R3, R1; MOVD R1, (R5)(R0); ADD R6, R2, R2
+#line 140 "kernels.go"
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 140 "kernels.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 140 "kernels.go"
+	MOVD $0, R0
+#line 140 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 140 "kernels.go"
+	RET
+l9:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 140 "kernels.go"
+	MOVD task+0(FP), R17
+#line 140 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
+pause:
+#line 140 "kernels.go"
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
+#line 140 "kernels.go"
+	MOVD task+0(FP), R16
+#line 140 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
+#line 140 "kernels.go"
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 140 "kernels.go"
+	MOVD $1, R16
+#line 140 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 140 "kernels.go"
+	RET
+
+DATA volley_IgnoreKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_IgnoreKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_IgnoreKernel_NEONData<>+16(SB)/8, $0x200000001
+DATA volley_IgnoreKernel_NEONData<>+24(SB)/8, $0x800000004
+GLOBL volley_IgnoreKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 150 "kernels.go"
+TEXT ·volley_IgnoreKernel_NEON(SB), 0, $2264-24
+#line 150 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R12; MOVD R12, R3
+#line 150 "kernels.go"
+	MOVD task+0(FP), R0
+#line 150 "kernels.go"
+	MOVD 16(R0), R8; MOVD 24(R0), R11
+l4:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R7
+#line 150 "kernels.go"
+	MOVD 0(R7), R2; MOVD 8(R7), R5; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
+#line 150 "kernels.go"
+	MOVD args+8(FP), R0
+#line 150 "kernels.go"
+	MOVD 8(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R5, R4; CMP R0, R1; CSEL LT, R0, R5, R6
+#line 150 "kernels.go"
+	WORD $0x4f00e401 /* movi v1.16b, #0 */
+l6:
+#line 150 "kernels.go"
+	CMP R4, R2; BLT l7
+l8:
+#line 150 "kernels.go"
+	MOVD R2, R1; MOVD R3, R0; SUB $31, R6, R2; CMP R2, R1; BGE l18; WORD $0x4f00e420 /* movi v0.16b, #1 */
+#line 150 "kernels.go"
+	WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
+#line 150 "kernels.go"
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+l20:
+#line 150 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R1, R2; BLE l19; SUB $13, R0, R0; TBZ $63, R0, l20; JMP l21
+l19:
+l18:
+#line 150 "kernels.go"
+	MOVD R0, R3; MOVD R1, R2; CMP R6, R2; BLT l22
+l23:
+#line 150 "kernels.go"
+	MOVD R5, R4; CMP R5, R6; BLT l6
+l5:
+#line 150 "kernels.go"
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 150 "kernels.go"
+	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R8, R11; BLE l3; SUB $256, R3, R3
+#line 150 "kernels.go"
+	TBZ $63, R3, l4; JMP l28
+l3:
+#line 150 "kernels.go"
+	MOVD $0, R0
+#line 150 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 150 "kernels.go"
+	RET
+l1:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R3
+#line 150 "kernels.go"
+	MOVD R1, 136(R3); MOVD R13, 144(R3); MOVD R0, 120(R3); MOVD R15, 128(R3)
+#line 150 "kernels.go"
+	MOVD R2, ret+16(FP)
+#line 150 "kernels.go"
+	RET
+l7:
+#line 150 "kernels.go"
+	MOVD R4, R1; MOVD R8, R15; CMP R1, R2; BGE l9; MOVD $4, R10; FMOVQ 0(R25), F4
+#line 150 "kernels.go"
+	MOVD args+8(FP), R0
+#line 150 "kernels.go"
+	MOVD 8(R0), R13; MOVD $3, R0; CMP $3, R13; CSEL LO, R0, R13, R0; SUB $3, R0, R9; WORD $0x4f00e423 /* movi v3.16b, #1 */
+l11:
+#line 150 "kernels.go"
+	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+#line 150 "kernels.go"
+	CMP R2, R9; BLS l13
+l14:
+#line 150 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+#line 150 "kernels.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
+#line 150 "kernels.go"
+	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R1; BLE l10
+#line 150 "kernels.go"
+	SUB $58, R3, R3; TBZ $63, R3, l11; JMP l17
+l10:
+l9:
+#line 150 "kernels.go"
+	MOVD R4, R2; CMP R5, R4; BEQ l5; JMP l8
+l13:
+#line 150 "kernels.go"
+	FMOVQ 16(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
+#line 150 "kernels.go"
+	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c4e /* umov w14, v2.b[0] */
+l15:
+#line 150 "kernels.go"
+	RBIT R14, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l16; MOVD R0, R1; MOVD $2, R2; JMP l1
+l16:
+#line 150 "kernels.go"
+	SUB $1, R14, R0; AND R0, R14, R0; MOVD R0, R14; CBNZ R0, l15; JMP l14
+l17:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l11
+l21:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l20
+l22:
+#line 150 "kernels.go"
+	MOVD R6, R1; CMP R1, R2; BGE l24; MOVD $4, R4; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
+l26:
+#line 150 "kernels.go"
+	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+#line 150 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+#line 150 "kernels.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
+#line 150 "kernels.go"
+	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R2, R2; CMP R2, R1; BLE l25
+#line 150 "kernels.go"
+	SUB $42, R3, R3; TBZ $63, R3, l26; JMP l27
+l25:
+l24:
+#line 150 "kernels.go"
+	MOVD R6, R2; JMP l23
+l27:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l26
+l28:
+#line 150 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 150 "kernels.go"
+	ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, R3; JMP l4
+pause:
+#line 150 "kernels.go"
+	ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R13, 40(RSP); MOVD R15, 48(RSP); MOVD R8, 56(RSP)
+#line 150 "kernels.go"
+	MOVD R11, 64(RSP); MOVD R7, 72(RSP); MOVD R5, 80(RSP); MOVD R6, 88(RSP); FMOVQ F1, 144(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
+#line 150 "kernels.go"
+	MOVD R1, 112(RSP); MOVD R10, 120(RSP); FMOVQ F4, 160(RSP); MOVD R9, 128(RSP); FMOVQ F3, 176(RSP); FMOVQ F0, 192(RSP)
+#line 150 "kernels.go"
+	MOVD task+0(FP), R16
+#line 150 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
+#line 150 "kernels.go"
+	MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R13; MOVD 48(RSP), R15; MOVD 56(RSP), R8; MOVD 64(RSP), R11
+#line 150 "kernels.go"
+	MOVD 72(RSP), R7; MOVD 80(RSP), R5; MOVD 88(RSP), R6; FMOVQ 144(RSP), F1; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R1
+#line 150 "kernels.go"
+	MOVD 120(RSP), R10; FMOVQ 160(RSP), F4; MOVD 128(RSP), R9; FMOVQ 176(RSP), F3; FMOVQ 192(RSP), F0; CMP $0, R16; BEQ resume0
+#line 150 "kernels.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 150 "kernels.go"
+	MOVD $1, R16
+#line 150 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 150 "kernels.go"
+	RET
+
+#line 150 "kernels.go"
+TEXT ·volley_IgnoreKernel_FoldNEON(SB), 0, $2136-24
+#line 150 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
+#line 150 "kernels.go"
+	MOVD task+0(FP), R0
+#line 150 "kernels.go"
+	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
+l5:
+#line 150 "kernels.go"
+	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
+l8:
+#line 150 "kernels.go"
+	SUB R7, R2, R0; LSL $3, R0, R0; MOVD (R5)(R0), R3; LSL $3, R2, R1; MOVD (R5)(R1), R1; ADD R1, R3, R1; MOVD R1, (R5)(R0); ADD R6, R2, R2
+#line 150 "kernels.go"
+	CMP R2, R8; BLE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
+l7:
+l6:
+#line 150 "kernels.go"
+	MOVD R6, R7; CMP R7, R8; BLE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
+l4:
+l3:
+#line 150 "kernels.go"
+	MOVD $0, R0
+#line 150 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 150 "kernels.go"
+	RET
+l9:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
+l10:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	MOVD 88(R17), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 150 "kernels.go"
+	MOVD task+0(FP), R17
+#line 150 "kernels.go"
+	MOVD 88(R17), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
+pause:
+#line 150 "kernels.go"
+	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
+#line 150 "kernels.go"
+	MOVD task+0(FP), R16
+#line 150 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
+#line 150 "kernels.go"
+	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 150 "kernels.go"
+	MOVD $1, R16
+#line 150 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 150 "kernels.go"
+	RET

@@ -295,3 +295,51 @@ func volley_ChurnKernel_NEON(*launch.Task, *volley_ChurnKernel_args) launch.Stat
 func volley_ChurnKernel_FoldNEON(*launch.Task, *volley_ChurnKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
+
+func volley_OptionalKernel_AVX2(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_FoldAVX2(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_AVX512(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_FoldAVX512(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_OptionalKernel_NEON(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_OptionalKernel_FoldNEON(*launch.Task, *volley_OptionalKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_IgnoreKernel_AVX2(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_FoldAVX2(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_AVX512(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_FoldAVX512(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_IgnoreKernel_NEON(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_IgnoreKernel_FoldNEON(*launch.Task, *volley_IgnoreKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
