@@ -90,7 +90,10 @@ func (a *analysis) classify(buffer int) (way frontend.Way, why string) {
 	if way = frontend.All; irregular != "" {
 		cause = "its index at " + irregular + " follows no pattern that is known before the launch"
 	} else {
-		way = min(a.sample(buffer), a.unguarded().sample(buffer))
+		way = min(a.sample(buffer, false), a.unguarded().sample(buffer, false))
+		if way == frontend.All {
+			way = a.unguarded().sample(buffer, true)
+		}
 	}
 	switch {
 	case line == "":
@@ -146,8 +149,9 @@ func (a *analysis) isIrregular(index footprint.Ref) bool {
 
 // sample cuts some made-up launches, and returns the least way that one of them needs.
 // Scalars that bound loops are small in some, as a radius would be, and the others are as
-// large as the range or larger, as a length or a stride would be.
-func (a *analysis) sample(buffer int) frontend.Way {
+// large as the range or larger, as a length or a stride would be. A shifted range starts at
+// that number too, as one over an image starts at the corner that indexes subtract.
+func (a *analysis) sample(buffer int, shifted bool) frontend.Way {
 	const side = 64
 	s := region.Survey{Kernel: &driver.Kernel{Footprint: a.Footprint, Buffers: make([]driver.Buffer, len(a.ElemSizes))}}
 	s.Numbers.Size = [3]int{1, 1, 1}
@@ -165,6 +169,9 @@ func (a *analysis) sample(buffer int) frontend.Way {
 	way := frontend.All
 	for _, values := range [][2]int64{{side, 2}, {16 * side, 2}, {side, side}} {
 		s.Numbers.Scalars = slices.Repeat(values[:1], len(a.kernel.Scalars))
+		if first := int(values[0]); shifted {
+			s.Numbers.Origin = [3]int{first, first, first}
+		}
 		a.loopBounds(func(scalar int64) { s.Numbers.Scalars[scalar] = values[1] })
 		switch here, next, far := touched(1), touched(2), touched(6); {
 		case len(here) == 0 || len(far) == 0 || here.Meets(far):

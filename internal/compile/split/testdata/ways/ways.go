@@ -65,3 +65,9 @@ func scatter(it volley.Item, sums, out []float32, to []int32) {
 	sums[it.X%8]++
 	out[to[it.X]] = 1
 }
+
+//volley:kernel
+//volley:split dst.Pix=block src.Pix=halo
+func smear(it volley.Item, dst, src *image.RGBA) {
+	dst.Pix[dst.PixOffset(it.X, it.Y)] = src.Pix[src.PixOffset(it.X, it.Y)] + src.Pix[src.PixOffset(it.X, it.Y+1)]
+}
