@@ -125,6 +125,7 @@ func TestFromPySpark(t *testing.T) {
 	c.prints(c.submit("spark-submit", "--files", c.example("pricer").Path, script, c.quotes()), priced)
 }
 
+// The Scala shell can also call saveAsTable, which SQL cannot.
 func TestFromScala(t *testing.T) {
 	c := shared(t)
 	shell := c.submit("spark-shell", "--conf", "spark.sql.catalogImplementation=in-memory")
@@ -132,8 +133,16 @@ func TestFromScala(t *testing.T) {
 spark.read.parquet(%q).createTempView("quotes")
 val options = Map("input" -> "quotes", "binary" -> "pricer", "kernel" -> "worth", "rate" -> "0.02", "volatility" -> "0.3")
 println("total: " + spark.read.format("volley").options(options).load().first().getDouble(0).round)
+for (name <- Seq("precious", "other")) spark.table("quotes").write.saveAsTable(name)
+val worth = spark.read.format("volley").options(options + ("input" -> "precious")).load()
+println(scala.util.Try(worth.write.mode("overwrite").saveAsTable("precious")))
+worth.write.mode("overwrite").saveAsTable("other")
+println("rows: " + spark.table("precious").count() + " and " + spark.table("other").count())
 `, c.example("pricer").Path, c.quotes()))
-	if got, want := c.output(shell), priced[strings.Index(priced, "total"):]; !strings.Contains(got, want) {
-		t.Errorf("the shell printed\n%s\nwant %s", got, want)
+	got := c.output(shell)
+	for _, want := range []string{priced[strings.Index(priced, "total"):], "cannot overwrite a table", "rows: 2000 and 1\n"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the shell printed\n%s\nwant %s", got, want)
+		}
 	}
 }

@@ -66,6 +66,17 @@ final class Relation extends BaseRelation implements PrunedScan, FileRelation {
   }
 
   @Override
+  public boolean equals(Object other) {
+    Overwrite.refuseDrop(session, this, other);
+    return this == other;
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(this);
+  }
+
+  @Override
   public String toString() {
     return "volley " + job.binary() + " " + job.options();
   }
