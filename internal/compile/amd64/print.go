@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/volley-hpc/volley/internal/compile/goasm"
@@ -63,7 +64,20 @@ func (p printer) Data(offset int) string { return fmt.Sprintf("%s+%d(SB)", p.Dat
 
 func (p printer) Instruction(text string) {
 	text, _, _ = strings.Cut(text, annotation)
-	p.Emit(text)
+	p.Emit(avoidIndex4(text))
+}
+
+var gatherByRegister4 = regexp.MustCompile(
+	`(?P<clear>VPXOR X(?P<result>\d+), [^;]*); (?P<op>VPGATHER\w+ [XY])(?P<mask>\d+)(?P<base>, [^;]*\([XY])4(?P<rest>\*[^;]*)`)
+
+// avoidIndex4 has an AVX2 gather's index and mask change places while it runs, if the index is
+// in register 4. QEMU 7 takes that for no index, and would give wrong results without a fault.
+func avoidIndex4(text string) string {
+	if !strings.Contains(text, "VPGATHER") {
+		return text
+	}
+	return gatherByRegister4.ReplaceAllString(text, "VMOVUPS Y4, Y${result}; VMOVUPS Y${mask}, Y4; VMOVUPS Y${result}, Y${mask}; "+
+		"${clear}; ${op}4${base}${mask}${rest}; VMOVUPS Y${mask}, Y4")
 }
 
 func (p printer) Move(to, from machine.Home) {
