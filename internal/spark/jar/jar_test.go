@@ -64,7 +64,7 @@ func pack(files fs.FS) ([]byte, error) {
 		size := uint64(len(contents))
 		// Java reads a stored entry only if its size comes first.
 		w, err := archive.CreateRaw(&zip.FileHeader{
-			Name: name, ReaderVersion: 10, CreatorVersion: 10, ModifiedDate: firstDay, //nolint:staticcheck // CreateRaw ignores Modified
+			Name: name, ReaderVersion: 10, CreatorVersion: 10, ModifiedDate: firstDay, //nolint:staticcheck,nolintlint // CreateRaw ignores Modified; only newer linters object
 			CRC32: crc32.ChecksumIEEE(contents), CompressedSize64: size, UncompressedSize64: size,
 		})
 		if err == nil {
