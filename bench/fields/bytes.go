@@ -1,6 +1,10 @@
 package fields
 
-import "github.com/volley-hpc/volley"
+import (
+	"math/bits"
+
+	"github.com/volley-hpc/volley"
+)
 
 // shard sends each key to one of a number of shards, by SplitMix64's mixer.
 //
@@ -59,4 +63,51 @@ func unpack(it volley.Item, width int, packed, values []uint32) {
 	bit := it.X * width
 	pair := uint64(packed[bit/32]) | uint64(packed[bit/32+1])<<32
 	values[it.X] = uint32(pair>>(bit%32)) & (1<<width - 1)
+}
+
+// murmur is MurmurHash3 of each record of four words.
+//
+//volley:kernel
+func murmur(it volley.Item, records [][4]uint32, hashes []uint32) {
+	var h uint32
+	for _, k := range records[it.X] {
+		h ^= bits.RotateLeft32(k*0xCC9E2D51, 15) * 0x1B873593
+		h = bits.RotateLeft32(h, 13)*5 + 0xE6546B64
+	}
+	h ^= 16
+	h = (h ^ h>>16) * 0x85EBCA6B
+	h = (h ^ h>>13) * 0xC2B2AE35
+	hashes[it.X] = h ^ h>>16
+}
+
+// unhex decodes pairs of hexadecimal digits. What is no digit counts as 0.
+//
+//volley:kernel
+func unhex(it volley.Item, text, out []byte) {
+	out[it.X] = nibble(text[2*it.X])<<4 | nibble(text[2*it.X+1])
+}
+
+func nibble(c byte) byte {
+	switch {
+	case '0' <= c && c <= '9':
+		return c - '0'
+	case 'a' <= c && c <= 'f':
+		return c - 'a' + 10
+	case 'A' <= c && c <= 'F':
+		return c - 'A' + 10
+	}
+	return 0
+}
+
+// bitmap sets a bit for each value of a column that is below a limit.
+//
+//volley:kernel
+func bitmap(it volley.Item, limit float32, values []float32, out []uint8) {
+	var set uint8
+	for bit := range 8 {
+		if values[8*it.X+bit] < limit {
+			set |= 1 << bit
+		}
+	}
+	out[it.X] = set
 }

@@ -1,6 +1,10 @@
 package fields
 
-import "github.com/volley-hpc/volley"
+import (
+	"math"
+
+	"github.com/volley-hpc/volley"
+)
 
 type bond struct {
 	Face, Coupon, Yield float64
@@ -29,4 +33,21 @@ func average(it volley.Item, window int, prices, out []float64) {
 		sum += p
 	}
 	out[it.X] = sum / float64(window)
+}
+
+// asian is the payoff of an Asian call on one random path of a price that starts at 100.
+//
+//volley:kernel reduce=sum
+func asian(it volley.Item, steps int, drift, volatility, strike float32) float64 {
+	state := uint32(it.X)*2654435761 | 1
+	price, total := float32(100), float32(0)
+	for range steps {
+		state ^= state << 13
+		state ^= state >> 17
+		state ^= state << 5
+		shock := float32(state>>8)/(1<<23) - 1
+		price *= float32(math.Exp(float64(drift + volatility*shock)))
+		total += price
+	}
+	return float64(max(total/float32(steps)-strike, 0))
 }

@@ -142,9 +142,9 @@ var volley_shardKernel = launch.Kernel[volley_shardKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 9, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 12, Format: "runtime error: integer divide by zero"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 12, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 13, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 16, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -154,7 +154,7 @@ var volley_shardKernel = launch.Kernel[volley_shardKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 8, Size: 8},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bytes.go:9", "bytes.go:12"},
+			Lines:     []string{"bytes.go:13", "bytes.go:16"},
 			ElemSizes: []int{8, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -165,13 +165,13 @@ var volley_shardKernel = launch.Kernel[volley_shardKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v5;u64 v1,v2,v3,v4;
-#line 9 "go_file_0"
+#line 13 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u64,0)[x];v2=v1+(u64)0x9e3779b97f4a7c15u;
 v3=(v2^(v2>>30))*(u64)0xbf58476d1ce4e5b9u;
 v4=(v3^(v3>>27))*(u64)0x94d049bb133111ebu;
 v5=(u32)a->scalar[0];CHECK(v5!=0,1,0,0,end)CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=remu_u32((u32)(v4^(v4>>31)),v5);END}
 ITEM(fast){BEGIN u64 v1,v2,v3,v4;
-#line 9 "go_file_0"
+#line 13 "go_file_0"
 v1=G(u64,0)[x];v2=v1+(u64)0x9e3779b97f4a7c15u;
 v3=(v2^(v2>>30))*(u64)0xbf58476d1ce4e5b9u;
 v4=(v3^(v3>>27))*(u64)0x94d049bb133111ebu;
@@ -281,7 +281,7 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "fnv",
 		Params:   []string{"offsets", "text", "hashes"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:20: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:24: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "offsets",
@@ -300,11 +300,11 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 20, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 20, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 23, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 24, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -319,7 +319,7 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bytes.go:20", "bytes.go:20", "bytes.go:23"},
+			Lines:     []string{"bytes.go:24", "bytes.go:24", "bytes.go:27"},
 			ElemSizes: []int{4, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -330,20 +330,20 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v10;u32 v1,v4,v7,v9,v11;u64 v2,v3,v5,v6,v8,v12;START(end)
-#line 20 "go_file_0"
+#line 24 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=x+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u32,0)[v3];v5=(u64)(i32)v4;CHECK(v5<=a->cap[1],2,v5,a->cap[1],end)CHECK(v2<=v5,3,v2,v5,end)v6=v5-v2;v7=-2128831035;v8=0;for(;;){if(!((i64)v8<(i64)v6)){v9=v7;break;}v10=G(u8,1)[v2+v8];
 v11=(v7^((u32)v10))*16777619;
-#line 20
+#line 24
 v12=v8+1;POLL(10,end)v7=v11;v8=v12;}
-#line 23
+#line 27
 CHECK(x<a->len[2],4,x,a->len[2],end)G(u32,2)[x]=v9;END}
 ITEM(fast){BEGIN u8 v9;u32 v1,v3,v6,v8,v10;u64 v2,v4,v5,v7,v11;START(end)
-#line 20 "go_file_0"
+#line 24 "go_file_0"
 v1=G(u32,0)[x];v2=(u64)(i32)v1;v3=G(u32,0)[x+1];v4=(u64)(i32)v3;CHECK(v4<=a->cap[1],2,v4,a->cap[1],end)CHECK(v2<=v4,3,v2,v4,end)v5=v4-v2;v6=-2128831035;v7=0;for(;;){if(!((i64)v7<(i64)v5)){v8=v6;break;}v9=G(u8,1)[v2+v7];
 v10=(v6^((u32)v9))*16777619;
-#line 20
+#line 24
 v11=v7+1;POLL(10,end)v6=v10;v7=v11;}
-#line 23
+#line 27
 G(u32,2)[x]=v8;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
@@ -447,7 +447,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "digits",
 		Params:   []string{"text", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:32: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:36: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "text",
@@ -461,9 +461,9 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 39, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 36, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 36, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -476,7 +476,7 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 9, Guard: 1, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 5, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bytes.go:32", "bytes.go:39"},
+			Lines:     []string{"bytes.go:36", "bytes.go:43"},
 			ElemSizes: []int{1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -487,112 +487,112 @@ var volley_digitsKernel = launch.Kernel[volley_digitsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v4;u8 v3,v6,v7,v9,v10,v11,v13,v14;u32 v5,v8,v12,v15;u64 v1,v2;
-#line 32 "go_file_0"
+#line 36 "go_file_0"
 v1=x*8;v2=v1+8;CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)v3=G(u8,0)[v1];
 v4=(v3<48)|((u8)57<v3);
-#line 32
+#line 36
 
 if(v4){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 32
+#line 36
 v6=G(u8,0)[v1+1];
 if((v6<48)|((u8)57<v6)){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 32
+#line 36
 v7=G(u8,0)[v1+2];
 if((v7<48)|((u8)57<v7)){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 37
+#line 41
 v8=(((((u32)((u8)((u32)v3+(u8)-48)))*10)+((u32)((u8)((u32)v6+(u8)-48))))*10)+((u32)((u8)((u32)v7+(u8)-48)));
-#line 32
+#line 36
 v9=G(u8,0)[v1+3];
 if((v9<48)|((u8)57<v9)){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 32
+#line 36
 v10=G(u8,0)[v1+4];
 if((v10<48)|((u8)57<v10)){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 32
+#line 36
 v11=G(u8,0)[v1+5];
 if((v11<48)|((u8)57<v11)){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 37
+#line 41
 v12=((((v8*10)+((u32)((u8)((u32)v9+(u8)-48))))*10)+((u32)((u8)((u32)v10+(u8)-48))))*10;
-#line 32
+#line 36
 v13=G(u8,0)[v1+6];
 if((v13<48)|((u8)57<v13)){
-#line 35
+#line 39
 v5=-1;goto L1;}
-#line 32
+#line 36
 v14=G(u8,0)[v1+7];
 if((v14<48)|((u8)57<v14)){
-#line 35
-v5=-1;goto L1;}
-#line 37
-v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
-#line 32
-v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
 #line 39
+v5=-1;goto L1;}
+#line 41
+v15=(((v12+((u32)((u8)((u32)v11+(u8)-48))))*10)+((u32)((u8)((u32)v13+(u8)-48))))*10;
+#line 36
+v5=v15+((u32)((u8)((u32)v14+(u8)-48)));L1:;
+#line 43
 CHECK(x<a->len[1],2,x,a->len[1],end)G(u32,1)[x]=v5;END}
 ITEM(fast){BEGIN bool v3;u8 v2,v5,v6,v8,v9,v10,v12,v13;u32 v4,v7,v11,v14;u64 v1;
-#line 32 "go_file_0"
+#line 36 "go_file_0"
 v1=x*8;v2=G(u8,0)[v1];
 v3=(v2<48)|((u8)57<v2);
-#line 32
+#line 36
 
 if(v3){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 32
+#line 36
 v5=G(u8,0)[v1+1];
 if((v5<48)|((u8)57<v5)){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 32
+#line 36
 v6=G(u8,0)[v1+2];
 if((v6<48)|((u8)57<v6)){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 37
+#line 41
 v7=(((((u32)((u8)((u32)v2+(u8)-48)))*10)+((u32)((u8)((u32)v5+(u8)-48))))*10)+((u32)((u8)((u32)v6+(u8)-48)));
-#line 32
+#line 36
 v8=G(u8,0)[v1+3];
 if((v8<48)|((u8)57<v8)){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 32
+#line 36
 v9=G(u8,0)[v1+4];
 if((v9<48)|((u8)57<v9)){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 32
+#line 36
 v10=G(u8,0)[v1+5];
 if((v10<48)|((u8)57<v10)){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 37
+#line 41
 v11=((((v7*10)+((u32)((u8)((u32)v8+(u8)-48))))*10)+((u32)((u8)((u32)v9+(u8)-48))))*10;
-#line 32
+#line 36
 v12=G(u8,0)[v1+6];
 if((v12<48)|((u8)57<v12)){
-#line 35
+#line 39
 v4=-1;goto L1;}
-#line 32
+#line 36
 v13=G(u8,0)[v1+7];
 if((v13<48)|((u8)57<v13)){
-#line 35
-v4=-1;goto L1;}
-#line 37
-v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
-#line 32
-v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
 #line 39
+v4=-1;goto L1;}
+#line 41
+v14=(((v11+((u32)((u8)((u32)v10+(u8)-48))))*10)+((u32)((u8)((u32)v12+(u8)-48))))*10;
+#line 36
+v4=v14+((u32)((u8)((u32)v13+(u8)-48)));L1:;
+#line 43
 G(u32,1)[x]=v4;END}
 `,
 			Files:       []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
@@ -710,7 +710,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "base64",
 		Params:   []string{"src", "dst"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:48: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:52: it.X is used for more than indexing its own row",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "src",
@@ -729,17 +729,17 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 48, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 49, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 50, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 51, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
 			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 54, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 55, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2, Unsigned: true},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 56, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -767,7 +767,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 				{Buffer: 2, Kind: footprint.Read, Index: 36, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 41, Stride: 1, Size: 1, ToCap: true},
 			},
-			Lines:     []string{"bytes.go:48", "bytes.go:49", "bytes.go:49", "bytes.go:50", "bytes.go:51", "bytes.go:52"},
+			Lines:     []string{"bytes.go:52", "bytes.go:53", "bytes.go:53", "bytes.go:54", "bytes.go:55", "bytes.go:56"},
 			ElemSizes: []int{1, 1, 1},
 		},
 		Declarations: []launch.Declaration{
@@ -778,7 +778,7 @@ var volley_base64Kernel = launch.Kernel[volley_base64Kernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v3,v5,v7,v9,v10,v12,v14;u32 v8;u64 v1,v2,v4,v6,v11,v13,v15;
-#line 47 "go_file_0"
+#line 51 "go_file_0"
 v1=x*3;v2=x*4;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=v1+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u8,0)[v4];v6=v1+2;CHECK(v6<a->len[0],2,v6,a->len[0],end)v7=G(u8,0)[v6];v8=((((u32)v3)*65536)|(((u32)v5)*256))|((u32)v7);
 v9=G(u8,2)[(u64)(v8>>18)];CHECK(v2<a->len[1],4,v2,a->len[1],end)G(u8,1)[v2]=v9;
@@ -786,7 +786,7 @@ v10=G(u8,2)[(u64)(OPAQUE(u32,(v8>>12)&63))];v11=v2+1;CHECK(v11<a->len[1],6,v11,a
 v12=G(u8,2)[(u64)(OPAQUE(u32,(v8>>6)&63))];v13=v2+2;CHECK(v13<a->len[1],8,v13,a->len[1],end)G(u8,1)[v13]=v12;
 v14=G(u8,2)[(u64)(OPAQUE(u32,v8&63))];v15=v2+3;CHECK(v15<a->len[1],10,v15,a->len[1],end)G(u8,1)[v15]=v14;END}
 ITEM(fast){BEGIN u8 v3,v4,v5,v7,v8,v9,v10;u32 v6;u64 v1,v2;
-#line 47 "go_file_0"
+#line 51 "go_file_0"
 v1=x*3;v2=x*4;
 v3=G(u8,0)[v1];v4=G(u8,0)[v1+1];v5=G(u8,0)[v1+2];v6=((((u32)v3)*65536)|(((u32)v4)*256))|((u32)v5);
 v7=G(u8,2)[(u64)(v6>>18)];G(u8,1)[v2]=v7;
@@ -896,7 +896,7 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "unpack",
 		Params:   []string{"width", "packed", "values"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:59: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:63: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".width int"},
 		},
@@ -913,11 +913,11 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 61, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 61, Format: "runtime error: negative shift amount"},
-			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 64, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 65, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 65, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 65, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -929,7 +929,7 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 				{Buffer: 1, Kind: footprint.Write, Index: 4, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"bytes.go:60", "bytes.go:61"},
+			Lines:     []string{"bytes.go:64", "bytes.go:65"},
 			ElemSizes: []int{4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -940,12 +940,12 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v3,v5,v7;u64 v1,v2,v4,v6;
-#line 59 "go_file_0"
+#line 63 "go_file_0"
 v1=x*a->scalar[0];
 v2=(u64)((i64)v1/32);CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v2+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u32,0)[v4];
 v6=(u64)((i64)v1%32);CHECK(0<=(i64)v6,2,0,0,end)CHECK(0<=(i64)a->scalar[0],3,0,0,end)v7=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v6)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);CHECK(x<a->len[1],4,x,a->len[1],end)G(u32,1)[x]=v7;END}
 ITEM(fast){BEGIN u32 v3,v5,v6;u64 v1,v2,v4;
-#line 60 "go_file_0"
+#line 64 "go_file_0"
 v1=(u64)(i32)(OPAQUE(u32,((u32)(x*a->scalar[0]))&2147483647));v2=v1/32;CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v2+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u32,0)[v4];
 v6=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v1%32)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);G(u32,1)[x]=v6;END}
 `,
@@ -956,6 +956,493 @@ v6=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v1%32)))&((shl_u32(1,
 			Interior:   "first:0 const:0 max:0,1 const:1 scalar:0 lt:4,1 sub:3,5 const:2147483648 const:1073741824 add:4,8 ltu:7,9 sub:3,10 and:6,11 mul:4,2 lt:13,1 sub:3,14 and:12,15 end:0 len:1 min:18,8 min:17,19 const:-1 add:20,21 mul:4,22 lt:23,1 sub:3,24 and:16,25 sub:1,4 mul:27,2 const:2147483647 add:28,29 lt:30,1 sub:3,31 and:26,32 mul:27,22 add:34,29 lt:35,1 sub:3,36 and:33,37 select:38,20,2 const:26 results:2,39,40",
 			Cost:       29,
 			FastFaults: true,
+		},
+	},
+}
+
+// murmurKernel launches the kernel murmur.
+var murmurKernel murmurLauncher
+
+// murmurLauncher is the type of murmurKernel.
+type murmurLauncher struct{}
+
+// Run runs murmur for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (murmurLauncher) Run(ctx context.Context, r volley.Range, records [][4]uint32, hashes []uint32) error {
+	kernel := &volley_murmurKernel
+	var args volley_murmurKernel_args
+	args.records = records
+	args.hashes = hashes
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs murmur for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (murmurLauncher) Call(n int, records [][4]uint32, hashes []uint32) {
+	kernel := &volley_murmurKernel
+	var args volley_murmurKernel_args
+	args.records = records
+	args.hashes = hashes
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 16).Apart(launch.Length(unsafe.Pointer(&args), 24, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_murmurKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_murmurKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_murmurKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		murmur(volley.Item{}, args.records, args.hashes)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (murmurLauncher) Enqueue(q *volley.Queue, r volley.Range, records *volley.Array[[4]uint32], hashes *volley.Array[uint32]) volley.Event {
+	var args volley_murmurKernel_args
+	args.records = launch.Slice(records)
+	args.hashes = launch.Slice(hashes)
+	return volley_murmurKernel.Enqueue(q, &r, &args)
+}
+
+type volley_murmurKernel_args struct {
+	records [][4]uint32
+	hashes  []uint32
+}
+
+var volley_murmurKernel = launch.Kernel[volley_murmurKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_murmurKernel_args) launch.None {
+		murmur(it, args.records, args.hashes)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_murmurKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_murmurKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2302},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_murmurKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 980},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_murmurKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3996},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "murmur",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "murmur",
+		Params:   []string{"records", "hashes"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "records",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".records [][4]uint32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "hashes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".hashes []uint32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 73, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 16, Size: 16},
+				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"bytes.go:73", "bytes.go:80"},
+			ElemSizes: []int{16, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "murmur", File: "bytes.go", Length: 439, Hash: 0xb3b888baffad4617},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;u64 v1;
+#line 73 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=G(u32,0)[v1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1+2];v5=G(u32,0)[v1+3];
+#line 210 "go_file_1"
+v6=(v2*380141568)|((v2*(u32)-862048943)>>17);
+#line 74 "go_file_0"
+v7=((((v6*(u32)-424517632)|((v6*461845907)>>19))*5)-430675100)^(((v3*380141568)|((v3*(u32)-862048943)>>17))*461845907);v8=((((v7*8192)|(v7>>19))*5)-430675100)^(((v4*380141568)|((v4*(u32)-862048943)>>17))*461845907);v9=((((v8*8192)|(v8>>19))*5)-430675100)^(((v5*380141568)|((v5*(u32)-862048943)>>17))*461845907);
+#line 77
+v10=((((v9*8192)|(v9>>19))*5)-430675100)^16;
+v11=(v10^(v10>>16))*(u32)-2048144789;
+v12=(v11^(v11>>13))*(u32)-1028477387;
+CHECK(x<a->len[1],1,x,a->len[1],end)G(u32,1)[x]=v12^(v12>>16);END}
+ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12;u64 v1;
+#line 73 "go_file_0"
+v1=x*4;v2=G(u32,0)[v1];v3=G(u32,0)[v1+1];v4=G(u32,0)[v1+2];v5=G(u32,0)[v1+3];
+#line 210 "go_file_1"
+v6=(v2*380141568)|((v2*(u32)-862048943)>>17);
+#line 74 "go_file_0"
+v7=((((v6*(u32)-424517632)|((v6*461845907)>>19))*5)-430675100)^(((v3*380141568)|((v3*(u32)-862048943)>>17))*461845907);v8=((((v7*8192)|(v7>>19))*5)-430675100)^(((v4*380141568)|((v4*(u32)-862048943)>>17))*461845907);v9=((((v8*8192)|(v8>>19))*5)-430675100)^(((v5*380141568)|((v5*(u32)-862048943)>>17))*461845907);
+#line 77
+v10=((((v9*8192)|(v9>>19))*5)-430675100)^16;
+v11=(v10^(v10>>16))*(u32)-2048144789;
+v12=(v11^(v11>>13))*(u32)-1028477387;
+G(u32,1)[x]=v12^(v12>>16);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go", "math/bits/bits.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:62 results:2,7,8",
+			Cost:     66,
+		},
+	},
+}
+
+// unhexKernel launches the kernel unhex.
+var unhexKernel unhexLauncher
+
+// unhexLauncher is the type of unhexKernel.
+type unhexLauncher struct{}
+
+// Run runs unhex for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (unhexLauncher) Run(ctx context.Context, r volley.Range, text []byte, out []byte) error {
+	kernel := &volley_unhexKernel
+	var args volley_unhexKernel_args
+	args.text = text
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs unhex for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (unhexLauncher) Call(n int, text []byte, out []byte) {
+	kernel := &volley_unhexKernel
+	var args volley_unhexKernel_args
+	args.text = text
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 1).Apart(launch.Length(unsafe.Pointer(&args), 24, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_unhexKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_unhexKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_unhexKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		unhex(volley.Item{}, args.text, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (unhexLauncher) Enqueue(q *volley.Queue, r volley.Range, text *volley.Array[byte], out *volley.Array[byte]) volley.Event {
+	var args volley_unhexKernel_args
+	args.text = launch.Slice(text)
+	args.out = launch.Slice(out)
+	return volley_unhexKernel.Enqueue(q, &r, &args)
+}
+
+type volley_unhexKernel_args struct {
+	text []byte
+	out  []byte
+}
+
+var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_unhexKernel_args) launch.None {
+		unhex(it, args.text, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_unhexKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_unhexKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 456},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_unhexKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 178},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_unhexKernel_NEON,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 501},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "unhex",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "unhex",
+		Params:   []string{"text", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:87: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "text",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".text []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".out []uint8"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 2}, 5: {Op: footprint.Choice, Imm: 1},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"bytes.go:87", "bytes.go:87"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "nibble", File: "bytes.go", Length: 197, Hash: 0x295e2184e8820edb},
+			{Name: "unhex", File: "bytes.go", Length: 194, Hash: 0x9be6bfd527b6846e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v3,v4,v5,v9,v10,v11;u8 v2,v6,v8,v12;u64 v1,v7;
+#line 87 "go_file_0"
+v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];
+#line 92
+v3=((u8)48<=v2)&(v2<=57);
+v4=!v3;
+v5=((u8)97<=v2)&(v2<=102);
+#line 99
+v6=(u8)(v3?((u8)((u32)v2+(u8)-48)):((u8)((v4&v5)?((u8)((u32)v2+(u8)-87)):((u8)(((v4&(!v5))&(((u8)65<=v2)&(v2<=70)))?((u8)((u32)v2+(u8)-55)):(u8)0)))));
+#line 87
+v7=v1+1;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(u8,0)[v7];
+#line 92
+v9=((u8)48<=v8)&(v8<=57);
+v10=!v9;
+v11=((u8)97<=v8)&(v8<=102);
+#line 99
+v12=(u8)(v9?((u8)((u32)v8+(u8)-48)):((u8)((v10&v11)?((u8)((u32)v8+(u8)-87)):((u8)(((v10&(!v11))&(((u8)65<=v8)&(v8<=70)))?((u8)((u32)v8+(u8)-55)):(u8)0)))));
+#line 87
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=(u8)((u32)v12|((u8)((u32)v6*16)));END}
+ITEM(fast){BEGIN bool v3,v4,v5,v8,v9,v10;u8 v2,v6,v7,v11;u64 v1;
+#line 87 "go_file_0"
+v1=x*2;v2=G(u8,0)[v1];
+#line 92
+v3=((u8)48<=v2)&(v2<=57);
+v4=!v3;
+v5=((u8)97<=v2)&(v2<=102);
+#line 99
+v6=(u8)(v3?((u8)((u32)v2+(u8)-48)):((u8)((v4&v5)?((u8)((u32)v2+(u8)-87)):((u8)(((v4&(!v5))&(((u8)65<=v2)&(v2<=70)))?((u8)((u32)v2+(u8)-55)):(u8)0)))));
+#line 87
+v7=G(u8,0)[v1+1];
+#line 92
+v8=((u8)48<=v7)&(v7<=57);
+v9=!v8;
+v10=((u8)97<=v7)&(v7<=102);
+#line 99
+v11=(u8)(v8?((u8)((u32)v7+(u8)-48)):((u8)((v9&v10)?((u8)((u32)v7+(u8)-87)):((u8)(((v9&(!v10))&(((u8)65<=v7)&(v7<=70)))?((u8)((u32)v7+(u8)-55)):(u8)0)))));
+#line 87
+G(u8,1)[x]=(u8)((u32)v11|((u8)((u32)v6*16)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
+			Buffers:  2,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-2 add:4,5 const:1 shr:6,7 add:8,7 len:1 min:9,10 min:3,11 const:48 results:2,12,13",
+			Cost:     54,
+		},
+	},
+}
+
+// bitmapKernel launches the kernel bitmap.
+var bitmapKernel bitmapLauncher
+
+// bitmapLauncher is the type of bitmapKernel.
+type bitmapLauncher struct{}
+
+// Run runs bitmap for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (bitmapLauncher) Run(ctx context.Context, r volley.Range, limit float32, values []float32, out []uint8) error {
+	kernel := &volley_bitmapKernel
+	var args volley_bitmapKernel_args
+	args.limit = limit
+	args.values = values
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs bitmap for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (bitmapLauncher) Call(n int, limit float32, values []float32, out []uint8) {
+	kernel := &volley_bitmapKernel
+	var args volley_bitmapKernel_args
+	args.limit = limit
+	args.values = values
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_bitmapKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_bitmapKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_bitmapKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		bitmap(volley.Item{}, args.limit, args.values, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (bitmapLauncher) Enqueue(q *volley.Queue, r volley.Range, limit float32, values *volley.Array[float32], out *volley.Array[uint8]) volley.Event {
+	var args volley_bitmapKernel_args
+	args.limit = limit
+	args.values = launch.Slice(values)
+	args.out = launch.Slice(out)
+	return volley_bitmapKernel.Enqueue(q, &r, &args)
+}
+
+type volley_bitmapKernel_args struct {
+	limit  float32
+	values []float32
+	out    []uint8
+}
+
+var volley_bitmapKernel = launch.Kernel[volley_bitmapKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_bitmapKernel_args) launch.None {
+		bitmap(it, args.limit, args.values, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_bitmapKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_bitmapKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2735},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_bitmapKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 832},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_bitmapKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2790},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "bitmap",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "bitmap",
+		Params:   []string{"limit", "values", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/bytes.go:108: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".limit float32"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "values",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".values []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []uint8"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 108, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 109, Format: "runtime error: negative shift amount"},
+			{File: "github.com/volley-hpc/volley/bench/fields/bytes.go", Line: 112, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item}, 4: {Op: footprint.Const, Imm: 8}, 5: {Op: footprint.Choice, Imm: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 3, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"bytes.go:108", "bytes.go:112"},
+			ElemSizes: []int{4, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "bitmap", File: "bytes.go", Length: 257, Hash: 0xf35d2c375a2de816},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v6,v9,v12,v15,v18,v21;u64 v1,v4,v7,v10,v13,v16,v19,v22;f32 v2,v5,v8,v11,v14,v17,v20,v23;
+#line 108 "go_file_0"
+v1=x*8;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];v3=(u8)((v2<to_f32(a->scalar[0]))?(u8)1:(u8)0);v4=v1+1;CHECK(v4<a->len[0],0,v4,a->len[0],end)v5=G(f32,0)[v4];v6=(u8)((v5<to_f32(a->scalar[0]))?((u8)((u32)v3|2)):v3);v7=v1+2;CHECK(v7<a->len[0],0,v7,a->len[0],end)v8=G(f32,0)[v7];v9=(u8)((v8<to_f32(a->scalar[0]))?((u8)((u32)v6|4)):v6);v10=v1+3;CHECK(v10<a->len[0],0,v10,a->len[0],end)v11=G(f32,0)[v10];v12=(u8)((v11<to_f32(a->scalar[0]))?((u8)((u32)v9|8)):v9);v13=v1+4;CHECK(v13<a->len[0],0,v13,a->len[0],end)v14=G(f32,0)[v13];v15=(u8)((v14<to_f32(a->scalar[0]))?((u8)((u32)v12|16)):v12);v16=v1+5;CHECK(v16<a->len[0],0,v16,a->len[0],end)v17=G(f32,0)[v16];v18=(u8)((v17<to_f32(a->scalar[0]))?((u8)((u32)v15|32)):v15);v19=v1+6;CHECK(v19<a->len[0],0,v19,a->len[0],end)v20=G(f32,0)[v19];v21=(u8)((v20<to_f32(a->scalar[0]))?((u8)((u32)v18|64)):v18);v22=v1+7;CHECK(v22<a->len[0],0,v22,a->len[0],end)v23=G(f32,0)[v22];
+#line 112
+CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=(u8)((v23<to_f32(a->scalar[0]))?((u8)((u32)v21|(u8)-128)):v21);END}
+ITEM(fast){BEGIN u8 v3,v5,v7,v9,v11,v13,v15;u64 v1;f32 v2,v4,v6,v8,v10,v12,v14,v16;
+#line 108 "go_file_0"
+v1=x*8;v2=G(f32,0)[v1];v3=(u8)((v2<to_f32(a->scalar[0]))?(u8)1:(u8)0);v4=G(f32,0)[v1+1];v5=(u8)((v4<to_f32(a->scalar[0]))?((u8)((u32)v3|2)):v3);v6=G(f32,0)[v1+2];v7=(u8)((v6<to_f32(a->scalar[0]))?((u8)((u32)v5|4)):v5);v8=G(f32,0)[v1+3];v9=(u8)((v8<to_f32(a->scalar[0]))?((u8)((u32)v7|8)):v7);v10=G(f32,0)[v1+4];v11=(u8)((v10<to_f32(a->scalar[0]))?((u8)((u32)v9|16)):v9);v12=G(f32,0)[v1+5];v13=(u8)((v12<to_f32(a->scalar[0]))?((u8)((u32)v11|32)):v11);v14=G(f32,0)[v1+6];v15=(u8)((v14<to_f32(a->scalar[0]))?((u8)((u32)v13|64)):v13);v16=G(f32,0)[v1+7];
+#line 112
+G(u8,1)[x]=(u8)((v16<to_f32(a->scalar[0]))?((u8)((u32)v15|(u8)-128)):v15);END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-8 add:4,5 const:3 shr:6,7 const:1 add:8,9 len:1 min:10,11 min:3,12 const:41 results:2,13,14",
+			Cost:     59,
 		},
 	},
 }
@@ -1063,8 +1550,8 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 14, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 20, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 24, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1074,7 +1561,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 32, Size: 32},
 				{Buffer: 1, Kind: footprint.Write, Index: 1, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"finance.go:14", "finance.go:20"},
+			Lines:     []string{"finance.go:18", "finance.go:24"},
 			ElemSizes: []int{32, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1086,32 +1573,32 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v5,v10,v15;f64 v2,v3,v4,v6,v7,v8,v9,v11,v12,v13,v14;START(end)
-#line 14 "go_file_0"
+#line 18 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*4;v2=to_f64(G(u64,0)[v1]);v3=to_f64(G(u64,0)[v1+1]);v4=to_f64(G(u64,0)[v1+2]);v5=G(u64,0)[v1+3];
 v6=1.0/(v4+1.0);
-#line 18
+#line 22
 v7=v2*v3;
-#line 16
+#line 20
 v8=0.0;v9=1.0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v8;v12=v9;break;}
 v13=v6*v9;
 v14=fma_f64(v7,v13,v8);
-#line 16
-v15=v10+1;POLL(7,end)v8=v14;v9=v13;v10=v15;}
 #line 20
+v15=v10+1;POLL(7,end)v8=v14;v9=v13;v10=v15;}
+#line 24
 CHECK(x<a->len[1],1,x,a->len[1],end)G(f64,1)[x]=fma_f64(v2,v12,v11);END}
 ITEM(fast){BEGIN u64 v1,v5,v10,v15;f64 v2,v3,v4,v6,v7,v8,v9,v11,v12,v13,v14;START(end)
-#line 14 "go_file_0"
+#line 18 "go_file_0"
 v1=x*4;v2=to_f64(G(u64,0)[v1]);v3=to_f64(G(u64,0)[v1+1]);v4=to_f64(G(u64,0)[v1+2]);v5=G(u64,0)[v1+3];
 v6=1.0/(v4+1.0);
-#line 18
+#line 22
 v7=v2*v3;
-#line 16
+#line 20
 v8=0.0;v9=1.0;v10=0;for(;;){if(!((i64)v10<(i64)v5)){v11=v8;v12=v9;break;}
 v13=v6*v9;
 v14=fma_f64(v7,v13,v8);
-#line 16
-v15=v10+1;POLL(7,end)v8=v14;v9=v13;v10=v15;}
 #line 20
+v15=v10+1;POLL(7,end)v8=v14;v9=v13;v10=v15;}
+#line 24
 G(f64,1)[x]=fma_f64(v2,v12,v11);END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
@@ -1219,7 +1706,7 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 		Dir:      launch.Here(),
 		Launcher: "average",
 		Params:   []string{"window", "prices", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:28: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:32: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".window int"},
 		},
@@ -1236,9 +1723,9 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 28, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 28, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 31, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 32, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 32, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/finance.go", Line: 35, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -1250,7 +1737,7 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 				{Buffer: 0, Kind: footprint.Read, Index: 8, Guard: 1, Stride: 8, Size: 8, ToCap: true},
 				{Buffer: 1, Kind: footprint.Write, Index: 6, Stride: 8, Size: 8, Certain: true},
 			},
-			Lines:     []string{"finance.go:28", "finance.go:31"},
+			Lines:     []string{"finance.go:32", "finance.go:35"},
 			ElemSizes: []int{8, 8},
 		},
 		Declarations: []launch.Declaration{
@@ -1261,20 +1748,20 @@ var volley_averageKernel = launch.Kernel[volley_averageKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v3,v7;f64 v2,v4,v5,v6;START(end)
-#line 28 "go_file_0"
+#line 32 "go_file_0"
 v1=x+a->scalar[0];CHECK(v1<=a->cap[0],0,v1,a->cap[0],end)CHECK(x<=v1,1,x,v1,end)v2=0.0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f64,0)[x+v3];
 v6=v2+v5;
-#line 28
+#line 32
 v7=v3+1;POLL(8,end)v2=v6;v3=v7;}
-#line 31
+#line 35
 CHECK(x<a->len[1],2,x,a->len[1],end)G(f64,1)[x]=v4/((f64)(i64)a->scalar[0]);END}
 ITEM(fast){BEGIN u64 v2,v6;f64 v1,v3,v4,v5;
-#line 28 "go_file_0"
+#line 32 "go_file_0"
 v1=0.0;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}v4=G(f64,0)[v2+x];
 v5=v1+v4;
-#line 28
+#line 32
 v6=v2+1;v1=v5;v2=v6;}
-#line 31
+#line 35
 G(f64,1)[x]=v3/((f64)(i64)a->scalar[0]);END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
@@ -1285,6 +1772,176 @@ G(f64,1)[x]=v3/((f64)(i64)a->scalar[0]);END}
 			Interior: "first:0 const:0 scalar:0 min:2,1 sub:1,3 const:-576460752303423488 max:4,5 max:0,6 const:1 const:1152921504606846976 const:576460752303423488 add:2,10 ltu:9,11 sub:8,12 lt:2,1 sub:8,14 and:13,15 end:0 sub:1,2 cap:0 add:18,19 len:1 const:-1 add:21,22 min:20,23 add:24,8 min:17,25 select:16,26,7 const:5 const:9223372036854775807 add:2,8 add:1,1 sub:30,31 max:32,1 div:33,8 add:34,8 min:29,35 const:8 mul:36,37 add:28,38 results:7,27,39",
 			Cost:     140,
 			Polls:    true,
+		},
+	},
+}
+
+// asianKernel launches the kernel asian.
+var asianKernel asianLauncher
+
+// asianLauncher is the type of asianKernel.
+type asianLauncher struct{}
+
+// Run runs asian for each item of r, and returns the total.
+// Whatever would panic in Go gives a *volley.Fault.
+func (asianLauncher) Run(ctx context.Context, r volley.Range, steps int, drift float32, volatility float32, strike float32) (float64, error) {
+	kernel := &volley_asianKernel
+	var args volley_asianKernel_args
+	args.steps = steps
+	args.drift = drift
+	args.volatility = volatility
+	args.strike = strike
+	return kernel.Run(ctx, &r, &args)
+}
+
+// Call runs asian for X from 0 to n-1 on this goroutine, and returns the total.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (asianLauncher) Call(n int, steps int, drift float32, volatility float32, strike float32) float64 {
+	kernel := &volley_asianKernel
+	var args volley_asianKernel_args
+	args.steps = steps
+	args.drift = drift
+	args.volatility = volatility
+	args.strike = strike
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var total float64
+		task.Totals = unsafe.Pointer(&total)
+		task.Block = launch.BlockSize(n, 16)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_asianKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_asianKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_asianKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return total
+	}
+	if launch.Never() {
+		asian(volley.Item{}, args.steps, args.drift, args.volatility, args.strike)
+	}
+	return kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (asianLauncher) Enqueue(q *volley.Queue, r volley.Range, steps int, drift float32, volatility float32, strike float32) volley.Future[float64] {
+	var args volley_asianKernel_args
+	args.steps = steps
+	args.drift = drift
+	args.volatility = volatility
+	args.strike = strike
+	return volley_asianKernel.EnqueueTotal(q, &r, &args)
+}
+
+type volley_asianKernel_args struct {
+	steps      int
+	drift      float32
+	volatility float32
+	strike     float32
+}
+
+var volley_asianKernel = launch.Kernel[volley_asianKernel_args, float64]{
+	Body: launch.Sum(func(it volley.Item, args *volley_asianKernel_args) float64 {
+		return asian(it, args.steps, args.drift, args.volatility, args.strike)
+	}, launch.Add[float64]),
+	Entries: []launch.Entry[volley_asianKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_asianKernel_AVX2,
+			Fold:   volley_asianKernel_FoldAVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 18741, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_asianKernel_AVX512,
+			Fold:   volley_asianKernel_FoldAVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 7695, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_asianKernel_NEON,
+			Fold:   volley_asianKernel_FoldNEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 35182, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "asian",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "asian",
+		Params:   []string{"steps", "drift", "volatility", "strike"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/finance.go:42: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".steps int"},
+			{Path: []int{1}, Offset: 8, Shape: ".drift float32"},
+			{Path: []int{2}, Offset: 12, Shape: ".volatility float32"},
+			{Path: []int{3}, Offset: 16, Shape: ".strike float32"},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown},
+			},
+			Accesses:  []footprint.Access{},
+			Lines:     []string(nil),
+			ElemSizes: []int(nil),
+		},
+		Result: "float64", Lanes: 16,
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "asian", File: "finance.go", Length: 554, Hash: 0x2d9c47911307e493},
+		},
+		Text: &launch.Text{
+			Source: `#define FIELDS(X) X(f0,f64,0,0.0,f64)
+TOTAL
+ITEM(general){BEGIN u32 v1,v6,v7,v8,v21;u64 v4,v26;f32 v2,v3,v5,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v22,v23,v24,v25;START(end)
+#line 44 "go_file_0"
+v1=(((u32)x)*(u32)-1640531535)|1;v2=100.0f;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=v1^(v1*8192);
+v7=v6^(v6>>17);
+v8=v7^(v7*32);
+#line 49
+v9=fma_f32(to_f32(a->scalar[2]),(((f32)(i32)(v8>>8))*1.1920929e-07f)-1.0f,to_f32(a->scalar[1]));v10=fma_f32(v9,1.442695f,1.2582912e+07f);v11=v10-1.2582912e+07f;v12=fma_f32(v11,1.9046542e-09f,fma_f32(v11,(-0.6931472f),v9));v13=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v12,0.008366556f),v12,0.041667506f),v12,0.16666543f),v12,0.49999997f),v12,1.0f),v12,1.0f);v14=to_f32((bits_f32(v13))+((bits_f32(v10))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v9))&2147483647))){v15=min_f32(max_f32(v9,(-105.0f)),105.0f);v16=fma_f32(v15,1.442695f,1.2582912e+07f);v17=v16-1.2582912e+07f;v18=fma_f32(v17,1.9046542e-09f,fma_f32(v17,(-0.6931472f),v15));v19=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v18,0.008366556f),v18,0.041667506f),v18,0.16666543f),v18,0.49999997f),v18,1.0f),v18,1.0f);v20=fma_f32(v17,0.5f,1.2582912e+07f);v21=((bits_f32(v16+(-(v20-1.2582912e+07f))))*8388608)+1065353216;v22=(to_f32(v21))*(v19*(to_f32(((bits_f32(v20))*8388608)+1065353216)));v23=v22;}else{v23=v14;}v24=v2*v23;
+v25=v3+v24;
+#line 44
+v26=v4+1;POLL(64,end)v1=v8;v2=v24;v3=v25;v4=v26;}
+#line 41
+t->f0=(f64)(max_f32((v5/((f32)(i64)a->scalar[0]))-to_f32(a->scalar[3]),0.0f));END}
+ITEM(fast){BEGIN u32 v1,v6,v7,v8,v21;u64 v4,v26;f32 v2,v3,v5,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v22,v23,v24,v25;
+#line 44 "go_file_0"
+v1=(((u32)x)*(u32)-1640531535)|1;v2=100.0f;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}
+v6=v1^(v1*8192);
+v7=v6^(v6>>17);
+v8=v7^(v7*32);
+#line 49
+v9=fma_f32(to_f32(a->scalar[2]),(((f32)(i32)(v8>>8))*1.1920929e-07f)-1.0f,to_f32(a->scalar[1]));v10=fma_f32(v9,1.442695f,1.2582912e+07f);v11=v10-1.2582912e+07f;v12=fma_f32(v11,1.9046542e-09f,fma_f32(v11,(-0.6931472f),v9));v13=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v12,0.008366556f),v12,0.041667506f),v12,0.16666543f),v12,0.49999997f),v12,1.0f),v12,1.0f);v14=to_f32((bits_f32(v13))+((bits_f32(v10))*8388608));if(RARELY(1118568448<(i32)((bits_f32(v9))&2147483647))){v15=min_f32(max_f32(v9,(-105.0f)),105.0f);v16=fma_f32(v15,1.442695f,1.2582912e+07f);v17=v16-1.2582912e+07f;v18=fma_f32(v17,1.9046542e-09f,fma_f32(v17,(-0.6931472f),v15));v19=fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(fma_f32(0.0013864287f,v18,0.008366556f),v18,0.041667506f),v18,0.16666543f),v18,0.49999997f),v18,1.0f),v18,1.0f);v20=fma_f32(v17,0.5f,1.2582912e+07f);v21=((bits_f32(v16+(-(v20-1.2582912e+07f))))*8388608)+1065353216;v22=(to_f32(v21))*(v19*(to_f32(((bits_f32(v20))*8388608)+1065353216)));v23=v22;}else{v23=v14;}v24=v2*v23;
+v25=v3+v24;
+#line 44
+v26=v4+1;v1=v8;v2=v24;v3=v25;v4=v26;}
+#line 41
+t->f0=(f64)(max_f32((v5/((f32)(i64)a->scalar[0]))-to_f32(a->scalar[3]),0.0f));END}
+COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
+#line 41 "go_file_0"
+t->f0=v1+v2;END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/bench/fields/finance.go"},
+			Scalars:   4,
+			TotalSize: 8,
+			Lanes:     16,
+			Float64:   true,
+			Fast:      true,
+			Interior:  "first:0 end:0 const:10 const:9223372036854775807 scalar:0 const:1 add:4,5 const:0 add:7,7 sub:6,8 max:9,7 div:10,5 add:11,5 min:3,12 const:64 mul:13,14 add:2,15 results:0,1,16",
+			Cost:      618,
+			Polls:     true,
+			Staged:    true,
 		},
 	},
 }
@@ -2038,6 +2695,432 @@ v60=(fma_f32((fma_f32(((f32)v59)-v57,v8,v57))-v54,v9,v54))+0.5f;G(u8,1)[v24+3]=f
 	},
 }
 
+// yuvKernel launches the kernel yuv.
+var yuvKernel yuvLauncher
+
+// yuvLauncher is the type of yuvKernel.
+type yuvLauncher struct{}
+
+// Run runs yuv for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (yuvLauncher) Run(ctx context.Context, r volley.Range, n int, luma []uint8, blue []uint8, red []uint8, pix []uint8) error {
+	kernel := &volley_yuvKernel
+	var args volley_yuvKernel_args
+	args.n = n
+	args.luma = luma
+	args.blue = blue
+	args.red = red
+	args.pix = pix
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs yuv for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (yuvLauncher) Call(n2 int, n int, luma []uint8, blue []uint8, red []uint8, pix []uint8) {
+	kernel := &volley_yuvKernel
+	var args volley_yuvKernel_args
+	args.n = n
+	args.luma = luma
+	args.blue = blue
+	args.red = red
+	args.pix = pix
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 1)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 1).Apart(launch.Length(unsafe.Pointer(&args), 80, 1)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_yuvKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_yuvKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_yuvKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		yuv(volley.Item{}, args.n, args.luma, args.blue, args.red, args.pix)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (yuvLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, luma *volley.Array[uint8], blue *volley.Array[uint8], red *volley.Array[uint8], pix *volley.Array[uint8]) volley.Event {
+	var args volley_yuvKernel_args
+	args.n = n
+	args.luma = launch.Slice(luma)
+	args.blue = launch.Slice(blue)
+	args.red = launch.Slice(red)
+	args.pix = launch.Slice(pix)
+	return volley_yuvKernel.Enqueue(q, &r, &args)
+}
+
+type volley_yuvKernel_args struct {
+	n    int
+	luma []uint8
+	blue []uint8
+	red  []uint8
+	pix  []uint8
+}
+
+var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_yuvKernel_args) launch.None {
+		yuv(it, args.n, args.luma, args.blue, args.red, args.pix)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_yuvKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_yuvKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2862},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_yuvKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1124},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_yuvKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 2831},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "yuv",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "yuv",
+		Params:   []string{"n", "luma", "blue", "red", "pix"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:74: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "luma",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".luma []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "blue",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".blue []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "red",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".red []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "pix",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".pix []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 75, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 77, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 78, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 79, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 5}, 2: {Op: footprint.Mul, A: 3, B: 4},
+				3: {Op: footprint.Item, Imm: 1}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Item},
+				6: {Op: footprint.Add, A: 7, B: 11}, 7: {Op: footprint.Mul, A: 8, B: 10}, 8: {Op: footprint.Div, A: 3, B: 9},
+				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Div, A: 4, B: 9}, 11: {Op: footprint.Div, A: 5, B: 9},
+				12: {Op: footprint.Add, A: 13, B: 15}, 13: {Op: footprint.Mul, A: 1, B: 14}, 14: {Op: footprint.Const, Imm: 4},
+				15: {Op: footprint.Choice, Imm: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Read, Index: 6, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Read, Index: 6, Stride: 1, Size: 1},
+				{Buffer: 3, Kind: footprint.Write, Index: 12, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:75", "images.go:75", "images.go:75", "images.go:76"},
+			ElemSizes: []int{1, 1, 1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "toByte", File: "images.go", Length: 77, Hash: 0xf023c5f49423114d},
+			{Name: "yuv", File: "images.go", Length: 493, Hash: 0x4b1c703e5682c394},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v3,v5,v7;u64 v1,v2,v4,v6,v8,v9,v10,v11,v12,v13,v14,v15;
+#line 74 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+((u64)((i64)x/2));
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v3=G(u8,0)[v1];v4=((u64)v3)*298;CHECK(v2<a->len[1],1,v2,a->len[1],end)v5=G(u8,1)[v2];v6=(u64)v5;CHECK(v2<a->len[2],2,v2,a->len[2],end)v7=G(u8,2)[v2];v8=(u64)v7;
+#line 82
+v9=min_u64(max_u64((u64)((i64)((v4+(v8*409))-56992)>>8),0),255);
+#line 76
+v10=v1*4;CHECK(v10<a->len[3],3,v10,a->len[3],end)G(u8,3)[v10]=(u8)v9;
+#line 82
+v11=max_u64((u64)((i64)(((v4-(v6*100))-(v8*208))+34784)>>8),0);
+#line 77
+v12=v10+1;CHECK(v12<a->len[3],4,v12,a->len[3],end)G(u8,3)[v12]=(u8)(min_u64(v11,255));
+#line 82
+v13=min_u64(max_u64((u64)((i64)((v4+(v6*516))-70688)>>8),0),255);
+#line 78
+v14=v10+2;CHECK(v14<a->len[3],5,v14,a->len[3],end)G(u8,3)[v14]=(u8)v13;
+v15=v10+3;CHECK(v15<a->len[3],6,v15,a->len[3],end)G(u8,3)[v15]=-1;END}
+ITEM(fast){BEGIN u8 v3,v5,v7;u64 v1,v2,v4,v6,v8,v9,v10,v11,v12;
+#line 74 "go_file_0"
+v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+(((u64)(i32)(OPAQUE(u32,((u32)x)&2147483647)))/2);
+v3=G(u8,0)[v1];v4=((u64)v3)*298;CHECK(v2<a->len[1],1,v2,a->len[1],end)v5=G(u8,1)[v2];v6=(u64)v5;CHECK(v2<a->len[2],2,v2,a->len[2],end)v7=G(u8,2)[v2];v8=(u64)v7;
+#line 82
+v9=min_u64(max_u64((u64)((i64)((v4+(v8*409))-56992)>>8),0),255);
+#line 76
+v10=v1*4;G(u8,3)[v10]=(u8)v9;
+v11=(u64)((i64)((v4-(((v6*25)+(v8*52))*4))+34784)>>8);G(u8,3)[v10+1]=(u8)(min_u64(max_u64(v11,0),255));
+#line 82
+v12=min_u64(max_u64((u64)((i64)((v4+(v6*516))-70688)>>8),0),255);
+#line 78
+G(u8,3)[v10+2]=(u8)v12;
+G(u8,3)[v10+3]=-1;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:    4,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 max:5,1 const:4 mul:4,7 const:2 shr:8,9 sub:1,10 max:6,11 max:0,12 const:1 const:536870912 const:268435456 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 end:0 len:0 add:5,25 const:2147483648 min:26,27 const:-4 mul:4,29 len:3 add:30,31 add:32,29 shr:33,9 add:34,14 min:28,35 min:24,36 select:23,37,13 const:54 results:13,38,39",
+			Cost:       60,
+			FastFaults: true,
+		},
+	},
+}
+
+// medianKernel launches the kernel median.
+var medianKernel medianLauncher
+
+// medianLauncher is the type of medianKernel.
+type medianLauncher struct{}
+
+// Run runs median for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (medianLauncher) Run(ctx context.Context, r volley.Range, n int, in []uint8, out []uint8) error {
+	kernel := &volley_medianKernel
+	var args volley_medianKernel_args
+	args.n = n
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs median for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (medianLauncher) Call(n2 int, n int, in []uint8, out []uint8) {
+	kernel := &volley_medianKernel
+	var args volley_medianKernel_args
+	args.n = n
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 1).Apart(launch.Length(unsafe.Pointer(&args), 32, 1)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_medianKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_medianKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_medianKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		median(volley.Item{}, args.n, args.in, args.out)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (medianLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, in *volley.Array[uint8], out *volley.Array[uint8]) volley.Event {
+	var args volley_medianKernel_args
+	args.n = n
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_medianKernel.Enqueue(q, &r, &args)
+}
+
+type volley_medianKernel_args struct {
+	n   int
+	in  []uint8
+	out []uint8
+}
+
+var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_medianKernel_args) launch.None {
+		median(it, args.n, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_medianKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_medianKernel_AVX2,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 298},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_medianKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 165},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_medianKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 453},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "median",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "median",
+		Params:   []string{"n", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/images.go:90: the length of in is used, or in is indexed by something other than it.X",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".in []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []uint8"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 90, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 91, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 92, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/images.go", Line: 94, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.And, A: 2, B: 13}, 2: {Op: footprint.LeU, A: 3, B: 12},
+				3: {Op: footprint.Mul, A: 4, B: 11}, 4: {Op: footprint.Min, A: 5, B: 10}, 5: {Op: footprint.Max, A: 6, B: 9},
+				6: {Op: footprint.Add, A: 7, B: 8}, 7: {Op: footprint.Item, Imm: 1}, 8: {Op: footprint.Const, Imm: -1},
+				9: {Op: footprint.Const}, 10: {Op: footprint.Add, A: 11, B: 8}, 11: {Op: footprint.Scalar},
+				12: {Op: footprint.Len}, 13: {Op: footprint.LtU, A: 14, B: 17}, 14: {Op: footprint.Max, A: 15, B: 9},
+				15: {Op: footprint.Add, A: 16, B: 8}, 16: {Op: footprint.Item}, 17: {Op: footprint.Sub, A: 12, B: 3},
+				18: {Op: footprint.Add, A: 3, B: 14}, 19: {Op: footprint.And, A: 2, B: 20}, 20: {Op: footprint.LtU, A: 16, B: 17},
+				21: {Op: footprint.Add, A: 3, B: 16}, 22: {Op: footprint.And, A: 19, B: 23}, 23: {Op: footprint.LtU, A: 24, B: 17},
+				24: {Op: footprint.Min, A: 10, B: 25}, 25: {Op: footprint.Add, A: 16, B: 26}, 26: {Op: footprint.Const, Imm: 1},
+				27: {Op: footprint.Add, A: 3, B: 24}, 28: {Op: footprint.And, A: 29, B: 35}, 29: {Op: footprint.And, A: 30, B: 31},
+				30: {Op: footprint.And, A: 13, B: 20}, 31: {Op: footprint.LeU, A: 32, B: 12}, 32: {Op: footprint.Mul, A: 33, B: 11},
+				33: {Op: footprint.Min, A: 10, B: 34}, 34: {Op: footprint.Max, A: 7, B: 9}, 35: {Op: footprint.LtU, A: 14, B: 36},
+				36: {Op: footprint.Sub, A: 12, B: 32}, 37: {Op: footprint.Add, A: 32, B: 14}, 38: {Op: footprint.And, A: 39, B: 40},
+				39: {Op: footprint.And, A: 20, B: 31}, 40: {Op: footprint.LtU, A: 16, B: 36}, 41: {Op: footprint.Add, A: 32, B: 16},
+				42: {Op: footprint.And, A: 43, B: 46}, 43: {Op: footprint.And, A: 44, B: 40}, 44: {Op: footprint.And, A: 45, B: 31},
+				45: {Op: footprint.And, A: 20, B: 23}, 46: {Op: footprint.LtU, A: 24, B: 36}, 47: {Op: footprint.Add, A: 32, B: 24},
+				48: {Op: footprint.And, A: 49, B: 57}, 49: {Op: footprint.And, A: 50, B: 52}, 50: {Op: footprint.And, A: 51, B: 40},
+				51: {Op: footprint.And, A: 30, B: 35}, 52: {Op: footprint.LeU, A: 53, B: 12}, 53: {Op: footprint.Mul, A: 54, B: 11},
+				54: {Op: footprint.Min, A: 10, B: 55}, 55: {Op: footprint.Max, A: 56, B: 9}, 56: {Op: footprint.Add, A: 7, B: 26},
+				57: {Op: footprint.LtU, A: 14, B: 58}, 58: {Op: footprint.Sub, A: 12, B: 53}, 59: {Op: footprint.Add, A: 53, B: 14},
+				60: {Op: footprint.And, A: 61, B: 63}, 61: {Op: footprint.And, A: 62, B: 52}, 62: {Op: footprint.And, A: 20, B: 40},
+				63: {Op: footprint.LtU, A: 16, B: 58}, 64: {Op: footprint.Add, A: 53, B: 16}, 65: {Op: footprint.And, A: 66, B: 70},
+				66: {Op: footprint.And, A: 67, B: 63}, 67: {Op: footprint.And, A: 68, B: 52}, 68: {Op: footprint.And, A: 69, B: 46},
+				69: {Op: footprint.And, A: 45, B: 40}, 70: {Op: footprint.LtU, A: 24, B: 58}, 71: {Op: footprint.Add, A: 53, B: 24},
+				72: {Op: footprint.Add, A: 16, B: 73}, 73: {Op: footprint.Mul, A: 7, B: 11},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 18, Guard: 1, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 21, Guard: 19, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Guard: 22, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 37, Guard: 28, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 41, Guard: 38, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 47, Guard: 42, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 59, Guard: 48, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 64, Guard: 60, Stride: 1, Size: 1},
+				{Buffer: 0, Kind: footprint.Read, Index: 71, Guard: 65, Stride: 1, Size: 1},
+				{Buffer: 1, Kind: footprint.Write, Index: 72, Stride: 1, Size: 1, Certain: true},
+			},
+			Lines:     []string{"images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:91", "images.go:94"},
+			ElemSizes: []int{1, 1},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "the meaning of min", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "median", File: "images.go", Length: 645, Hash: 0x793ebb5305717cef},
+			{Name: "middleOf", File: "images.go", Length: 101, Hash: 0xaeee6b43ab2f236f},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v5,v6,v8,v9,v10,v11,v14,v15,v16,v17,v18,v19,v22,v23,v24,v25,v26,v27,v28;u64 v1,v2,v3,v4,v7,v12,v13,v20,v21,v29;
+#line 90 "go_file_0"
+v1=a->scalar[0]-1;v2=a->scalar[0]*(min_u64(max_u64(y-1,0),v1));CHECK(v2<=a->len[0],0,v2,a->len[0],end)v3=a->len[0]-v2;
+v4=max_u64(x-1,0);CHECK(v4<v3,1,v4,v3,end)v5=G(u8,0)[v2+v4];CHECK(x<v3,2,x,v3,end)v6=G(u8,0)[v2+x];v7=min_u64(v1,x+1);CHECK(v7<v3,3,v7,v3,end)v8=G(u8,0)[v2+v7];
+#line 97
+v9=minu_u8(v5,v6);v10=maxu_u8(v5,v6);v11=maxu_u8(v9,minu_u8(v8,v10));
+#line 90
+v12=a->scalar[0]*(min_u64(v1,max_u64(y,0)));CHECK(v12<=a->len[0],0,v12,a->len[0],end)v13=a->len[0]-v12;
+CHECK(v4<v13,1,v4,v13,end)v14=G(u8,0)[v4+v12];CHECK(x<v13,2,x,v13,end)v15=G(u8,0)[x+v12];CHECK(v7<v13,3,v7,v13,end)v16=G(u8,0)[v7+v12];
+#line 97
+v17=minu_u8(v14,v15);v18=maxu_u8(v14,v15);v19=maxu_u8(v17,minu_u8(v16,v18));
+#line 90
+v20=a->scalar[0]*(min_u64(v1,max_u64(y+1,0)));CHECK(v20<=a->len[0],0,v20,a->len[0],end)v21=a->len[0]-v20;
+CHECK(v4<v21,1,v4,v21,end)v22=G(u8,0)[v4+v20];CHECK(x<v21,2,x,v21,end)v23=G(u8,0)[x+v20];CHECK(v7<v21,3,v7,v21,end)v24=G(u8,0)[v7+v20];
+#line 97
+v25=minu_u8(v22,v23);v26=maxu_u8(v22,v23);v27=maxu_u8(minu_u8(v11,v19),minu_u8(maxu_u8(v25,minu_u8(v24,v26)),maxu_u8(v11,v19)));
+#line 94
+v28=maxu_u8(minu_u8(v24,v25),maxu_u8(minu_u8(v8,v9),minu_u8(v16,v17)));v29=x+(y*a->scalar[0]);CHECK(v29<a->len[1],7,v29,a->len[1],end)G(u8,1)[v29]=maxu_u8(minu_u8(v27,v28),minu_u8(minu_u8(maxu_u8(v24,v26),minu_u8(maxu_u8(v8,v10),maxu_u8(v16,v18))),maxu_u8(v27,v28)));END}
+ITEM(fast){BEGIN u8 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15,v17,v18,v19,v20,v21,v22,v23;u64 v1,v2,v9,v16;
+#line 90 "go_file_0"
+v1=a->scalar[0]-1;
+v2=(a->scalar[0]*(min_u64(max_u64(y-1,0),v1)))+x;v3=G(u8,0)[v2-1];v4=G(u8,0)[v2];v5=G(u8,0)[v2+1];
+#line 97
+v6=minu_u8(v3,v4);v7=maxu_u8(v3,v4);v8=maxu_u8(v6,minu_u8(v5,v7));
+#line 91
+v9=x+(a->scalar[0]*(min_u64(v1,max_u64(y,0))));v10=G(u8,0)[v9-1];v11=G(u8,0)[v9];v12=G(u8,0)[v9+1];
+#line 97
+v13=minu_u8(v10,v11);v14=maxu_u8(v10,v11);v15=maxu_u8(v13,minu_u8(v12,v14));
+#line 91
+v16=x+(a->scalar[0]*(min_u64(v1,max_u64(y+1,0))));v17=G(u8,0)[v16-1];v18=G(u8,0)[v16];v19=G(u8,0)[v16+1];
+#line 97
+v20=minu_u8(v17,v18);v21=maxu_u8(v17,v18);v22=maxu_u8(minu_u8(v8,v15),minu_u8(maxu_u8(v20,minu_u8(v19,v21)),maxu_u8(v8,v15)));
+#line 94
+v23=maxu_u8(minu_u8(v19,v20),maxu_u8(minu_u8(v5,v6),minu_u8(v12,v13)));G(u8,1)[x+(y*a->scalar[0])]=maxu_u8(minu_u8(v22,v23),minu_u8(minu_u8(maxu_u8(v19,v21),minu_u8(maxu_u8(v5,v7),maxu_u8(v12,v14))),maxu_u8(v22,v23)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 len:0 const:-1 add:2,10 max:11,1 add:3,10 min:12,13 mul:3,14 ltu:9,15 sub:6,16 max:2,1 min:13,18 mul:3,19 ltu:9,20 sub:6,21 and:17,22 add:2,6 max:24,1 min:13,25 mul:3,26 ltu:9,27 sub:6,28 and:23,29 const:1073741824 const:536870912 add:3,32 ltu:31,33 sub:6,34 and:30,35 add:14,32 ltu:31,37 sub:6,38 and:36,39 add:19,32 ltu:31,41 sub:6,42 and:40,43 add:26,32 ltu:31,45 sub:6,46 and:44,47 add:2,32 ltu:31,49 sub:6,50 and:48,51 end:0 const:576460752303423488 min:13,54 sub:1,15 add:9,56 add:57,10 min:55,58 sub:1,20 add:9,60 add:61,10 min:59,62 sub:1,27 add:9,64 add:65,10 min:63,66 len:1 add:5,68 min:67,69 min:53,70 select:52,71,8 const:64 results:8,72,73",
+			Cost:     97,
+		},
+	},
+}
+
 // geluKernel launches the kernel gelu.
 var geluKernel geluLauncher
 
@@ -2584,6 +3667,382 @@ G(f32,2)[x+(a->scalar[0]*(y+(a->scalar[0]*z)))]=max_f32(v5,0.0f);END}
 	},
 }
 
+// maxpoolKernel launches the kernel maxpool.
+var maxpoolKernel maxpoolLauncher
+
+// maxpoolLauncher is the type of maxpoolKernel.
+type maxpoolLauncher struct{}
+
+// Run runs maxpool for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (maxpoolLauncher) Run(ctx context.Context, r volley.Range, n int, in []float32, out []float32) error {
+	kernel := &volley_maxpoolKernel
+	var args volley_maxpoolKernel_args
+	args.n = n
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs maxpool for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (maxpoolLauncher) Call(n2 int, n int, in []float32, out []float32) {
+	kernel := &volley_maxpoolKernel
+	var args volley_maxpoolKernel_args
+	args.n = n
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 32, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_maxpoolKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_maxpoolKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_maxpoolKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		maxpool(volley.Item{}, args.n, args.in, args.out)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (maxpoolLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_maxpoolKernel_args
+	args.n = n
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_maxpoolKernel.Enqueue(q, &r, &args)
+}
+
+type volley_maxpoolKernel_args struct {
+	n   int
+	in  []float32
+	out []float32
+}
+
+var volley_maxpoolKernel = launch.Kernel[volley_maxpoolKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_maxpoolKernel_args) launch.None {
+		maxpool(it, args.n, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_maxpoolKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_maxpoolKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 673},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_maxpoolKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 365},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_maxpoolKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 601},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "maxpool",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "maxpool",
+		Params:   []string{"n", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:58: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".in []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 11}, 2: {Op: footprint.Add, A: 3, B: 8},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Mul, A: 5, B: 6}, 5: {Op: footprint.Item, Imm: 1},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Scalar}, 8: {Op: footprint.Mul, A: 9, B: 10},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Const, Imm: 2}, 11: {Op: footprint.Choice, Imm: 1},
+				12: {Op: footprint.Add, A: 13, B: 11}, 13: {Op: footprint.Add, A: 2, B: 14}, 14: {Op: footprint.Mul, A: 7, B: 10},
+				15: {Op: footprint.Add, A: 9, B: 16}, 16: {Op: footprint.Mul, A: 5, B: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 12, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Write, Index: 15, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"neural.go:58", "neural.go:58", "neural.go:58"},
+			ElemSizes: []int{4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "the meaning of max", File: ".", Length: 0, Hash: 0x0000000000000000},
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "maxpool", File: "neural.go", Length: 258, Hash: 0x48801865889d56e1},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v7,v9;f32 v2,v4,v6,v8;
+#line 57 "go_file_0"
+v1=((y*4)*a->scalar[0])+(x*2);
+CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(f32,0)[v3];v5=v1+(a->scalar[0]*2);CHECK(v5<a->len[0],2,v5,a->len[0],end)v6=G(f32,0)[v5];v7=v5+1;CHECK(v7<a->len[0],3,v7,a->len[0],end)v8=G(f32,0)[v7];v9=x+(y*a->scalar[0]);CHECK(v9<a->len[1],4,v9,a->len[1],end)G(f32,1)[v9]=max_f32(v8,max_f32(v6,max_f32(v2,v4)));END}
+ITEM(fast){BEGIN u64 v1,v4;f32 v2,v3,v5,v6;
+#line 57 "go_file_0"
+v1=((y*4)*a->scalar[0])+(x*2);
+v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=v1+(a->scalar[0]*2);v5=G(f32,0)[v4];v6=G(f32,0)[v4+1];G(f32,1)[x+(y*a->scalar[0])]=max_f32(v6,max_f32(v5,max_f32(v2,v3)));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 const:4 mul:4,5 const:2 mul:3,7 min:8,1 add:6,9 const:1 shr:10,11 sub:1,12 const:-144115188075855872 max:13,14 sub:1,4 max:15,16 max:0,17 const:536870912 const:268435456 add:2,20 ltu:19,21 sub:11,22 add:3,20 ltu:19,24 sub:11,25 and:23,26 end:0 const:-4 mul:4,29 len:0 const:-2 mul:3,32 add:33,31 min:31,34 add:30,35 add:36,32 shr:37,11 add:38,11 const:144115188075855872 min:39,40 len:1 add:16,42 min:41,43 min:28,44 select:27,45,18 const:19 results:18,46,47",
+			Cost:     29,
+		},
+	},
+}
+
+// layernormKernel launches the kernel layernorm.
+var layernormKernel layernormLauncher
+
+// layernormLauncher is the type of layernormKernel.
+type layernormLauncher struct{}
+
+// Run runs layernorm for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (layernormLauncher) Run(ctx context.Context, r volley.Range, dim int, gain []float32, bias []float32, in []float32, out []float32) error {
+	kernel := &volley_layernormKernel
+	var args volley_layernormKernel_args
+	args.dim = dim
+	args.gain = gain
+	args.bias = bias
+	args.in = in
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs layernorm for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (layernormLauncher) Call(n int, dim int, gain []float32, bias []float32, in []float32, out []float32) {
+	kernel := &volley_layernormKernel
+	var args volley_layernormKernel_args
+	args.dim = dim
+	args.gain = gain
+	args.bias = bias
+	args.in = in
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_layernormKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_layernormKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_layernormKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		layernorm(volley.Item{}, args.dim, args.gain, args.bias, args.in, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (layernormLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, gain *volley.Array[float32], bias *volley.Array[float32], in *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_layernormKernel_args
+	args.dim = dim
+	args.gain = launch.Slice(gain)
+	args.bias = launch.Slice(bias)
+	args.in = launch.Slice(in)
+	args.out = launch.Slice(out)
+	return volley_layernormKernel.Enqueue(q, &r, &args)
+}
+
+type volley_layernormKernel_args struct {
+	dim  int
+	gain []float32
+	bias []float32
+	in   []float32
+	out  []float32
+}
+
+var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_layernormKernel_args) launch.None {
+		layernorm(it, args.dim, args.gain, args.bias, args.in, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_layernormKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_layernormKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 95001, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_layernormKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58709, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_layernormKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 148283, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "layernorm",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "layernorm",
+		Params:   []string{"dim", "gain", "bias", "in", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/neural.go:65: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "gain",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".gain []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "bias",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".bias []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "in",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".in []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".out []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 65, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 65, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/neural.go", Line: 76, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 5, B: 7}, 5: {Op: footprint.Lt, A: 6, B: 3},
+				6: {Op: footprint.Trips, A: 5}, 7: {Op: footprint.LeU, A: 8, B: 10}, 8: {Op: footprint.Mul, A: 9, B: 3},
+				9: {Op: footprint.Item}, 10: {Op: footprint.Mul, A: 11, B: 3}, 11: {Op: footprint.Add, A: 9, B: 12},
+				12: {Op: footprint.Const, Imm: 1}, 13: {Op: footprint.Add, A: 8, B: 6}, 14: {Op: footprint.And, A: 15, B: 7},
+				15: {Op: footprint.Lt, A: 16, B: 3}, 16: {Op: footprint.Trips, A: 15}, 17: {Op: footprint.Add, A: 8, B: 16},
+				18: {Op: footprint.And, A: 1, B: 7}, 19: {Op: footprint.Add, A: 8, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 17, Guard: 14, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Read, Index: 19, Guard: 18, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 3, Kind: footprint.Write, Index: 19, Guard: 1, Stride: 4, Size: 4},
+			},
+			Lines:     []string{"neural.go:76", "neural.go:76", "neural.go:67", "neural.go:71", "neural.go:75", "neural.go:76"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "layernorm", File: "neural.go", Length: 545, Hash: 0x6ad384eff6c0bf99},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v12,v17,v19,v20,v24;f32 v3,v5,v6,v7,v9,v10,v11,v13,v14,v15,v16,v18,v21,v22,v23;START(end)
+#line 65 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[2],0,v2,a->cap[2],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 67
+v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(f32,2)[v1+v4];
+v7=v3+v6;
+#line 67
+v8=v4+1;POLL(8,end)v3=v7;v4=v8;}
+#line 70
+v9=(f32)(i64)a->scalar[0];v10=v5/v9;
+v11=0.0f;v12=0;for(;;){if(!((i64)v12<(i64)a->scalar[0])){v13=v11;break;}v14=G(f32,2)[v1+v12];
+v15=v14-v10;v16=fma_f32(v15,v15,v11);
+#line 71
+v17=v12+1;POLL(9,end)v11=v16;v12=v17;}
+#line 74
+v18=1.0f/(sqrt_f32((v13/v9)+1e-05f));
+v19=0;for(;;){if(!((i64)v19<(i64)a->scalar[0])){break;}v20=v1+v19;v21=G(f32,2)[v20];
+CHECK(v19<a->len[0],2,v19,a->len[0],end)v22=G(f32,0)[v19];CHECK(v19<a->len[1],3,v19,a->len[1],end)v23=G(f32,1)[v19];CHECK(v20<a->len[3],4,v20,a->len[3],end)G(f32,3)[v20]=fma_f32(v18*(v21-v10),v22,v23);
+#line 75
+v24=v19+1;POLL(19,end)v19=v24;}END}
+ITEM(fast){BEGIN u64 v1,v3,v7,v11,v16,v18,v19,v23;f32 v2,v4,v5,v6,v8,v9,v10,v12,v13,v14,v15,v17,v20,v21,v22;
+#line 65 "go_file_0"
+v1=x*a->scalar[0];
+#line 67
+v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(f32,2)[v1+v3];
+v6=v2+v5;
+#line 67
+v7=v3+1;v2=v6;v3=v7;}
+#line 70
+v8=(f32)(i64)a->scalar[0];v9=v4/v8;
+v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v10;break;}v13=G(f32,2)[v1+v11];
+v14=v13-v9;v15=fma_f32(v14,v14,v10);
+#line 71
+v16=v11+1;v10=v15;v11=v16;}
+#line 74
+v17=1.0f/(sqrt_f32((v12/v8)+1e-05f));
+v18=0;for(;;){if(!((i64)v18<(i64)a->scalar[0])){break;}v19=v1+v18;v20=G(f32,2)[v19];
+v21=G(f32,0)[v18];v22=G(f32,1)[v18];G(f32,3)[v19]=fma_f32(v17*(v20-v9),v21,v22);
+#line 75
+v23=v18+1;v18=v23;}END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/neural.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:-536870912 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 const:0 sub:10,5 len:1 add:11,12 len:0 add:11,14 min:5,15 min:13,16 lt:17,10 sub:3,18 and:9,19 min:5,10 mul:5,2 add:21,22 lt:23,10 sub:3,24 and:20,25 end:0 min:27,6 const:-1 add:28,29 mul:5,30 add:21,31 lt:32,10 sub:3,33 and:26,34 cap:2 add:11,36 len:3 add:11,38 min:37,39 mul:11,2 add:40,41 lt:42,10 sub:3,43 and:35,44 mul:11,30 add:40,46 lt:47,10 sub:3,48 and:45,49 select:50,28,2 const:11 const:9223372036854775807 add:5,3 add:10,10 sub:54,55 max:56,10 div:57,3 add:58,3 min:53,59 const:8 mul:60,61 add:52,62 const:9 mul:60,64 add:63,65 const:13 mul:60,67 add:66,68 results:2,51,69",
+			Cost:     593,
+			Polls:    true,
+		},
+	},
+}
+
 // particlesKernel launches the kernel particles.
 var particlesKernel particlesLauncher
 
@@ -3099,6 +4558,404 @@ G(u8,1)[v15]=0;}END}
 	},
 }
 
+// waveKernel launches the kernel wave.
+var waveKernel waveLauncher
+
+// waveLauncher is the type of waveKernel.
+type waveLauncher struct{}
+
+// Run runs wave for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (waveLauncher) Run(ctx context.Context, r volley.Range, n int, speed []float32, before []float32, now []float32, next []float32) error {
+	kernel := &volley_waveKernel
+	var args volley_waveKernel_args
+	args.n = n
+	args.speed = speed
+	args.before = before
+	args.now = now
+	args.next = next
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs wave for X from 0 to n2-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (waveLauncher) Call(n2 int, n int, speed []float32, before []float32, now []float32, next []float32) {
+	kernel := &volley_waveKernel
+	var args volley_waveKernel_args
+	args.n = n
+	args.speed = speed
+	args.before = before
+	args.now = now
+	args.next = next
+	if isa := kernel.Direct(n2); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 56, 4).Apart(launch.Length(unsafe.Pointer(&args), 80, 4)) {
+		var task launch.Task
+		launch.Row(&task, n2)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_waveKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_waveKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_waveKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		wave(volley.Item{}, args.n, args.speed, args.before, args.now, args.next)
+	}
+	kernel.Call(n2, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (waveLauncher) Enqueue(q *volley.Queue, r volley.Range, n int, speed *volley.Array[float32], before *volley.Array[float32], now *volley.Array[float32], next *volley.Array[float32]) volley.Event {
+	var args volley_waveKernel_args
+	args.n = n
+	args.speed = launch.Slice(speed)
+	args.before = launch.Slice(before)
+	args.now = launch.Slice(now)
+	args.next = launch.Slice(next)
+	return volley_waveKernel.Enqueue(q, &r, &args)
+}
+
+type volley_waveKernel_args struct {
+	n      int
+	speed  []float32
+	before []float32
+	now    []float32
+	next   []float32
+}
+
+var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_waveKernel_args) launch.None {
+		wave(it, args.n, args.speed, args.before, args.now, args.next)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_waveKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_waveKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 825},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_waveKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 424},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_waveKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1289},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "wave",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "wave",
+		Params:   []string{"n", "speed", "before", "now", "next"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/physics.go:57: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".n int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "speed",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".speed []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "before",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".before []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "now",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".now []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "next",
+				Field: launch.Field{Path: []int{4}, Offset: 80, Shape: ".next []float32"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 58, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 59, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Add, A: 2, B: 9}, 2: {Op: footprint.Add, A: 3, B: 10},
+				3: {Op: footprint.Mul, A: 4, B: 7}, 4: {Op: footprint.Add, A: 5, B: 6}, 5: {Op: footprint.Scalar},
+				6: {Op: footprint.Const, Imm: 4}, 7: {Op: footprint.Add, A: 8, B: 9}, 8: {Op: footprint.Item, Imm: 1},
+				9: {Op: footprint.Const, Imm: 2}, 10: {Op: footprint.Item}, 11: {Op: footprint.Add, A: 2, B: 12},
+				12: {Op: footprint.Choice, Imm: 4}, 13: {Op: footprint.Add, A: 14, B: 15}, 14: {Op: footprint.Sub, A: 2, B: 5},
+				15: {Op: footprint.Const, Imm: -2}, 16: {Op: footprint.Add, A: 17, B: 18}, 17: {Op: footprint.Add, A: 5, B: 2},
+				18: {Op: footprint.Const, Imm: 6}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Sub, A: 2, B: 21},
+				21: {Op: footprint.Mul, A: 5, B: 9}, 22: {Op: footprint.Const, Imm: -6}, 23: {Op: footprint.Add, A: 24, B: 25},
+				24: {Op: footprint.Add, A: 2, B: 21}, 25: {Op: footprint.Const, Imm: 10},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 13, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 16, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Read, Index: 23, Stride: 4, Size: 4},
+				{Buffer: 3, Kind: footprint.Write, Index: 1, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"physics.go:60", "physics.go:60", "physics.go:58", "physics.go:58", "physics.go:58", "physics.go:59", "physics.go:59", "physics.go:60"},
+			ElemSizes: []int{4, 4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "wave", File: "physics.go", Length: 448, Hash: 0xc29f62c3a61e52cf},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v3,v5,v7,v9,v12,v14,v15,v17;f32 v4,v6,v8,v10,v11,v13,v16,v18,v19,v20,v21,v22;
+#line 57 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=v1+1;CHECK(v3<a->len[2],0,v3,a->len[2],end)v4=G(f32,2)[v3];v5=v1+3;CHECK(v5<a->len[2],1,v5,a->len[2],end)v6=G(f32,2)[v5];v7=(v1-a->scalar[0])-2;CHECK(v7<a->len[2],2,v7,a->len[2],end)v8=G(f32,2)[v7];v9=(a->scalar[0]+v1)+6;CHECK(v9<a->len[2],3,v9,a->len[2],end)v10=G(f32,2)[v9];
+CHECK(v1<a->len[2],4,v1,a->len[2],end)v11=G(f32,2)[v1];v12=v1+4;CHECK(v12<a->len[2],5,v12,a->len[2],end)v13=G(f32,2)[v12];v14=a->scalar[0]*2;v15=(v1-v14)-6;CHECK(v15<a->len[2],6,v15,a->len[2],end)v16=G(f32,2)[v15];v17=(v1+v14)+10;CHECK(v17<a->len[2],7,v17,a->len[2],end)v18=G(f32,2)[v17];
+CHECK(v2<a->len[2],8,v2,a->len[2],end)v19=G(f32,2)[v2];CHECK(v2<a->len[1],9,v2,a->len[1],end)v20=G(f32,1)[v2];CHECK(v2<a->len[0],10,v2,a->len[0],end)v21=G(f32,0)[v2];v22=fma_f32((-5.0f),v19,((((v4+v6)+v8)+v10)*1.3333334f)-((((v11+v13)+v16)+v18)*0.083333336f));CHECK(v2<a->len[3],12,v2,a->len[3],end)G(f32,3)[v2]=fma_f32(v21,v22,fma_f32(2.0f,v19,-v20));END}
+ITEM(fast){BEGIN u64 v1,v2,v9;f32 v3,v4,v5,v6,v7,v8,v10,v11,v12,v13,v14,v15;
+#line 57 "go_file_0"
+v1=((a->scalar[0]+4)*(y+2))+x;v2=v1+2;
+v3=G(f32,2)[v1+1];v4=G(f32,2)[v1+3];v5=G(f32,2)[(v1-a->scalar[0])-2];v6=G(f32,2)[(a->scalar[0]+v1)+6];
+v7=G(f32,2)[v1];v8=G(f32,2)[v1+4];v9=a->scalar[0]*2;v10=G(f32,2)[(v1-v9)-6];v11=G(f32,2)[(v1+v9)+10];
+v12=G(f32,2)[v2];v13=G(f32,1)[v2];v14=G(f32,0)[v2];v15=fma_f32((-5.0f),v12,((((v3+v4)+v5)+v6)*1.3333334f)-((((v7+v8)+v10)+v11)*0.083333336f));G(f32,3)[v2]=fma_f32(v14,v15,fma_f32(2.0f,v12,-v13));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:4 mul:3,5 add:4,6 const:2 mul:2,8 const:-2 add:2,10 min:9,11 const:3 mul:2,13 const:6 add:14,15 min:12,16 const:-6 min:17,18 mul:2,5 const:10 add:20,21 min:19,22 add:7,23 const:8 add:24,25 sub:1,26 const:-144115188075855872 max:27,28 max:0,29 const:1 const:536870912 const:268435456 add:2,33 ltu:32,34 sub:31,35 add:3,33 ltu:32,37 sub:31,38 and:36,39 end:0 sub:1,4 const:-4 mul:3,43 add:42,44 mul:2,10 len:2 add:46,47 sub:1,2 add:47,49 add:50,15 min:48,51 const:-3 mul:2,53 add:47,54 add:55,10 min:52,56 add:47,21 min:57,58 mul:2,43 add:47,60 add:61,18 min:59,62 len:1 add:46,64 add:65,8 min:63,66 len:0 add:46,68 add:69,8 min:67,70 len:3 add:46,72 add:73,8 min:71,74 add:45,75 const:-12 add:76,77 const:144115188075855872 min:78,79 min:41,80 select:40,81,30 const:43 results:30,82,83",
+			Cost:     67,
+		},
+	},
+}
+
+// forcesKernel launches the kernel forces.
+var forcesKernel forcesLauncher
+
+// forcesLauncher is the type of forcesKernel.
+type forcesLauncher struct{}
+
+// Run runs forces for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (forcesLauncher) Run(ctx context.Context, r volley.Range, each int, atoms []point, neighbours []int32, out []point) error {
+	kernel := &volley_forcesKernel
+	var args volley_forcesKernel_args
+	args.each = each
+	args.atoms = atoms
+	args.neighbours = neighbours
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs forces for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (forcesLauncher) Call(n int, each int, atoms []point, neighbours []int32, out []point) {
+	kernel := &volley_forcesKernel
+	var args volley_forcesKernel_args
+	args.each = each
+	args.atoms = atoms
+	args.neighbours = neighbours
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 56, 12)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 12)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_forcesKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_forcesKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_forcesKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		forces(volley.Item{}, args.each, args.atoms, args.neighbours, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (forcesLauncher) Enqueue(q *volley.Queue, r volley.Range, each int, atoms *volley.Array[point], neighbours *volley.Array[int32], out *volley.Array[point]) volley.Event {
+	var args volley_forcesKernel_args
+	args.each = each
+	args.atoms = launch.Slice(atoms)
+	args.neighbours = launch.Slice(neighbours)
+	args.out = launch.Slice(out)
+	return volley_forcesKernel.Enqueue(q, &r, &args)
+}
+
+type volley_forcesKernel_args struct {
+	each       int
+	atoms      []point
+	neighbours []int32
+	out        []point
+}
+
+var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_forcesKernel_args) launch.None {
+		forces(it, args.each, args.atoms, args.neighbours, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_forcesKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_forcesKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 458985, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_forcesKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 308831, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_forcesKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 396756, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "forces",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "forces",
+		Params:   []string{"each", "atoms", "neighbours", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/physics.go:70: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".each int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "atoms",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".atoms []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "neighbours",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".neighbours []int32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Written,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 68, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 70, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 70, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/physics.go", Line: 80, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Lt, A: 3, B: 4},
+				3: {Op: footprint.Trips, A: 2}, 4: {Op: footprint.Scalar}, 5: {Op: footprint.Signed, A: 6, Imm: 32},
+				6: {Op: footprint.Unknown}, 7: {Op: footprint.And, A: 8, B: 11}, 8: {Op: footprint.And, A: 2, B: 9},
+				9: {Op: footprint.LtU, A: 1, B: 10}, 10: {Op: footprint.Len}, 11: {Op: footprint.LeU, A: 12, B: 13},
+				12: {Op: footprint.Mul, A: 1, B: 4}, 13: {Op: footprint.Mul, A: 14, B: 4}, 14: {Op: footprint.Add, A: 1, B: 15},
+				15: {Op: footprint.Const, Imm: 1}, 16: {Op: footprint.Add, A: 12, B: 3},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 0, Kind: footprint.Read, Index: 5, Guard: 2, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 16, Guard: 7, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 1, Stride: 12, Size: 12, Certain: true},
+			},
+			Lines:     []string{"physics.go:68", "physics.go:71", "physics.go:70", "physics.go:80"},
+			ElemSizes: []int{12, 4, 12},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "forces", File: "physics.go", Length: 614, Hash: 0x63c1d88d36884d61},
+			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN bool v26;u32 v16;u64 v1,v3,v5,v7,v8,v12,v17,v18,v33;f32 v2,v4,v6,v9,v10,v11,v13,v14,v15,v19,v20,v21,v22,v23,v24,v25,v27,v28,v29,v30,v31,v32;START(end)
+#line 68 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];
+#line 70
+v7=x*a->scalar[0];v8=a->scalar[0]*(x+1);CHECK(v8<=a->cap[1],1,v8,a->cap[1],end)CHECK(v7<=v8,2,v7,v8,end)v9=0.0f;v10=0.0f;v11=0.0f;v12=0;for(;;){if(!((i64)v12<(i64)a->scalar[0])){v13=v9;v14=v10;v15=v11;break;}v16=G(u32,1)[v7+v12];
+v17=(u64)(i32)v16;CHECK(v17<a->len[0],3,v17,a->len[0],end)v18=v17*3;v19=G(f32,0)[v18];v20=G(f32,0)[v18+1];v21=G(f32,0)[v18+2];
+v22=v2-v19;v23=v4-v20;v24=v6-v21;
+v25=fma_f32(v24,v24,(v22*v22)+(v23*v23));v26=v25<1.0f;
+v27=1.0f/(v25+1.0f);
+v28=v27*(v27*v27);
+v29=(v27*v28)*(v28-0.5f);
+#line 73
+v30=v26?(fma_f32(v29,v22,v9)):v9;v31=v26?(fma_f32(v29,v23,v10)):v10;v32=v26?(fma_f32(v29,v24,v11)):v11;
+#line 70
+v33=v12+1;POLL(37,end)v9=v30;v10=v31;v11=v32;v12=v33;}
+#line 80
+CHECK(x<a->len[2],4,x,a->len[2],end)G(f32,2)[v1]=v13;G(f32,2)[v3]=v14;G(f32,2)[v5]=v15;END}
+ITEM(fast){BEGIN bool v25;u32 v15;u64 v1,v3,v5,v7,v11,v16,v17,v32;f32 v2,v4,v6,v8,v9,v10,v12,v13,v14,v18,v19,v20,v21,v22,v23,v24,v26,v27,v28,v29,v30,v31;
+#line 68 "go_file_0"
+v1=x*3;v2=G(f32,0)[v1];v3=v1+1;v4=G(f32,0)[v3];v5=v1+2;v6=G(f32,0)[v5];
+#line 70
+v7=x*a->scalar[0];v8=0.0f;v9=0.0f;v10=0.0f;v11=0;for(;;){if(!((i64)v11<(i64)a->scalar[0])){v12=v8;v13=v9;v14=v10;break;}v15=G(u32,1)[v7+v11];
+v16=(u64)(i32)v15;CHECK(v16<a->len[0],3,v16,a->len[0],end)v17=v16*3;v18=G(f32,0)[v17];v19=G(f32,0)[v17+1];v20=G(f32,0)[v17+2];
+v21=v2-v18;v22=v4-v19;v23=v6-v20;
+v24=fma_f32(v23,v23,(v21*v21)+(v22*v22));v25=v24<1.0f;
+v26=1.0f/(v24+1.0f);
+v27=v26*(v26*v26);
+v28=(v26*v27)*(v27-0.5f);
+#line 73
+v29=v25?(fma_f32(v28,v21,v8)):v8;v30=v25?(fma_f32(v28,v22,v9)):v9;v31=v25?(fma_f32(v28,v23,v10)):v10;
+#line 70
+v32=v11+1;v8=v29;v9=v30;v10=v31;v11=v32;}
+#line 80
+G(f32,2)[v1]=v12;G(f32,2)[v3]=v13;G(f32,2)[v5]=v14;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/physics.go"},
+			Buffers:    3,
+			Scalars:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:0 len:2 min:20,21 min:22,6 min:19,23 const:-1 add:24,25 mul:5,26 add:13,27 lt:28,1 sub:3,29 and:18,30 sub:1,5 cap:1 add:32,33 mul:32,2 add:34,35 lt:36,1 sub:3,37 and:31,38 mul:32,26 add:34,40 lt:41,1 sub:3,42 and:39,43 select:44,24,2 const:12 const:9223372036854775807 add:5,3 add:1,1 sub:48,49 max:50,1 div:51,3 add:52,3 min:47,53 const:37 mul:54,55 add:46,56 results:2,45,57",
+			Cost:       614,
+			FastFaults: true,
+			Polls:      true,
+		},
+	},
+}
+
 // scoreInt8Kernel launches the kernel scoreInt8.
 var scoreInt8Kernel scoreInt8Launcher
 
@@ -3197,7 +5054,7 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		Dir:      launch.Here(),
 		Launcher: "scoreInt8",
 		Params:   []string{"dim", "query", "vectors", "scores"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:14: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:15: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
 		},
@@ -3219,10 +5076,10 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 14, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 14, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 15, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 17, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 15, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 15, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 16, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 18, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3236,7 +5093,7 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 				{Buffer: 1, Kind: footprint.Read, Index: 11, Guard: 4, Stride: 1, Size: 1, ToCap: true},
 				{Buffer: 2, Kind: footprint.Write, Index: 7, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:15", "search.go:14", "search.go:17"},
+			Lines:     []string{"search.go:16", "search.go:15", "search.go:18"},
 			ElemSizes: []int{1, 1, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3247,20 +5104,20 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u8 v6,v7;u32 v3,v5,v8;u64 v1,v2,v4,v9;START(end)
-#line 14 "go_file_0"
+#line 15 "go_file_0"
 v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)v3=0;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v3;break;}v6=G(u8,1)[v1+v4];
 CHECK(v4<a->len[0],2,v4,a->len[0],end)v7=G(u8,0)[v4];v8=v3+(((u32)(i8)v6)*((u32)(i8)v7));
-#line 14
+#line 15
 v9=v4+1;POLL(14,end)v3=v8;v4=v9;}
-#line 17
+#line 18
 CHECK(x<a->len[2],3,x,a->len[2],end)G(u32,2)[x]=v5;END}
 ITEM(fast){BEGIN u8 v5,v6;u32 v2,v4,v7;u64 v1,v3,v8;
-#line 14 "go_file_0"
+#line 15 "go_file_0"
 v1=x*a->scalar[0];v2=0;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}v5=G(u8,1)[v1+v3];
 v6=G(u8,0)[v3];v7=v2+(((u32)(i8)v5)*((u32)(i8)v6));
-#line 14
+#line 15
 v8=v3+1;v2=v7;v3=v8;}
-#line 17
+#line 18
 G(u32,2)[x]=v4;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
@@ -3372,7 +5229,7 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		Dir:      launch.Here(),
 		Launcher: "distance",
 		Params:   []string{"dim", "query", "vectors", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:26: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:27: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
 		},
@@ -3394,9 +5251,9 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 26, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 29, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 27, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 30, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3409,7 +5266,7 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 				{Buffer: 1, Kind: footprint.Read, Index: 4, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 2, Kind: footprint.Write, Index: 6, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:26", "search.go:26", "search.go:29"},
+			Lines:     []string{"search.go:27", "search.go:27", "search.go:30"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3420,26 +5277,26 @@ var volley_distanceKernel = launch.Kernel[volley_distanceKernel_args, launch.Non
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u64 v1,v3,v5,v10;f32 v2,v4,v6,v7,v8,v9;START(end)
-#line 26 "go_file_0"
+#line 27 "go_file_0"
 v1=a->scalar[0]*x;
-#line 25
+#line 26
 v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=v1+v3;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(f32,1)[v5];CHECK(v3<a->len[0],1,v3,a->len[0],end)v7=G(f32,0)[v3];v8=v6-v7;
 v9=fma_f32(v8,v8,v2);
-#line 25
+#line 26
 v10=v3+1;POLL(14,end)v2=v9;v3=v10;}
-#line 29
+#line 30
 CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=v4;END}
 ITEM(fast){BEGIN u64 v1,v3,v9;f32 v2,v4,v5,v6,v7,v8;
-#line 26 "go_file_0"
+#line 27 "go_file_0"
 v1=a->scalar[0]*x;
-#line 25
+#line 26
 v2=0.0f;v3=0;for(;;){if(!((i64)v3<(i64)a->scalar[0])){v4=v2;break;}
 v5=G(f32,1)[v1+v3];v6=G(f32,0)[v3];v7=v5-v6;
 v8=fma_f32(v7,v7,v2);
-#line 25
+#line 26
 v9=v3+1;v2=v8;v3=v9;}
-#line 29
+#line 30
 G(f32,2)[x]=v4;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
@@ -3554,7 +5411,7 @@ var volley_hammingKernel = launch.Kernel[volley_hammingKernel_args, launch.None]
 		Dir:      launch.Here(),
 		Launcher: "hamming",
 		Params:   []string{"query", "codes", "out"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:41: the length of query is used, or query is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:42: the length of query is used, or query is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "query",
@@ -3573,9 +5430,9 @@ var volley_hammingKernel = launch.Kernel[volley_hammingKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 40, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 41, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 43, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 42, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 44, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3586,7 +5443,7 @@ var volley_hammingKernel = launch.Kernel[volley_hammingKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 2, Stride: 32, Size: 32},
 				{Buffer: 2, Kind: footprint.Write, Index: 2, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:41", "search.go:40", "search.go:43"},
+			Lines:     []string{"search.go:42", "search.go:41", "search.go:44"},
 			ElemSizes: []int{8, 32, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3598,16 +5455,16 @@ var volley_hammingKernel = launch.Kernel[volley_hammingKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v10;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9;
-#line 40 "go_file_0"
+#line 41 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*4;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];
 CHECK((u64)0<a->len[0],1,0,a->len[0],end)v6=G(u64,0)[0];CHECK((u64)1<a->len[0],1,1,a->len[0],end)v7=G(u64,0)[1];CHECK((u64)2<a->len[0],1,2,a->len[0],end)v8=G(u64,0)[2];CHECK((u64)3<a->len[0],1,3,a->len[0],end)v9=G(u64,0)[3];
-#line 43
+#line 44
 v10=(u32)((((popcount_u64(v2^v6))+(popcount_u64(v3^v7)))+(popcount_u64(v4^v8)))+(popcount_u64(v5^v9)));CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=v10;END}
 ITEM(fast){BEGIN u32 v10;u64 v1,v2,v3,v4,v5,v6,v7,v8,v9;
-#line 40 "go_file_0"
+#line 41 "go_file_0"
 v1=x*4;v2=G(u64,1)[v1];v3=G(u64,1)[v1+1];v4=G(u64,1)[v1+2];v5=G(u64,1)[v1+3];
 v6=G(u64,0)[0];v7=G(u64,0)[1];v8=G(u64,0)[2];v9=G(u64,0)[3];
-#line 43
+#line 44
 v10=(u32)((((popcount_u64(v2^v6))+(popcount_u64(v3^v7)))+(popcount_u64(v4^v8)))+(popcount_u64(v5^v9)));G(u32,2)[x]=v10;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
@@ -3627,12 +5484,12 @@ type nearestLauncher struct{}
 
 // Run runs nearest for each item of r.
 // Whatever would panic in Go gives a *volley.Fault.
-func (nearestLauncher) Run(ctx context.Context, r volley.Range, k int, centres []point, points []point, cluster []int32) error {
+func (nearestLauncher) Run(ctx context.Context, r volley.Range, k int, centres []point, points2 []point, cluster []int32) error {
 	kernel := &volley_nearestKernel
 	var args volley_nearestKernel_args
 	args.k = k
 	args.centres = centres
-	args.points = points
+	args.points2 = points2
 	args.cluster = cluster
 	_, err := kernel.Run(ctx, &r, &args)
 	return err
@@ -3640,12 +5497,12 @@ func (nearestLauncher) Run(ctx context.Context, r volley.Range, k int, centres [
 
 // Call runs nearest for X from 0 to n-1 on this goroutine.
 // It allocates nothing and no argument escapes. It panics where Run would fail.
-func (nearestLauncher) Call(n int, k int, centres []point, points []point, cluster []int32) {
+func (nearestLauncher) Call(n int, k int, centres []point, points2 []point, cluster []int32) {
 	kernel := &volley_nearestKernel
 	var args volley_nearestKernel_args
 	args.k = k
 	args.centres = centres
-	args.points = points
+	args.points2 = points2
 	args.cluster = cluster
 	if isa := kernel.Direct(n); isa != launch.Go &&
 		launch.Capacity(unsafe.Pointer(&args), 8, 12).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
@@ -3667,17 +5524,17 @@ func (nearestLauncher) Call(n int, k int, centres []point, points []point, clust
 		return
 	}
 	if launch.Never() {
-		nearest(volley.Item{}, args.k, args.centres, args.points, args.cluster)
+		nearest(volley.Item{}, args.k, args.centres, args.points2, args.cluster)
 	}
 	kernel.Call(n, &args)
 }
 
 // Enqueue is Run as a command of q, on arrays.
-func (nearestLauncher) Enqueue(q *volley.Queue, r volley.Range, k int, centres *volley.Array[point], points *volley.Array[point], cluster *volley.Array[int32]) volley.Event {
+func (nearestLauncher) Enqueue(q *volley.Queue, r volley.Range, k int, centres *volley.Array[point], points2 *volley.Array[point], cluster *volley.Array[int32]) volley.Event {
 	var args volley_nearestKernel_args
 	args.k = k
 	args.centres = launch.Slice(centres)
-	args.points = launch.Slice(points)
+	args.points2 = launch.Slice(points2)
 	args.cluster = launch.Slice(cluster)
 	return volley_nearestKernel.Enqueue(q, &r, &args)
 }
@@ -3685,13 +5542,13 @@ func (nearestLauncher) Enqueue(q *volley.Queue, r volley.Range, k int, centres *
 type volley_nearestKernel_args struct {
 	k       int
 	centres []point
-	points  []point
+	points2 []point
 	cluster []int32
 }
 
 var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]{
 	Body: launch.Each(func(it volley.Item, args *volley_nearestKernel_args) launch.None {
-		nearest(it, args.k, args.centres, args.points, args.cluster)
+		nearest(it, args.k, args.centres, args.points2, args.cluster)
 		return launch.None{}
 	}),
 	Entries: []launch.Entry[volley_nearestKernel_args]{
@@ -3717,7 +5574,7 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 		Dir:      launch.Here(),
 		Launcher: "nearest",
 		Params:   []string{"k", "centres", "points", "cluster"},
-		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:54: the length of centres is used, or centres is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:55: the length of centres is used, or centres is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".k int"},
 		},
@@ -3729,7 +5586,7 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 			},
 			{
 				Name:  "points",
-				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".points []struct{X float32; Y float32; Z float32}"},
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".points2 []struct{X float32; Y float32; Z float32}"},
 				Use:   launch.Read,
 			},
 			{
@@ -3739,9 +5596,9 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 52, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 54, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 60, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 53, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 55, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 61, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3754,7 +5611,7 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 				{Buffer: 1, Kind: footprint.Read, Index: 8, Stride: 12, Size: 12},
 				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
 			},
-			Lines:     []string{"search.go:54", "search.go:52", "search.go:60"},
+			Lines:     []string{"search.go:55", "search.go:53", "search.go:61"},
 			ElemSizes: []int{12, 12, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -3766,26 +5623,26 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, launch.None]
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v17;u64 v1,v5,v7,v8,v9,v18,v20;f32 v2,v3,v4,v6,v10,v11,v12,v13,v14,v15,v16,v19;START(end)
-#line 52 "go_file_0"
+#line 53 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
-#line 54
+#line 55
 CHECK(a->scalar[0]<=a->cap[0],1,a->scalar[0],a->cap[0],end)v5=0;v6=1e+30f;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;break;}v9=v7*3;v10=G(f32,0)[v9];v11=G(f32,0)[v9+1];v12=G(f32,0)[v9+2];
 v13=v2-v10;v14=v3-v11;v15=v4-v12;
 v16=fma_f32(v15,v15,(v13*v13)+(v14*v14));v17=v16<v6;v18=v17?v7:v5;v19=v17?v16:v6;
-#line 54
+#line 55
 v20=v7+1;POLL(21,end)v5=v18;v6=v19;v7=v20;}
-#line 60
+#line 61
 CHECK(x<a->len[2],2,x,a->len[2],end)G(u32,2)[x]=(u32)v8;END}
 ITEM(fast){BEGIN bool v17;u64 v1,v5,v7,v8,v9,v18,v20;f32 v2,v3,v4,v6,v10,v11,v12,v13,v14,v15,v16,v19;
-#line 52 "go_file_0"
+#line 53 "go_file_0"
 v1=x*3;v2=G(f32,1)[v1];v3=G(f32,1)[v1+1];v4=G(f32,1)[v1+2];
-#line 54
+#line 55
 v5=0;v6=1e+30f;v7=0;for(;;){if(!((i64)v7<(i64)a->scalar[0])){v8=v5;break;}v9=v7*3;v10=G(f32,0)[v9];v11=G(f32,0)[v9+1];v12=G(f32,0)[v9+2];
 v13=v2-v10;v14=v3-v11;v15=v4-v12;
 v16=fma_f32(v15,v15,(v13*v13)+(v14*v14));v17=v16<v6;v18=v17?v7:v5;v19=v17?v16:v6;
-#line 54
+#line 55
 v20=v7+1;v5=v18;v6=v19;v7=v20;}
-#line 60
+#line 61
 G(u32,2)[x]=(u32)v8;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
@@ -3799,6 +5656,537 @@ G(u32,2)[x]=(u32)v8;END}
 	},
 }
 
+// cosineKernel launches the kernel cosine.
+var cosineKernel cosineLauncher
+
+// cosineLauncher is the type of cosineKernel.
+type cosineLauncher struct{}
+
+// Run runs cosine for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (cosineLauncher) Run(ctx context.Context, r volley.Range, dim int, query []float32, vectors []float32, out []float32) error {
+	kernel := &volley_cosineKernel
+	var args volley_cosineKernel_args
+	args.dim = dim
+	args.query = query
+	args.vectors = vectors
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs cosine for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (cosineLauncher) Call(n int, dim int, query []float32, vectors []float32, out []float32) {
+	kernel := &volley_cosineKernel
+	var args volley_cosineKernel_args
+	args.dim = dim
+	args.query = query
+	args.vectors = vectors
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 8, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) &&
+		launch.Capacity(unsafe.Pointer(&args), 32, 4).Apart(launch.Length(unsafe.Pointer(&args), 56, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_cosineKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_cosineKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_cosineKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		cosine(volley.Item{}, args.dim, args.query, args.vectors, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (cosineLauncher) Enqueue(q *volley.Queue, r volley.Range, dim int, query *volley.Array[float32], vectors *volley.Array[float32], out *volley.Array[float32]) volley.Event {
+	var args volley_cosineKernel_args
+	args.dim = dim
+	args.query = launch.Slice(query)
+	args.vectors = launch.Slice(vectors)
+	args.out = launch.Slice(out)
+	return volley_cosineKernel.Enqueue(q, &r, &args)
+}
+
+type volley_cosineKernel_args struct {
+	dim     int
+	query   []float32
+	vectors []float32
+	out     []float32
+}
+
+var volley_cosineKernel = launch.Kernel[volley_cosineKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_cosineKernel_args) launch.None {
+		cosine(it, args.dim, args.query, args.vectors, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_cosineKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_cosineKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 35309, Loops: true},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_cosineKernel_AVX512,
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 16476, Loops: true},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_cosineKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 48812, Loops: true},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "cosine",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "cosine",
+		Params:   []string{"dim", "query", "vectors", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:68: it.X is used for more than indexing its own row",
+		Scalars: []launch.Field{
+			{Path: []int{0}, Offset: 0, Shape: ".dim int"},
+		},
+		Buffers: []launch.Buffer{
+			{
+				Name:  "query",
+				Field: launch.Field{Path: []int{1}, Offset: 8, Shape: ".query []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "vectors",
+				Field: launch.Field{Path: []int{2}, Offset: 32, Shape: ".vectors []float32"},
+				Use:   launch.Read | launch.Resliced,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{3}, Offset: 56, Shape: ".out []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 68, Format: "runtime error: slice bounds out of range [:%d] with capacity %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 68, Format: "runtime error: slice bounds out of range [%d:%d]", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 71, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 72, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 74, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Lt, A: 2, B: 3}, 2: {Op: footprint.Trips, A: 1},
+				3: {Op: footprint.Scalar}, 4: {Op: footprint.And, A: 5, B: 12}, 5: {Op: footprint.And, A: 1, B: 6},
+				6: {Op: footprint.LeU, A: 7, B: 9}, 7: {Op: footprint.Mul, A: 8, B: 3}, 8: {Op: footprint.Item},
+				9: {Op: footprint.Mul, A: 10, B: 3}, 10: {Op: footprint.Add, A: 8, B: 11}, 11: {Op: footprint.Const, Imm: 1},
+				12: {Op: footprint.LtU, A: 2, B: 3}, 13: {Op: footprint.Add, A: 7, B: 2},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 2, Guard: 1, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 13, Guard: 4, Stride: 4, Size: 4, ToCap: true},
+				{Buffer: 2, Kind: footprint.Write, Index: 8, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:71", "search.go:71", "search.go:74"},
+			ElemSizes: []int{4, 4, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "cosine", File: "search.go", Length: 363, Hash: 0x509ce95dbff7ed1e},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u64 v1,v2,v5,v12;f32 v3,v4,v6,v7,v8,v9,v10,v11;START(end)
+#line 68 "go_file_0"
+v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[1],0,v2,a->cap[1],end)CHECK(v1<=v2,1,v1,v2,end)
+#line 70
+v3=0.0f;v4=0.0f;v5=0;for(;;){if(!((i64)v5<(i64)a->scalar[0])){v6=v3;v7=v4;break;}
+CHECK(v5<a->scalar[0],2,v5,a->scalar[0],end)v8=G(f32,1)[v1+v5];CHECK(v5<a->len[0],3,v5,a->len[0],end)v9=G(f32,0)[v5];v10=fma_f32(v8,v9,v3);
+v11=fma_f32(v8,v8,v4);
+#line 70
+v12=v5+1;POLL(14,end)v3=v10;v4=v11;v5=v12;}
+#line 74
+CHECK(x<a->len[2],6,x,a->len[2],end)G(f32,2)[x]=v6/(sqrt_f32(v7));END}
+ITEM(fast){BEGIN u64 v1,v4,v11;f32 v2,v3,v5,v6,v7,v8,v9,v10;
+#line 68 "go_file_0"
+v1=x*a->scalar[0];
+#line 70
+v2=0.0f;v3=0.0f;v4=0;for(;;){if(!((i64)v4<(i64)a->scalar[0])){v5=v2;v6=v3;break;}
+v7=G(f32,1)[v1+v4];v8=G(f32,0)[v4];v9=fma_f32(v7,v8,v2);
+v10=fma_f32(v7,v7,v3);
+#line 70
+v11=v4+1;v2=v9;v3=v10;v4=v11;}
+#line 74
+G(f32,2)[x]=v5/(sqrt_f32(v6));END}
+`,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:  3,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 sub:1,5 len:0 add:10,11 min:5,12 lt:13,1 sub:3,14 and:9,15 min:5,1 mul:5,2 add:17,18 lt:19,1 sub:3,20 and:16,21 end:0 len:2 min:24,6 min:23,25 const:-1 add:26,27 mul:5,28 add:17,29 lt:30,1 sub:3,31 and:22,32 cap:1 add:10,34 mul:10,2 add:35,36 lt:37,1 sub:3,38 and:33,39 mul:10,28 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,26,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:10 mul:55,56 add:47,57 results:2,46,58",
+			Cost:     238,
+			Polls:    true,
+		},
+	},
+}
+
+// quantisedKernel launches the kernel quantised.
+var quantisedKernel quantisedLauncher
+
+// quantisedLauncher is the type of quantisedKernel.
+type quantisedLauncher struct{}
+
+// Run runs quantised for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (quantisedLauncher) Run(ctx context.Context, r volley.Range, tables []float32, codes []uint8, out []float32) error {
+	kernel := &volley_quantisedKernel
+	var args volley_quantisedKernel_args
+	args.tables = tables
+	args.codes = codes
+	args.out = out
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs quantised for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (quantisedLauncher) Call(n int, tables []float32, codes []uint8, out []float32) {
+	kernel := &volley_quantisedKernel
+	var args volley_quantisedKernel_args
+	args.tables = tables
+	args.codes = codes
+	args.out = out
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 1).Apart(launch.Length(unsafe.Pointer(&args), 48, 4)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_quantisedKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_quantisedKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_quantisedKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		quantised(volley.Item{}, args.tables, args.codes, args.out)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (quantisedLauncher) Enqueue(q *volley.Queue, r volley.Range, tables *volley.Array[float32], codes *volley.Array[uint8], out *volley.Array[float32]) volley.Event {
+	var args volley_quantisedKernel_args
+	args.tables = launch.Slice(tables)
+	args.codes = launch.Slice(codes)
+	args.out = launch.Slice(out)
+	return volley_quantisedKernel.Enqueue(q, &r, &args)
+}
+
+type volley_quantisedKernel_args struct {
+	tables []float32
+	codes  []uint8
+	out    []float32
+}
+
+var volley_quantisedKernel = launch.Kernel[volley_quantisedKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_quantisedKernel_args) launch.None {
+		quantised(it, args.tables, args.codes, args.out)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_quantisedKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_quantisedKernel_AVX2,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5718},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_quantisedKernel_AVX512,
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3094},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_quantisedKernel_NEON,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4824},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "quantised",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "quantised",
+		Params:   []string{"tables", "codes", "out"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:85: it.X is used for more than indexing its own row",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "tables",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".tables []float32"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "codes",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".codes []uint8"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "out",
+				Field: launch.Field{Path: []int{2}, Offset: 48, Shape: ".out []float32"},
+				Use:   launch.Written | launch.ByX,
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 85, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 87, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Unsigned, A: 2, Imm: 8}, 2: {Op: footprint.Unknown},
+				3: {Op: footprint.Add, A: 4, B: 6}, 4: {Op: footprint.Unsigned, A: 5, Imm: 8}, 5: {Op: footprint.Unknown},
+				6: {Op: footprint.Const, Imm: 256}, 7: {Op: footprint.Add, A: 8, B: 10}, 8: {Op: footprint.Unsigned, A: 9, Imm: 8},
+				9: {Op: footprint.Unknown}, 10: {Op: footprint.Const, Imm: 512}, 11: {Op: footprint.Add, A: 12, B: 14},
+				12: {Op: footprint.Unsigned, A: 13, Imm: 8}, 13: {Op: footprint.Unknown}, 14: {Op: footprint.Const, Imm: 768},
+				15: {Op: footprint.Add, A: 16, B: 18}, 16: {Op: footprint.Unsigned, A: 17, Imm: 8}, 17: {Op: footprint.Unknown},
+				18: {Op: footprint.Const, Imm: 1024}, 19: {Op: footprint.Add, A: 20, B: 22}, 20: {Op: footprint.Unsigned, A: 21, Imm: 8},
+				21: {Op: footprint.Unknown}, 22: {Op: footprint.Const, Imm: 1280}, 23: {Op: footprint.Add, A: 24, B: 26},
+				24: {Op: footprint.Unsigned, A: 25, Imm: 8}, 25: {Op: footprint.Unknown}, 26: {Op: footprint.Const, Imm: 1536},
+				27: {Op: footprint.Add, A: 28, B: 30}, 28: {Op: footprint.Unsigned, A: 29, Imm: 8}, 29: {Op: footprint.Unknown},
+				30: {Op: footprint.Const, Imm: 1792}, 31: {Op: footprint.Add, A: 32, B: 35}, 32: {Op: footprint.Mul, A: 33, B: 34},
+				33: {Op: footprint.Item}, 34: {Op: footprint.Const, Imm: 8}, 35: {Op: footprint.Choice, Imm: 7},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 3, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 7, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 11, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 15, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 19, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 23, Stride: 4, Size: 4},
+				{Buffer: 0, Kind: footprint.Read, Index: 27, Stride: 4, Size: 4},
+				{Buffer: 1, Kind: footprint.Read, Index: 31, Stride: 1, Size: 1},
+				{Buffer: 2, Kind: footprint.Write, Index: 33, Stride: 4, Size: 4, Certain: true},
+			},
+			Lines:     []string{"search.go:85", "search.go:85", "search.go:85", "search.go:85", "search.go:85", "search.go:85", "search.go:85", "search.go:85", "search.go:85", "search.go:87"},
+			ElemSizes: []int{4, 1, 4},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "quantised", File: "search.go", Length: 282, Hash: 0x77e0c0bbb4a2dfe2},
+			{Name: "subspaces", File: "search.go", Length: 20, Hash: 0xa4eedb1d87c9eb66},
+		},
+		Text: &launch.Text{
+			Source: `ITEM(general){BEGIN u8 v2,v6,v10,v14,v18,v22,v27,v31;u64 v1,v3,v5,v7,v9,v11,v13,v15,v17,v19,v21,v23,v26,v28,v30,v32;f32 v4,v8,v12,v16,v20,v24,v25,v29,v33;
+#line 85 "go_file_0"
+v1=x*8;CHECK(v1<a->len[1],0,v1,a->len[1],end)v2=G(u8,1)[v1];v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(f32,0)[v3];v5=v1+1;CHECK(v5<a->len[1],0,v5,a->len[1],end)v6=G(u8,1)[v5];v7=((u64)v6)+256;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(f32,0)[v7];v9=v1+2;CHECK(v9<a->len[1],0,v9,a->len[1],end)v10=G(u8,1)[v9];v11=((u64)v10)+512;CHECK(v11<a->len[0],1,v11,a->len[0],end)v12=G(f32,0)[v11];v13=v1+3;CHECK(v13<a->len[1],0,v13,a->len[1],end)v14=G(u8,1)[v13];v15=((u64)v14)+768;CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(f32,0)[v15];v17=v1+4;CHECK(v17<a->len[1],0,v17,a->len[1],end)v18=G(u8,1)[v17];v19=((u64)v18)+1024;CHECK(v19<a->len[0],1,v19,a->len[0],end)v20=G(f32,0)[v19];v21=v1+5;CHECK(v21<a->len[1],0,v21,a->len[1],end)v22=G(u8,1)[v21];v23=((u64)v22)+1280;CHECK(v23<a->len[0],1,v23,a->len[0],end)v24=G(f32,0)[v23];v25=(((((v4+0.0f)+v8)+v12)+v16)+v20)+v24;v26=v1+6;CHECK(v26<a->len[1],0,v26,a->len[1],end)v27=G(u8,1)[v26];v28=((u64)v27)+1536;CHECK(v28<a->len[0],1,v28,a->len[0],end)v29=G(f32,0)[v28];v30=v1+7;CHECK(v30<a->len[1],0,v30,a->len[1],end)v31=G(u8,1)[v30];v32=((u64)v31)+1792;CHECK(v32<a->len[0],1,v32,a->len[0],end)v33=G(f32,0)[v32];
+#line 87
+CHECK(x<a->len[2],2,x,a->len[2],end)G(f32,2)[x]=(v25+v29)+v33;END}
+ITEM(fast){BEGIN u8 v2,v5,v8,v11,v14,v17,v21,v24;u64 v1,v3,v6,v9,v12,v15,v18,v22,v25;f32 v4,v7,v10,v13,v16,v19,v20,v23,v26;
+#line 85 "go_file_0"
+v1=x*8;v2=G(u8,1)[v1];v3=(u64)v2;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(f32,0)[v3];v5=G(u8,1)[v1+1];v6=((u64)v5)+256;CHECK(v6<a->len[0],1,v6,a->len[0],end)v7=G(f32,0)[v6];v8=G(u8,1)[v1+2];v9=((u64)v8)+512;CHECK(v9<a->len[0],1,v9,a->len[0],end)v10=G(f32,0)[v9];v11=G(u8,1)[v1+3];v12=((u64)v11)+768;CHECK(v12<a->len[0],1,v12,a->len[0],end)v13=G(f32,0)[v12];v14=G(u8,1)[v1+4];v15=((u64)v14)+1024;CHECK(v15<a->len[0],1,v15,a->len[0],end)v16=G(f32,0)[v15];v17=G(u8,1)[v1+5];v18=((u64)v17)+1280;CHECK(v18<a->len[0],1,v18,a->len[0],end)v19=G(f32,0)[v18];v20=(((((v4+0.0f)+v7)+v10)+v13)+v16)+v19;v21=G(u8,1)[v1+6];v22=((u64)v21)+1536;CHECK(v22<a->len[0],1,v22,a->len[0],end)v23=G(f32,0)[v22];v24=G(u8,1)[v1+7];v25=((u64)v24)+1792;CHECK(v25<a->len[0],1,v25,a->len[0],end)v26=G(f32,0)[v25];
+#line 87
+G(f32,2)[x]=(v20+v23)+v26;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:    3,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 end:0 len:1 const:-8 add:4,5 const:3 shr:6,7 const:1 add:8,9 len:2 min:10,11 min:3,12 const:65 results:2,13,14",
+			Cost:       83,
+			FastFaults: true,
+		},
+	},
+}
+
+// centroidsKernel launches the kernel centroids.
+var centroidsKernel centroidsLauncher
+
+// centroidsLauncher is the type of centroidsKernel.
+type centroidsLauncher struct{}
+
+// Run runs centroids for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (centroidsLauncher) Run(ctx context.Context, r volley.Range, points2 []point, cluster []int32, totals []centroid) error {
+	kernel := &volley_centroidsKernel
+	var args volley_centroidsKernel_args
+	args.points2 = points2
+	args.cluster = cluster
+	args.totals = totals
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs centroids for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (centroidsLauncher) Call(n int, points2 []point, cluster []int32, totals []centroid) {
+	kernel := &volley_centroidsKernel
+	var args volley_centroidsKernel_args
+	args.points2 = points2
+	args.cluster = cluster
+	args.totals = totals
+	if isa := kernel.Direct(n); isa != launch.Go &&
+		launch.Length(unsafe.Pointer(&args), 0, 12).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) &&
+		launch.Length(unsafe.Pointer(&args), 24, 4).Apart(launch.Length(unsafe.Pointer(&args), 48, 16)) {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_centroidsKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_centroidsKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_centroidsKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		centroids(volley.Item{}, args.points2, args.cluster, args.totals)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (centroidsLauncher) Enqueue(q *volley.Queue, r volley.Range, points2 *volley.Array[point], cluster *volley.Array[int32], totals *volley.Array[centroid]) volley.Event {
+	var args volley_centroidsKernel_args
+	args.points2 = launch.Slice(points2)
+	args.cluster = launch.Slice(cluster)
+	args.totals = launch.Slice(totals)
+	return volley_centroidsKernel.Enqueue(q, &r, &args)
+}
+
+type volley_centroidsKernel_args struct {
+	points2 []point
+	cluster []int32
+	totals  []centroid
+}
+
+var volley_centroidsKernel = launch.Kernel[volley_centroidsKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_centroidsKernel_args) launch.None {
+		centroids(it, args.points2, args.cluster, args.totals)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_centroidsKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_centroidsKernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3629},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_centroidsKernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3629},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_centroidsKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3161},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "centroids",
+		Package:  "github.com/volley-hpc/volley/bench/fields",
+		Dir:      launch.Here(),
+		Launcher: "centroids",
+		Params:   []string{"points", "cluster", "totals"},
+		Obstacle: "github.com/volley-hpc/volley/bench/fields/search.go:96: the length of totals is used, or totals is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:  "points",
+				Field: launch.Field{Path: []int{0}, Offset: 0, Shape: ".points2 []struct{X float32; Y float32; Z float32}"},
+				Use:   launch.Read,
+			},
+			{
+				Name:  "cluster",
+				Field: launch.Field{Path: []int{1}, Offset: 24, Shape: ".cluster []int32"},
+				Use:   launch.Read | launch.ByX,
+			},
+			{
+				Name:   "totals",
+				Field:  launch.Field{Path: []int{2}, Offset: 48, Shape: ".totals []struct{X float32; Y float32; Z float32; Count float32}"},
+				Use:    launch.Written | launch.Accumulated,
+				Merger: launch.Merger(launch.Add[float32], uint32(0x80000000)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/bench/fields/search.go", Line: 96, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item}, 2: {Op: footprint.Signed, A: 3, Imm: 32},
+				3: {Op: footprint.Unknown},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Read, Index: 1, Stride: 12, Size: 12},
+				{Buffer: 1, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
+				{Buffer: 2, Kind: footprint.Accumulate, Index: 2, Stride: 16, Size: 16, Certain: true},
+			},
+			Lines:     []string{"search.go:96", "search.go:96", "search.go:97"},
+			ElemSizes: []int{12, 4, 16},
+		},
+		Accumulations: 4,
+		Declarations: []launch.Declaration{
+			{Name: "Member", File: "../../internal/abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Index", File: "../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "centroid", File: "search.go", Length: 51, Hash: 0xd415cf1a6b760311},
+			{Name: "centroids", File: "search.go", Length: 294, Hash: 0x9571853c8a578b3a},
+			{Name: "point", File: "search.go", Length: 40, Hash: 0x561ac8b5d5c10dcc},
+		},
+		Text: &launch.Text{
+			Source: `#define COPIES(X) X(0,2,add_f32,f32)
+UPDATE(add_f32,f32,u32,e+v,NATIVE_sum)
+ITEM(general){BEGIN u32 v5;u64 v1,v6,v7;f32 v2,v3,v4;
+#line 96 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];CHECK(x<a->len[1],1,x,a->len[1],end)v5=G(u32,1)[x];v6=(u64)(i32)v5;CHECK(v6<a->len[2],2,v6,a->len[2],end)v7=v6*4;
+IN_COPY(0,add_f32,f32,v7,v2,0)ACCUMULATE(2,add_f32,f32,v7,v2,0)
+IN_COPY(0,add_f32,f32,v7+1,v3,0)ACCUMULATE(2,add_f32,f32,v7+1,v3,0)
+IN_COPY(0,add_f32,f32,v7+2,v4,0)ACCUMULATE(2,add_f32,f32,v7+2,v4,0)
+IN_COPY(0,add_f32,f32,v7+3,1.0f,0)ACCUMULATE(2,add_f32,f32,v7+3,1.0f,0)END}
+ITEM(fast){BEGIN u32 v5;u64 v1,v6,v7;f32 v2,v3,v4;
+#line 96 "go_file_0"
+v1=x*3;v2=G(f32,0)[v1];v3=G(f32,0)[v1+1];v4=G(f32,0)[v1+2];v5=G(u32,1)[x];v6=(u64)(i32)v5;CHECK(v6<a->len[2],2,v6,a->len[2],end)v7=v6*4;
+IN_COPY(0,add_f32,f32,v7,v2,0)ACCUMULATE(2,add_f32,f32,v7,v2,0)
+IN_COPY(0,add_f32,f32,v7+1,v3,0)ACCUMULATE(2,add_f32,f32,v7+1,v3,0)
+IN_COPY(0,add_f32,f32,v7+2,v4,0)ACCUMULATE(2,add_f32,f32,v7+2,v4,0)
+IN_COPY(0,add_f32,f32,v7+3,1.0f,0)ACCUMULATE(2,add_f32,f32,v7+3,1.0f,0)END}
+`,
+			Files:       []string{"github.com/volley-hpc/volley/bench/fields/search.go"},
+			Buffers:     3,
+			Fast:        true,
+			Interior:    "first:0 const:0 max:0,1 end:0 len:0 len:1 min:4,5 min:3,6 const:19 results:2,7,8",
+			Cost:        23,
+			FastFaults:  true,
+			Copies:      []int{2},
+			CopiedSizes: []int{4},
+		},
+	},
+}
+
 func init() {
 	launch.Register(
 		&volley_shardKernel,
@@ -3806,21 +6194,34 @@ func init() {
 		&volley_digitsKernel,
 		&volley_base64Kernel,
 		&volley_unpackKernel,
+		&volley_murmurKernel,
+		&volley_unhexKernel,
+		&volley_bitmapKernel,
 		&volley_bondsKernel,
 		&volley_averageKernel,
+		&volley_asianKernel,
 		&volley_grayscaleKernel,
 		&volley_blendKernel,
 		&volley_sobelKernel,
 		&volley_resizeKernel,
+		&volley_yuvKernel,
+		&volley_medianKernel,
 		&volley_geluKernel,
 		&volley_softmaxKernel,
 		&volley_convKernel,
+		&volley_maxpoolKernel,
+		&volley_layernormKernel,
 		&volley_particlesKernel,
 		&volley_jacobiKernel,
 		&volley_lifeKernel,
+		&volley_waveKernel,
+		&volley_forcesKernel,
 		&volley_scoreInt8Kernel,
 		&volley_distanceKernel,
 		&volley_hammingKernel,
 		&volley_nearestKernel,
+		&volley_cosineKernel,
+		&volley_quantisedKernel,
+		&volley_centroidsKernel,
 	)
 }

@@ -72,6 +72,36 @@ func volley_unpackKernel_NEON(*launch.Task, *volley_unpackKernel_args) launch.St
 }
 
 //go:noescape
+func volley_murmurKernel_AVX2(task *launch.Task, args *volley_murmurKernel_args) launch.Status
+
+//go:noescape
+func volley_murmurKernel_AVX512(task *launch.Task, args *volley_murmurKernel_args) launch.Status
+
+func volley_murmurKernel_NEON(*launch.Task, *volley_murmurKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_unhexKernel_AVX2(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+//go:noescape
+func volley_unhexKernel_AVX512(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+func volley_unhexKernel_NEON(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_bitmapKernel_AVX2(task *launch.Task, args *volley_bitmapKernel_args) launch.Status
+
+//go:noescape
+func volley_bitmapKernel_AVX512(task *launch.Task, args *volley_bitmapKernel_args) launch.Status
+
+func volley_bitmapKernel_NEON(*launch.Task, *volley_bitmapKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_bondsKernel_AVX2(task *launch.Task, args *volley_bondsKernel_args) launch.Status
 
 //go:noescape
@@ -88,6 +118,26 @@ func volley_averageKernel_AVX2(task *launch.Task, args *volley_averageKernel_arg
 func volley_averageKernel_AVX512(task *launch.Task, args *volley_averageKernel_args) launch.Status
 
 func volley_averageKernel_NEON(*launch.Task, *volley_averageKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_asianKernel_AVX2(task *launch.Task, args *volley_asianKernel_args) launch.Status
+
+//go:noescape
+func volley_asianKernel_FoldAVX2(task *launch.Task, args *volley_asianKernel_args) launch.Status
+
+//go:noescape
+func volley_asianKernel_AVX512(task *launch.Task, args *volley_asianKernel_args) launch.Status
+
+//go:noescape
+func volley_asianKernel_FoldAVX512(task *launch.Task, args *volley_asianKernel_args) launch.Status
+
+func volley_asianKernel_NEON(*launch.Task, *volley_asianKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_asianKernel_FoldNEON(*launch.Task, *volley_asianKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -132,6 +182,26 @@ func volley_resizeKernel_NEON(*launch.Task, *volley_resizeKernel_args) launch.St
 }
 
 //go:noescape
+func volley_yuvKernel_AVX2(task *launch.Task, args *volley_yuvKernel_args) launch.Status
+
+//go:noescape
+func volley_yuvKernel_AVX512(task *launch.Task, args *volley_yuvKernel_args) launch.Status
+
+func volley_yuvKernel_NEON(*launch.Task, *volley_yuvKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_medianKernel_AVX2(task *launch.Task, args *volley_medianKernel_args) launch.Status
+
+//go:noescape
+func volley_medianKernel_AVX512(task *launch.Task, args *volley_medianKernel_args) launch.Status
+
+func volley_medianKernel_NEON(*launch.Task, *volley_medianKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_geluKernel_AVX2(task *launch.Task, args *volley_geluKernel_args) launch.Status
 
 //go:noescape
@@ -162,6 +232,26 @@ func volley_convKernel_NEON(*launch.Task, *volley_convKernel_args) launch.Status
 }
 
 //go:noescape
+func volley_maxpoolKernel_AVX2(task *launch.Task, args *volley_maxpoolKernel_args) launch.Status
+
+//go:noescape
+func volley_maxpoolKernel_AVX512(task *launch.Task, args *volley_maxpoolKernel_args) launch.Status
+
+func volley_maxpoolKernel_NEON(*launch.Task, *volley_maxpoolKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_layernormKernel_AVX2(task *launch.Task, args *volley_layernormKernel_args) launch.Status
+
+//go:noescape
+func volley_layernormKernel_AVX512(task *launch.Task, args *volley_layernormKernel_args) launch.Status
+
+func volley_layernormKernel_NEON(*launch.Task, *volley_layernormKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_particlesKernel_AVX2(task *launch.Task, args *volley_particlesKernel_args) launch.Status
 
 //go:noescape
@@ -188,6 +278,26 @@ func volley_lifeKernel_AVX2(task *launch.Task, args *volley_lifeKernel_args) lau
 func volley_lifeKernel_AVX512(task *launch.Task, args *volley_lifeKernel_args) launch.Status
 
 func volley_lifeKernel_NEON(*launch.Task, *volley_lifeKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_waveKernel_AVX2(task *launch.Task, args *volley_waveKernel_args) launch.Status
+
+//go:noescape
+func volley_waveKernel_AVX512(task *launch.Task, args *volley_waveKernel_args) launch.Status
+
+func volley_waveKernel_NEON(*launch.Task, *volley_waveKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_forcesKernel_AVX2(task *launch.Task, args *volley_forcesKernel_args) launch.Status
+
+//go:noescape
+func volley_forcesKernel_AVX512(task *launch.Task, args *volley_forcesKernel_args) launch.Status
+
+func volley_forcesKernel_NEON(*launch.Task, *volley_forcesKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }
 
@@ -231,5 +341,35 @@ func volley_nearestKernel_AVX2(task *launch.Task, args *volley_nearestKernel_arg
 func volley_nearestKernel_AVX512(task *launch.Task, args *volley_nearestKernel_args) launch.Status
 
 func volley_nearestKernel_NEON(*launch.Task, *volley_nearestKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_cosineKernel_AVX2(task *launch.Task, args *volley_cosineKernel_args) launch.Status
+
+//go:noescape
+func volley_cosineKernel_AVX512(task *launch.Task, args *volley_cosineKernel_args) launch.Status
+
+func volley_cosineKernel_NEON(*launch.Task, *volley_cosineKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_quantisedKernel_AVX2(task *launch.Task, args *volley_quantisedKernel_args) launch.Status
+
+//go:noescape
+func volley_quantisedKernel_AVX512(task *launch.Task, args *volley_quantisedKernel_args) launch.Status
+
+func volley_quantisedKernel_NEON(*launch.Task, *volley_quantisedKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_centroidsKernel_AVX2(task *launch.Task, args *volley_centroidsKernel_args) launch.Status
+
+//go:noescape
+func volley_centroidsKernel_AVX512(task *launch.Task, args *volley_centroidsKernel_args) launch.Status
+
+func volley_centroidsKernel_NEON(*launch.Task, *volley_centroidsKernel_args) launch.Status {
 	panic("volley: not an arm64 CPU")
 }

@@ -78,6 +78,39 @@ func volley_unpackKernel_AVX512(*launch.Task, *volley_unpackKernel_args) launch.
 //go:noescape
 func volley_unpackKernel_NEON(task *launch.Task, args *volley_unpackKernel_args) launch.Status
 
+func volley_murmurKernel_AVX2(*launch.Task, *volley_murmurKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_murmurKernel_AVX512(*launch.Task, *volley_murmurKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_murmurKernel_NEON(task *launch.Task, args *volley_murmurKernel_args) launch.Status
+
+func volley_unhexKernel_AVX2(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_unhexKernel_AVX512(*launch.Task, *volley_unhexKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_unhexKernel_NEON(task *launch.Task, args *volley_unhexKernel_args) launch.Status
+
+func volley_bitmapKernel_AVX2(*launch.Task, *volley_bitmapKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_bitmapKernel_AVX512(*launch.Task, *volley_bitmapKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_bitmapKernel_NEON(task *launch.Task, args *volley_bitmapKernel_args) launch.Status
+
 func volley_bondsKernel_AVX2(*launch.Task, *volley_bondsKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -99,6 +132,28 @@ func volley_averageKernel_AVX512(*launch.Task, *volley_averageKernel_args) launc
 
 //go:noescape
 func volley_averageKernel_NEON(task *launch.Task, args *volley_averageKernel_args) launch.Status
+
+func volley_asianKernel_AVX2(*launch.Task, *volley_asianKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_asianKernel_FoldAVX2(*launch.Task, *volley_asianKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_asianKernel_AVX512(*launch.Task, *volley_asianKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_asianKernel_FoldAVX512(*launch.Task, *volley_asianKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_asianKernel_NEON(task *launch.Task, args *volley_asianKernel_args) launch.Status
+
+//go:noescape
+func volley_asianKernel_FoldNEON(task *launch.Task, args *volley_asianKernel_args) launch.Status
 
 func volley_grayscaleKernel_AVX2(*launch.Task, *volley_grayscaleKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -144,6 +199,28 @@ func volley_resizeKernel_AVX512(*launch.Task, *volley_resizeKernel_args) launch.
 //go:noescape
 func volley_resizeKernel_NEON(task *launch.Task, args *volley_resizeKernel_args) launch.Status
 
+func volley_yuvKernel_AVX2(*launch.Task, *volley_yuvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_yuvKernel_AVX512(*launch.Task, *volley_yuvKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_yuvKernel_NEON(task *launch.Task, args *volley_yuvKernel_args) launch.Status
+
+func volley_medianKernel_AVX2(*launch.Task, *volley_medianKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_medianKernel_AVX512(*launch.Task, *volley_medianKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_medianKernel_NEON(task *launch.Task, args *volley_medianKernel_args) launch.Status
+
 func volley_geluKernel_AVX2(*launch.Task, *volley_geluKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -177,6 +254,28 @@ func volley_convKernel_AVX512(*launch.Task, *volley_convKernel_args) launch.Stat
 //go:noescape
 func volley_convKernel_NEON(task *launch.Task, args *volley_convKernel_args) launch.Status
 
+func volley_maxpoolKernel_AVX2(*launch.Task, *volley_maxpoolKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_maxpoolKernel_AVX512(*launch.Task, *volley_maxpoolKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_maxpoolKernel_NEON(task *launch.Task, args *volley_maxpoolKernel_args) launch.Status
+
+func volley_layernormKernel_AVX2(*launch.Task, *volley_layernormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_layernormKernel_AVX512(*launch.Task, *volley_layernormKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_layernormKernel_NEON(task *launch.Task, args *volley_layernormKernel_args) launch.Status
+
 func volley_particlesKernel_AVX2(*launch.Task, *volley_particlesKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
@@ -209,6 +308,28 @@ func volley_lifeKernel_AVX512(*launch.Task, *volley_lifeKernel_args) launch.Stat
 
 //go:noescape
 func volley_lifeKernel_NEON(task *launch.Task, args *volley_lifeKernel_args) launch.Status
+
+func volley_waveKernel_AVX2(*launch.Task, *volley_waveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_waveKernel_AVX512(*launch.Task, *volley_waveKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_waveKernel_NEON(task *launch.Task, args *volley_waveKernel_args) launch.Status
+
+func volley_forcesKernel_AVX2(*launch.Task, *volley_forcesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_forcesKernel_AVX512(*launch.Task, *volley_forcesKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_forcesKernel_NEON(task *launch.Task, args *volley_forcesKernel_args) launch.Status
 
 func volley_scoreInt8Kernel_AVX2(*launch.Task, *volley_scoreInt8Kernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
@@ -257,3 +378,36 @@ func volley_nearestKernel_AVX512(*launch.Task, *volley_nearestKernel_args) launc
 
 //go:noescape
 func volley_nearestKernel_NEON(task *launch.Task, args *volley_nearestKernel_args) launch.Status
+
+func volley_cosineKernel_AVX2(*launch.Task, *volley_cosineKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_cosineKernel_AVX512(*launch.Task, *volley_cosineKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_cosineKernel_NEON(task *launch.Task, args *volley_cosineKernel_args) launch.Status
+
+func volley_quantisedKernel_AVX2(*launch.Task, *volley_quantisedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_quantisedKernel_AVX512(*launch.Task, *volley_quantisedKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_quantisedKernel_NEON(task *launch.Task, args *volley_quantisedKernel_args) launch.Status
+
+func volley_centroidsKernel_AVX2(*launch.Task, *volley_centroidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_centroidsKernel_AVX512(*launch.Task, *volley_centroidsKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_centroidsKernel_NEON(task *launch.Task, args *volley_centroidsKernel_args) launch.Status

@@ -19,545 +19,545 @@ DATA volley_shardKernel_NEONData<>+96(SB)/8, $0x200000001
 DATA volley_shardKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_shardKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 TEXT ·volley_shardKernel_NEON(SB), 0, $504-24
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_shardKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R6
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD task+0(FP), R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 16(R0), R19; MOVD 24(R0), R20
 l4:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD task+0(FP), R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 0(R0), R2; MOVD 8(R0), R13
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 0(R0), R4; MOVD $0, R3; MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R13
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CSEL LT, R13, R1, R1; CMPW $0, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R4; CMP R1, R0; CSEL LT, R1, R13, R14
 l6:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R4, R2; BLT l7
 l8:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	SUB $15, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l32; MOVD R12, R8; MOVD $0, R15
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R1
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 32(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l33; ADD $48, R2, R0; CMP R0, R14; BLT l33
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 16(R1), R0; LSL $3, R0, R4; MOVD 8(R1), R0; SUB R0, R5, R3; CMP R3, R4; CSET LS, R3; MOVD 40(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l33; MOVD R2, R8; MOVD R7, R15
 l33:
-#line 9 "bytes.go"
-	MOVD $349525, R11
-#line 9 "bytes.go"
-	MOVD task+0(FP), R0
-#line 9 "bytes.go"
-	MOVD 160(R0), R10
-#line 10 "bytes.go"
-	MOVD args+8(FP), R3
-#line 10 "bytes.go"
-	MOVD 8(R3), R9; FMOVQ 0(R25), F24
-#line 11 "bytes.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea00817 /* rev64 v23.4s, v0.4s */; FMOVQ 32(R25), F22
-#line 12 "bytes.go"
-	FMOVQ 48(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20
 #line 13 "bytes.go"
+	MOVD $349525, R11
+#line 13 "bytes.go"
+	MOVD task+0(FP), R0
+#line 13 "bytes.go"
+	MOVD 160(R0), R10
+#line 14 "bytes.go"
+	MOVD args+8(FP), R3
+#line 14 "bytes.go"
+	MOVD 8(R3), R9; FMOVQ 0(R25), F24
+#line 15 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4ea00817 /* rev64 v23.4s, v0.4s */; FMOVQ 32(R25), F22
+#line 16 "bytes.go"
+	FMOVQ 48(R25), F0; WORD $0x4ea00815 /* rev64 v21.4s, v0.4s */; FMOVQ 64(R25), F20
+#line 17 "bytes.go"
 	MOVD 0(R3), R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c33 /* dup v19.4s, w1 */; WORD $0x4e040c12 /* dup v18.4s, w0 */; MOVD 32(R3), R7
 l34:
 l36:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	ADD R2<<3, R9, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	FMOVQ 112(R1), F7; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x4ef88428 /* add v8.2d, v1.2d, v24.2d */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4ef88442 /* add v2.2d, v2.2d, v24.2d */; WORD $0x4ef88469 /* add v9.2d, v3.2d, v24.2d */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4ef88484 /* add v4.2d, v4.2d, v24.2d */; WORD $0x4ef884a5 /* add v5.2d, v5.2d, v24.2d */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4ef884c6 /* add v6.2d, v6.2d, v24.2d */; WORD $0x4ef884e7 /* add v7.2d, v7.2d, v24.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f620401 /* ushr v1.2d, v0.2d, #30 */; WORD $0x6f620503 /* ushr v3.2d, v8.2d, #30 */; WORD $0x6f62044a /* ushr v10.2d, v2.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f62052b /* ushr v11.2d, v9.2d, #30 */; WORD $0x6f62048c /* ushr v12.2d, v4.2d, #30 */; WORD $0x6f6204ad /* ushr v13.2d, v5.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f6204ce /* ushr v14.2d, v6.2d, #30 */; WORD $0x6f6204ef /* ushr v15.2d, v7.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x6e231d03 /* eor v3.16b, v8.16b, v3.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e2a1c48 /* eor v8.16b, v2.16b, v10.16b */; WORD $0x6e2b1d29 /* eor v9.16b, v9.16b, v11.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e2c1c84 /* eor v4.16b, v4.16b, v12.16b */; WORD $0x6e2d1ca5 /* eor v5.16b, v5.16b, v13.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e2e1cc6 /* eor v6.16b, v6.16b, v14.16b */; WORD $0x6e2f1ce7 /* eor v7.16b, v7.16b, v15.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4eb79c20 /* mul v0.4s, v1.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; WORD $0x4eb79c60 /* mul v0.4s, v3.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; WORD $0x4eb79d00 /* mul v0.4s, v8.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4eb79d20 /* mul v0.4s, v9.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4eb79c80 /* mul v0.4s, v4.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; WORD $0x4eb79ca0 /* mul v0.4s, v5.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4eb79cc0 /* mul v0.4s, v6.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; WORD $0x4eb79ce0 /* mul v0.4s, v7.4s, v23.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2eb6c001 /* umull v1.2d, v0.2s, v22.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f6505e1 /* ushr v1.2d, v15.2d, #27 */; WORD $0x6f650462 /* ushr v2.2d, v3.2d, #27 */; WORD $0x6f6505c4 /* ushr v4.2d, v14.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f6505a5 /* ushr v5.2d, v13.2d, #27 */; WORD $0x6f650586 /* ushr v6.2d, v12.2d, #27 */; WORD $0x6f650567 /* ushr v7.2d, v11.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f650548 /* ushr v8.2d, v10.2d, #27 */; WORD $0x6f650409 /* ushr v9.2d, v0.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e211de1 /* eor v1.16b, v15.16b, v1.16b */; WORD $0x6e221c63 /* eor v3.16b, v3.16b, v2.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e241dc4 /* eor v4.16b, v14.16b, v4.16b */; WORD $0x6e251da5 /* eor v5.16b, v13.16b, v5.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e261d86 /* eor v6.16b, v12.16b, v6.16b */; WORD $0x6e271d67 /* eor v7.16b, v11.16b, v7.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e281d48 /* eor v8.16b, v10.16b, v8.16b */; WORD $0x6e291c09 /* eor v9.16b, v0.16b, v9.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4eb59c20 /* mul v0.4s, v1.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4eb59c60 /* mul v0.4s, v3.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; WORD $0x4eb59c80 /* mul v0.4s, v4.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08430 /* add v16.2d, v1.2d, v0.2d */; WORD $0x4eb59ca0 /* mul v0.4s, v5.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; WORD $0x4eb59cc0 /* mul v0.4s, v6.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4eb59ce0 /* mul v0.4s, v7.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4eb59d00 /* mul v0.4s, v8.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */; WORD $0x4eb59d20 /* mul v0.4s, v9.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2eb4c001 /* umull v1.2d, v0.2s, v20.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610561 /* ushr v1.2d, v11.2d, #31 */; WORD $0x6f610622 /* ushr v2.2d, v17.2d, #31 */; WORD $0x6f610603 /* ushr v3.2d, v16.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f6105e4 /* ushr v4.2d, v15.2d, #31 */; WORD $0x6f6105c7 /* ushr v7.2d, v14.2d, #31 */; WORD $0x6f6105a8 /* ushr v8.2d, v13.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610589 /* ushr v9.2d, v12.2d, #31 */; WORD $0x6f61040a /* ushr v10.2d, v0.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e211d6b /* eor v11.16b, v11.16b, v1.16b */; WORD $0x6e221e25 /* eor v5.16b, v17.16b, v2.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e231e06 /* eor v6.16b, v16.16b, v3.16b */; WORD $0x6e241de3 /* eor v3.16b, v15.16b, v4.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e271dc4 /* eor v4.16b, v14.16b, v7.16b */; WORD $0x6e281da1 /* eor v1.16b, v13.16b, v8.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e291d82 /* eor v2.16b, v12.16b, v9.16b */; WORD $0x6e2a1c00 /* eor v0.16b, v0.16b, v10.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e851965 /* uzp1 v5.4s, v11.4s, v5.4s */; WORD $0x4e8318c6 /* uzp1 v6.4s, v6.4s, v3.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e811887 /* uzp1 v7.4s, v4.4s, v1.4s */; WORD $0x4e801848 /* uzp1 v8.4s, v2.4s, v0.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */; WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c0c1 /* umull v1.2d, v6.2s, v19.2s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6eb3c0c0 /* umull2 v0.2d, v6.4s, v19.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea49e41 /* mul v1.4s, v18.4s, v4.4s */; WORD $0x4ea29e42 /* mul v2.4s, v18.4s, v2.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea39e43 /* mul v3.4s, v18.4s, v3.4s */; WORD $0x4ea09e44 /* mul v4.4s, v18.4s, v0.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea184a0 /* sub v0.4s, v5.4s, v1.4s */; WORD $0x6ea284c1 /* sub v1.4s, v6.4s, v2.4s */; WORD $0x6ea384e2 /* sub v2.4s, v7.4s, v3.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea48503 /* sub v3.4s, v8.4s, v4.4s */; WORD $0x6eb28404 /* sub v4.4s, v0.4s, v18.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6eb28425 /* sub v5.4s, v1.4s, v18.4s */; WORD $0x6eb28446 /* sub v6.4s, v2.4s, v18.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6eb28467 /* sub v7.4s, v3.4s, v18.4s */; WORD $0x6ea46c00 /* umin v0.4s, v0.4s, v4.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea56c21 /* umin v1.4s, v1.4s, v5.4s */; WORD $0x6ea66c42 /* umin v2.4s, v2.4s, v6.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea76c63 /* umin v3.4s, v3.4s, v7.4s */; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R10, R11; BGE l37; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	PRFM (R17), PLDL2KEEP
 l37:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $16, R2, R2; CMP R8, R2; BGE l35; SUB $448, R6, R6; TBZ $63, R6, l36; JMP l38
 l35:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R12, R8; BEQ l39; SUB R15, R2, R2; MOVD R12, R8; JMP l34
 l39:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R2, R14; BLE l40
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 16(R0), R1; LSL $3, R1, R5; MOVD 32(R0), R4; MOVD 8(R0), R1; SUB R1, R4, R3; CMP R3, R5; CSET LS, R5; MOVD 40(R0), R0; LSL $2, R0, R3
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l40; SUB $16, R14, R2; JMP l34
 l40:
 l32:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R14, R2; BLT l41
 l42:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R13, R4; CMP R13, R2; BLT l6
 l5:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1130, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $0, R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	RET
 l1:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD task+0(FP), R2
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R1, 136(R2); MOVD R22, 144(R2); MOVD R0, 120(R2); MOVD 32(RSP), R0; MOVD R0, 128(R2)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R12, ret+16(FP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	RET
 l7:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R4, R5; MOVD R19, 32(RSP); CMP R5, R2; BGE l12; MOVD $4, R12; FMOVQ 80(R25), F13
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	MOVD args+8(FP), R1
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	MOVD 16(R1), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R0; SUB $3, R0, R11; MOVD 8(R1), R10; MOVD $0, R24; FMOVQ 0(R25), F12
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	FMOVQ 16(R25), F0; WORD $0x4ea0080b /* rev64 v11.4s, v0.4s */; FMOVQ 32(R25), F10
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	FMOVQ 48(R25), F0; WORD $0x4ea00809 /* rev64 v9.4s, v0.4s */; FMOVQ 64(R25), F8
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	MOVD 0(R1), R7; MOVD $-1, R0; UDIVW R7, R0, R0; WORD $0x4e040c07 /* dup v7.4s, w0 */; WORD $0x4e040ce6 /* dup v6.4s, w7 */; MOVD 40(R1), R15
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	CMP $3, R15; CSEL LO, R23, R15, R0; SUB $3, R0, R9; MOVD 32(R1), R8
 l14:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	CMP R2, R11; BLS l16
 l17:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	CBNZ R3, l20; ADD R2<<3, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l21
 l20:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	ADD R2<<3, R10, R0; WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l21:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */; WORD $0x4eec8421 /* add v1.2d, v1.2d, v12.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f620402 /* ushr v2.2d, v0.2d, #30 */; WORD $0x6f620423 /* ushr v3.2d, v1.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6e231c23 /* eor v3.16b, v1.16b, v3.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4eab9c01 /* mul v1.4s, v0.4s, v11.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4eab9c60 /* mul v0.4s, v3.4s, v11.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f650481 /* ushr v1.2d, v4.2d, #27 */; WORD $0x6f650402 /* ushr v2.2d, v0.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ea99c20 /* mul v0.4s, v1.4s, v9.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ea99c60 /* mul v0.4s, v3.4s, v9.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610481 /* ushr v1.2d, v4.2d, #31 */; WORD $0x6f610402 /* ushr v2.2d, v0.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; CBZW R7, l22; WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea7c001 /* umull2 v1.2d, v0.4s, v7.4s */; WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea19cc1 /* mul v1.4s, v6.4s, v1.4s */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea68401 /* sub v1.4s, v0.4s, v6.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; CMP R2, R9; BLS l24
 l25:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	CBNZ R3, l28; ADD R2<<2, R8, R0; FMOVQ F0, 0(R0); JMP l29
 l28:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l29:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $4, R2, R2; CMP R5, R2; BGE l13; SUB $241, R6, R6; TBZ $63, R6, l14; JMP l30
 l13:
 l12:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R4, R2; CMP R13, R4; BEQ l5; JMP l8
 l16:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l18:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l19; MOVD R0, R1; MOVD $2, R12; JMP l1
 l19:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
 l22:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R24, R1; MOVD R24, R22
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD R0, R2, R0; MOVD R23, R12; JMP l1
 l24:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	FMOVQ 96(R25), F1; WORD $0x4e211ca1 /* and v1.16b, v5.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
 l26:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l27; MOVD R0, R1; MOVD R15, R22; JMP l1
 l27:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
 l30:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_shardKernel_NEONData<>(SB), R25
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $131072, R6; JMP l14
 l38:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_shardKernel_NEONData<>(SB), R25
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $131072, R6; JMP l36
 l41:
-#line 9 "bytes.go"
-	MOVD R14, R4; CMP R4, R2; BGE l44; MOVD $4, R8; FMOVQ 80(R25), F13
-#line 10 "bytes.go"
-	MOVD args+8(FP), R3
-#line 10 "bytes.go"
-	MOVD 8(R3), R7; FMOVQ 0(R25), F12
-#line 11 "bytes.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea0080b /* rev64 v11.4s, v0.4s */; FMOVQ 32(R25), F10
-#line 12 "bytes.go"
-	FMOVQ 48(R25), F0; WORD $0x4ea00809 /* rev64 v9.4s, v0.4s */; FMOVQ 64(R25), F8
 #line 13 "bytes.go"
+	MOVD R14, R4; CMP R4, R2; BGE l44; MOVD $4, R8; FMOVQ 80(R25), F13
+#line 14 "bytes.go"
+	MOVD args+8(FP), R3
+#line 14 "bytes.go"
+	MOVD 8(R3), R7; FMOVQ 0(R25), F12
+#line 15 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4ea0080b /* rev64 v11.4s, v0.4s */; FMOVQ 32(R25), F10
+#line 16 "bytes.go"
+	FMOVQ 48(R25), F0; WORD $0x4ea00809 /* rev64 v9.4s, v0.4s */; FMOVQ 64(R25), F8
+#line 17 "bytes.go"
 	MOVD 0(R3), R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c27 /* dup v7.4s, w1 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD 32(R3), R5
 l46:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	CBNZ R3, l47; ADD R2<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l48
 l47:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	ADD R2<<3, R7, R0; WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l48:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */; WORD $0x4eec8421 /* add v1.2d, v1.2d, v12.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f620402 /* ushr v2.2d, v0.2d, #30 */; WORD $0x6f620423 /* ushr v3.2d, v1.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6e231c23 /* eor v3.16b, v1.16b, v3.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4eab9c01 /* mul v1.4s, v0.4s, v11.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4eab9c60 /* mul v0.4s, v3.4s, v11.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f650481 /* ushr v1.2d, v4.2d, #27 */; WORD $0x6f650402 /* ushr v2.2d, v0.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ea99c20 /* mul v0.4s, v1.4s, v9.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ea99c60 /* mul v0.4s, v3.4s, v9.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610481 /* ushr v1.2d, v4.2d, #31 */; WORD $0x6f610402 /* ushr v2.2d, v0.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea7c001 /* umull2 v1.2d, v0.4s, v7.4s */; WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea19cc1 /* mul v1.4s, v6.4s, v1.4s */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea68401 /* sub v1.4s, v0.4s, v6.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; CBNZ R3, l49; ADD R2<<2, R5, R0; FMOVQ F0, 0(R0); JMP l50
 l49:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l50:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $4, R2, R2; CMP R4, R2; BGE l45; SUB $216, R6, R6; TBZ $63, R6, l46; JMP l51
 l45:
 l44:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R14, R2; JMP l42
 l51:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD args+8(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_shardKernel_NEONData<>(SB), R25
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $131072, R6; JMP l46
 l52:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $432, RSP, R26; MOVD $volley_shardKernel_NEONData<>(SB), R25; MOVD R21, R6; JMP l4
 pause:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $432, RSP, R26; MOVD $volley_shardKernel_NEONData<>(SB), R25; MOVD R21, 40(RSP); MOVD R12, 48(RSP); MOVD R22, 56(RSP); MOVD R19, 64(RSP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R5, 112(RSP); FMOVQ F13, 192(RSP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R23, 120(RSP); MOVD R11, 128(RSP); MOVD R10, 136(RSP); MOVD R24, 144(RSP); FMOVQ F12, 208(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	FMOVQ F9, 256(RSP); FMOVQ F8, 272(RSP); MOVD R7, 152(RSP); FMOVQ F7, 288(RSP); FMOVQ F6, 304(RSP); MOVD R15, 160(RSP); MOVD R9, 168(RSP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R8, 176(RSP); FMOVQ F24, 320(RSP); FMOVQ F23, 336(RSP); FMOVQ F22, 352(RSP); FMOVQ F21, 368(RSP); FMOVQ F20, 384(RSP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	FMOVQ F19, 400(RSP); FMOVQ F18, 416(RSP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD task+0(FP), R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $volley_shardKernel_NEONData<>(SB), R25; MOVD 40(RSP), R21; MOVD 48(RSP), R12; MOVD 56(RSP), R22; MOVD 64(RSP), R19; MOVD 72(RSP), R20
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R5; FMOVQ 192(RSP), F13; MOVD 120(RSP), R23
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD 128(RSP), R11; MOVD 136(RSP), R10; MOVD 144(RSP), R24; FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F9
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	FMOVQ 272(RSP), F8; MOVD 152(RSP), R7; FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F6; MOVD 160(RSP), R15; MOVD 168(RSP), R9; MOVD 176(RSP), R8
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	FMOVQ 320(RSP), F24; FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F22; FMOVQ 368(RSP), F21; FMOVQ 384(RSP), F20; FMOVQ 400(RSP), F19
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	FMOVQ 416(RSP), F18; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $1, R16
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R16, ret+16(FP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	RET
 
 DATA volley_shardKernel_BriefNEONData<>+0(SB)/8, $0x9e3779b97f4a7c15
@@ -574,209 +574,209 @@ DATA volley_shardKernel_BriefNEONData<>+80(SB)/8, $0x100000000
 DATA volley_shardKernel_BriefNEONData<>+88(SB)/8, $0x300000002
 GLOBL volley_shardKernel_BriefNEONData<>(SB), RODATA|NOPTR, $96
 
-#line 9 "bytes.go"
-TEXT ·volley_shardKernel_BriefNEON(SB), 0, $104-24
-#line 9 "bytes.go"
-	NO_LOCAL_POINTERS; ADD $32, RSP, R26; MOVD $volley_shardKernel_BriefNEONData<>(SB), R25; MOVD $0, R7
-#line 9 "bytes.go"
-	MOVD task+0(FP), R0
-#line 9 "bytes.go"
-	MOVD 0(R0), R6
-#line 9 "bytes.go"
-	MOVD args+8(FP), R0
-#line 9 "bytes.go"
-	MOVD 0(R0), R2; MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R6, R0; CSEL LT, R0, R6, R0; CMPW $0, R2
-#line 9 "bytes.go"
-	CSEL NE, R0, R7, R0; CMP R0, R6; BNE l3; MOVD R7, R1; SUB $7, R6, R0; MOVD R0, R4; CMP R4, R1; BGE l5
-#line 10 "bytes.go"
-	MOVD args+8(FP), R3
-#line 10 "bytes.go"
-	MOVD 8(R3), R5; FMOVQ 0(R25), F15
-#line 11 "bytes.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea0080e /* rev64 v14.4s, v0.4s */; FMOVQ 32(R25), F13
-#line 12 "bytes.go"
-	FMOVQ 48(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 64(R25), F11
 #line 13 "bytes.go"
+TEXT ·volley_shardKernel_BriefNEON(SB), 0, $104-24
+#line 13 "bytes.go"
+	NO_LOCAL_POINTERS; ADD $32, RSP, R26; MOVD $volley_shardKernel_BriefNEONData<>(SB), R25; MOVD $0, R7
+#line 13 "bytes.go"
+	MOVD task+0(FP), R0
+#line 13 "bytes.go"
+	MOVD 0(R0), R6
+#line 13 "bytes.go"
+	MOVD args+8(FP), R0
+#line 13 "bytes.go"
+	MOVD 0(R0), R2; MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R6, R0; CSEL LT, R0, R6, R0; CMPW $0, R2
+#line 13 "bytes.go"
+	CSEL NE, R0, R7, R0; CMP R0, R6; BNE l3; MOVD R7, R1; SUB $7, R6, R0; MOVD R0, R4; CMP R4, R1; BGE l5
+#line 14 "bytes.go"
+	MOVD args+8(FP), R3
+#line 14 "bytes.go"
+	MOVD 8(R3), R5; FMOVQ 0(R25), F15
+#line 15 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4ea0080e /* rev64 v14.4s, v0.4s */; FMOVQ 32(R25), F13
+#line 16 "bytes.go"
+	FMOVQ 48(R25), F0; WORD $0x4ea0080c /* rev64 v12.4s, v0.4s */; FMOVQ 64(R25), F11
+#line 17 "bytes.go"
 	MOVD 0(R3), R0; MOVD $-1, R2; UDIVW R0, R2, R2; WORD $0x4e040c4a /* dup v10.4s, w2 */; WORD $0x4e040c09 /* dup v9.4s, w0 */; MOVD 32(R3), R2
 l6:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	ADD R1<<3, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; WORD $0x4eef8400 /* add v0.2d, v0.2d, v15.2d */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4eef8422 /* add v2.2d, v1.2d, v15.2d */; WORD $0x4eef8463 /* add v3.2d, v3.2d, v15.2d */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4eef8484 /* add v4.2d, v4.2d, v15.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f620401 /* ushr v1.2d, v0.2d, #30 */; WORD $0x6f620445 /* ushr v5.2d, v2.2d, #30 */; WORD $0x6f620466 /* ushr v6.2d, v3.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f620487 /* ushr v7.2d, v4.2d, #30 */; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e251c45 /* eor v5.16b, v2.16b, v5.16b */; WORD $0x6e261c63 /* eor v3.16b, v3.16b, v6.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e271c84 /* eor v4.16b, v4.16b, v7.16b */; WORD $0x4eae9c20 /* mul v0.4s, v1.4s, v14.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12820 /* xtn v0.2s, v1.2d */; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; WORD $0x4eae9ca0 /* mul v0.4s, v5.4s, v14.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; WORD $0x4eae9c60 /* mul v0.4s, v3.4s, v14.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eae9c80 /* mul v0.4s, v4.4s, v14.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f6504e1 /* ushr v1.2d, v7.2d, #27 */; WORD $0x6f6504a2 /* ushr v2.2d, v5.2d, #27 */; WORD $0x6f6504c3 /* ushr v3.2d, v6.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f650404 /* ushr v4.2d, v0.2d, #27 */; WORD $0x6e211ce1 /* eor v1.16b, v7.16b, v1.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e221ca5 /* eor v5.16b, v5.16b, v2.16b */; WORD $0x6e231cc3 /* eor v3.16b, v6.16b, v3.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; WORD $0x4eac9c20 /* mul v0.4s, v1.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12820 /* xtn v0.2s, v1.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; WORD $0x4eac9ca0 /* mul v0.4s, v5.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; WORD $0x4eac9c60 /* mul v0.4s, v3.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4eac9c80 /* mul v0.4s, v4.4s, v12.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x0ea12880 /* xtn v0.2s, v4.2d */; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610501 /* ushr v1.2d, v8.2d, #31 */; WORD $0x6f6104e2 /* ushr v2.2d, v7.2d, #31 */; WORD $0x6f6104c3 /* ushr v3.2d, v6.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610404 /* ushr v4.2d, v0.2d, #31 */; WORD $0x6e211d05 /* eor v5.16b, v8.16b, v1.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e221ce2 /* eor v2.16b, v7.16b, v2.16b */; WORD $0x6e231cc3 /* eor v3.16b, v6.16b, v3.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e241c01 /* eor v1.16b, v0.16b, v4.16b */; WORD $0x4e8218a0 /* uzp1 v0.4s, v5.4s, v2.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e811861 /* uzp1 v1.4s, v3.4s, v1.4s */; WORD $0x2eaac003 /* umull v3.2d, v0.2s, v10.2s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6eaac002 /* umull2 v2.2d, v0.4s, v10.4s */; WORD $0x4e825864 /* uzp2 v4.4s, v3.4s, v2.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x2eaac023 /* umull v3.2d, v1.2s, v10.2s */; WORD $0x6eaac022 /* umull2 v2.2d, v1.4s, v10.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4ea49d23 /* mul v3.4s, v9.4s, v4.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea29d22 /* mul v2.4s, v9.4s, v2.4s */; WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */; WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea98402 /* sub v2.4s, v0.4s, v9.4s */; WORD $0x6ea98423 /* sub v3.4s, v1.4s, v9.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea26c00 /* umin v0.4s, v0.4s, v2.4s */; WORD $0x6ea36c21 /* umin v1.4s, v1.4s, v3.4s */; ADD R1<<2, R2, R0; FMOVQ F0, 0(R0)
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	FMOVQ F1, 16(R0)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $8, R1, R1; CMP R4, R1; BLT l6
 l5:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	CMP R6, R1; BLT l7
 l8:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R7, ret+16(FP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	RET
 l3:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD $1, R0
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	RET
 l7:
-#line 9 "bytes.go"
-	MOVD R1, R2; CMP R6, R2; BGE l8; MOVD $4, R8; FMOVQ 80(R25), F13
-#line 10 "bytes.go"
-	MOVD args+8(FP), R3
-#line 10 "bytes.go"
-	MOVD 8(R3), R5; FMOVQ 0(R25), F12
-#line 11 "bytes.go"
-	FMOVQ 16(R25), F0; WORD $0x4ea0080b /* rev64 v11.4s, v0.4s */; FMOVQ 32(R25), F10
-#line 12 "bytes.go"
-	FMOVQ 48(R25), F0; WORD $0x4ea00809 /* rev64 v9.4s, v0.4s */; FMOVQ 64(R25), F8
 #line 13 "bytes.go"
+	MOVD R1, R2; CMP R6, R2; BGE l8; MOVD $4, R8; FMOVQ 80(R25), F13
+#line 14 "bytes.go"
+	MOVD args+8(FP), R3
+#line 14 "bytes.go"
+	MOVD 8(R3), R5; FMOVQ 0(R25), F12
+#line 15 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4ea0080b /* rev64 v11.4s, v0.4s */; FMOVQ 32(R25), F10
+#line 16 "bytes.go"
+	FMOVQ 48(R25), F0; WORD $0x4ea00809 /* rev64 v9.4s, v0.4s */; FMOVQ 64(R25), F8
+#line 17 "bytes.go"
 	MOVD 0(R3), R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c27 /* dup v7.4s, w1 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD 32(R3), R4
 l11:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	CBNZ R3, l12; ADD R2<<3, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l13
 l12:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	ADD R2<<3, R5, R0; WORD $0x0f20a4a1 /* sxtl v1.2d, v5.2s */; WORD $0x4f20a4a2 /* sxtl2 v2.2d, v5.4s */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 l13:
-#line 10 "bytes.go"
+#line 14 "bytes.go"
 	WORD $0x4eec8400 /* add v0.2d, v0.2d, v12.2d */; WORD $0x4eec8421 /* add v1.2d, v1.2d, v12.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6f620402 /* ushr v2.2d, v0.2d, #30 */; WORD $0x6f620423 /* ushr v3.2d, v1.2d, #30 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6e231c23 /* eor v3.16b, v1.16b, v3.16b */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4eab9c01 /* mul v1.4s, v0.4s, v11.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; WORD $0x4eab9c60 /* mul v0.4s, v3.4s, v11.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x0ea12860 /* xtn v0.2s, v3.2d */; WORD $0x2eaac001 /* umull v1.2d, v0.2s, v10.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 11 "bytes.go"
+#line 15 "bytes.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6f650481 /* ushr v1.2d, v4.2d, #27 */; WORD $0x6f650402 /* ushr v2.2d, v0.2d, #27 */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ea99c20 /* mul v0.4s, v1.4s, v9.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12820 /* xtn v0.2s, v1.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x4ea99c60 /* mul v0.4s, v3.4s, v9.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12860 /* xtn v0.2s, v3.2d */
-#line 12 "bytes.go"
+#line 16 "bytes.go"
 	WORD $0x2ea8c001 /* umull v1.2d, v0.2s, v8.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6f610481 /* ushr v1.2d, v4.2d, #31 */; WORD $0x6f610402 /* ushr v2.2d, v0.2d, #31 */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea7c001 /* umull2 v1.2d, v0.4s, v7.4s */; WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4ea19cc1 /* mul v1.4s, v6.4s, v1.4s */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea68401 /* sub v1.4s, v0.4s, v6.4s */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; CBNZ R3, l14; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0); JMP l15
 l14:
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 13 "bytes.go"
+#line 17 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
 l15:
-#line 9 "bytes.go"
+#line 13 "bytes.go"
 	ADD $4, R2, R2; CMP R6, R2; BLT l11; JMP l8
 
 DATA volley_fnvKernel_NEONData<>+0(SB)/8, $0xfffffffffffffffd
@@ -799,585 +799,585 @@ DATA volley_fnvKernel_NEONData<>+128(SB)/8, $0x200000001
 DATA volley_fnvKernel_NEONData<>+136(SB)/8, $0x800000004
 GLOBL volley_fnvKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 TEXT ·volley_fnvKernel_NEON(SB), 0, $1800-24
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD task+0(FP), R1
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 64(RSP)
 l4:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD task+0(FP), R0
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R0), R15; MOVD 8(R0), R0; MOVD R0, 32(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R0
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 56(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R15; CSEL LT, R0, R15, R2
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	SUB $1, R1, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 32(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R7; MOVD 32(RSP), R0
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
 l6:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	CMP R7, R15; BLT l7
 l8:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 56(RSP), R0; SUB $7, R0, R0; MOVD R0, R20; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R20, R15; BGE l26; MOVD $58254, R24
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD task+0(FP), R0
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 160(R0), R23
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R1
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R1), R22; MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; WORD $0x4e080c19 /* dup v25.2d, x0 */; MOVD $0, R21; FMOVQ 0(R25), F22
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4f00e414 /* movi v20.16b, #0 */; FMOVQ 16(R25), F0; FMOVQ F0, 272(RSP); WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 256(RSP)
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 24(R1), R13
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	FMOVQ 64(R25), F21
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	MOVD 48(R1), R19
 l28:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R15<<2, R22, R14; FMOVQ 0(R14), F5; FMOVQ 16(R14), F6; FMOVQ 4(R14), F7; FMOVQ 20(R14), F8; WORD $0x0f20a4e0 /* sxtl v0.2d, v7.2s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4f20a4e2 /* sxtl2 v2.2d, v7.4s */; WORD $0x0f20a503 /* sxtl v3.2d, v8.2s */; WORD $0x4f20a504 /* sxtl2 v4.2d, v8.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ee03f21 /* cmhs v1.2d, v25.2d, v0.2d */; WORD $0x6ee23f22 /* cmhs v2.2d, v25.2d, v2.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ee33f20 /* cmhs v0.2d, v25.2d, v3.2d */; WORD $0x6ee43f23 /* cmhs v3.2d, v25.2d, v4.2d */; WORD $0x6e20582c /* mvn v12.16b, v1.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205809 /* mvn v9.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */; WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	CBNZ R0, l29; WORD $0x6ea53ce0 /* cmhs v0.4s, v7.4s, v5.4s */; WORD $0x6ea63d01 /* cmhs v1.4s, v8.4s, v6.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l30
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0f20a4bf /* sxtl v31.2d, v5.2s */; WORD $0x4f20a4be /* sxtl2 v30.2d, v5.4s */; WORD $0x0f20a4dd /* sxtl v29.2d, v6.2s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4f20a4dc /* sxtl2 v28.2d, v6.4s */; WORD $0x0ea520fb /* ssubl v27.2d, v7.2s, v5.2s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ea520fa /* ssubl2 v26.2d, v7.4s, v5.4s */; WORD $0x0ea62118 /* ssubl v24.2d, v8.2s, v6.2s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ea62117 /* ssubl2 v23.2d, v8.4s, v6.4s */; WORD $0x4ef68771 /* add v17.2d, v27.2d, v22.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ef68750 /* add v16.2d, v26.2d, v22.2d */; WORD $0x4ef6870f /* add v15.2d, v24.2d, v22.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ef686ee /* add v14.2d, v23.2d, v22.2d */; VMOV V20.B16, V19.B16; VMOV V20.B16, V18.B16; VMOV V20.B16, V12.B16; VMOV V20.B16, V13.B16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	FMOVQ 272(RSP), F9; FMOVQ 272(RSP), F8; MOVD R21, R3; FMOVQ 256(RSP), F7; WORD $0x4e042cac /* smov x12, v5.s[0] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e0c2cab /* smov x11, v5.s[1] */; WORD $0x4e142caa /* smov x10, v5.s[2] */; WORD $0x4e1c2ca9 /* smov x9, v5.s[3] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e042cc8 /* smov x8, v6.s[0] */; WORD $0x4e0c2cc7 /* smov x7, v6.s[1] */; WORD $0x4e142cc6 /* smov x6, v6.s[2] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e1c2cc5 /* smov x5, v6.s[3] */
 l32:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee03626 /* cmgt v6.2d, v17.2d, v0.2d */; WORD $0x4ee03604 /* cmgt v4.2d, v16.2d, v0.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ee035e5 /* cmgt v5.2d, v15.2d, v0.2d */; WORD $0x4ee035c3 /* cmgt v3.2d, v14.2d, v0.2d */; WORD $0x0f08a4e0 /* sxtl v0.8h, v7.8b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */; WORD $0x6ea11d33 /* bit v19.16b, v9.16b, v1.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ea21d12 /* bit v18.16b, v8.16b, v2.16b */; WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x6ea11c0c /* bit v12.16b, v0.16b, v1.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ea21c0d /* bit v13.16b, v0.16b, v2.16b */; WORD $0x4e8418c1 /* uzp1 v1.4s, v6.4s, v4.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e8318a0 /* uzp1 v0.4s, v5.4s, v3.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; CBZ R0, l31; ADD R3, R13, R0
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0f08a4e0 /* sxtl v0.8h, v7.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a402 /* sxtl2 v2.4s, v0.8h */; ADD R12, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD R11, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	TST $0x100000000, R1; CSEL NE, R2, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD R10, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; ADD R9, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	TST $0x100000000, R1; CSEL NE, R2, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; ADD R8, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R7, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	TST $0x100000000, R1; CSEL NE, R2, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD R6, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD R5, R0, R0
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4e2b1c61 /* and v1.16b, v3.16b, v11.16b */; WORD $0x4e2b1c02 /* and v2.16b, v0.16b, v11.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6e211d21 /* eor v1.16b, v9.16b, v1.16b */; WORD $0x6e221d02 /* eor v2.16b, v8.16b, v2.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4eaa9c24 /* mul v4.4s, v1.4s, v10.4s */; WORD $0x4eaa9c45 /* mul v5.4s, v2.4s, v10.4s */; WORD $0x6f380461 /* ushr v1.4s, v3.4s, #8 */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6f380402 /* ushr v2.4s, v0.4s, #8 */; WORD $0x4e2b1c21 /* and v1.16b, v1.16b, v11.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4e2b1c42 /* and v2.16b, v2.16b, v11.16b */; WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6e221ca2 /* eor v2.16b, v5.16b, v2.16b */; WORD $0x4eaa9c24 /* mul v4.4s, v1.4s, v10.4s */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4eaa9c45 /* mul v5.4s, v2.4s, v10.4s */; WORD $0x6f300461 /* ushr v1.4s, v3.4s, #16 */; WORD $0x6f300402 /* ushr v2.4s, v0.4s, #16 */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4e2b1c21 /* and v1.16b, v1.16b, v11.16b */; WORD $0x4e2b1c42 /* and v2.16b, v2.16b, v11.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e221ca2 /* eor v2.16b, v5.16b, v2.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4eaa9c24 /* mul v4.4s, v1.4s, v10.4s */; WORD $0x4eaa9c42 /* mul v2.4s, v2.4s, v10.4s */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6f280461 /* ushr v1.4s, v3.4s, #24 */; WORD $0x6f280400 /* ushr v0.4s, v0.4s, #24 */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6e211c81 /* eor v1.16b, v4.16b, v1.16b */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4eaa9c29 /* mul v9.4s, v1.4s, v10.4s */; WORD $0x4eaa9c08 /* mul v8.4s, v0.4s, v10.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $4, R3, R3; SUB $242, R4, R4; TBZ $63, R4, l32; JMP l33
 l31:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	VMOV V20.B16, V15.B16; VMOV V20.B16, V16.B16; WORD $0x2f20a58e /* uxtl v14.2d, v12.2s */; WORD $0x6f20a58c /* uxtl2 v12.2d, v12.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x2f20a5a9 /* uxtl v9.2d, v13.2s */; WORD $0x6f20a5a8 /* uxtl2 v8.2d, v13.4s */; FMOVQ 256(RSP), F6
 l35:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4eee3765 /* cmgt v5.2d, v27.2d, v14.2d */; WORD $0x4eec3743 /* cmgt v3.2d, v26.2d, v12.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ee93704 /* cmgt v4.2d, v24.2d, v9.2d */; WORD $0x4ee836e2 /* cmgt v2.2d, v23.2d, v8.2d */; WORD $0x0f08a4c0 /* sxtl v0.8h, v6.8b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x6ea11e6f /* bit v15.16b, v19.16b, v1.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ea01e50 /* bit v16.16b, v18.16b, v0.16b */; WORD $0x4e8318a1 /* uzp1 v1.4s, v5.4s, v3.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; CBZ R1, l34
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4eee87e0 /* add v0.2d, v31.2d, v14.2d */; WORD $0x4eec87c1 /* add v1.2d, v30.2d, v12.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ee987a4 /* add v4.2d, v29.2d, v9.2d */; WORD $0x4ee88785 /* add v5.2d, v28.2d, v8.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R0, R13, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c227 /* ld1r {v7.16b}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R0, R13, R0; TST $0x100, R1; CSEL NE, R0, R26, R17; WORD $0x0d400627 /* ld1 {v7.b}[1], [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6e0610c0 /* ext v0.16b, v6.16b, v6.16b, #2 */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0, R13, R1
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD R1, R13, R1; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6e0620c0 /* ext v0.16b, v6.16b, v6.16b, #4 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0, R13, R1
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1, R13, R1; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6e0630c0 /* ext v0.16b, v6.16b, v6.16b, #6 */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0, R13, R1
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD R1, R13, R1; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e4338e1 /* zip1 v1.8h, v7.8h, v3.8h */; WORD $0x4e403840 /* zip1 v0.8h, v2.8h, v0.8h */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x6e211e61 /* eor v1.16b, v19.16b, v1.16b */; WORD $0x6e201e40 /* eor v0.16b, v18.16b, v0.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4eaa9c33 /* mul v19.4s, v1.4s, v10.4s */; WORD $0x4eaa9c12 /* mul v18.4s, v0.4s, v10.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ef585ce /* add v14.2d, v14.2d, v21.2d */; WORD $0x4ef5858c /* add v12.2d, v12.2d, v21.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ef58529 /* add v9.2d, v9.2d, v21.2d */; WORD $0x4ef58508 /* add v8.2d, v8.2d, v21.2d */; SUB $164, R4, R4; TBZ $63, R4, l35; JMP l36
 l34:
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	ADD R15<<2, R19, R0; FMOVQ F15, 0(R0); FMOVQ F16, 16(R0)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	CMP R23, R24; BGE l37; ADD $4096, R14, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
 l37:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	ADD $8, R15, R15; CMP R20, R15; BGE l27; SUB $564, R4, R4; TBZ $63, R4, l28; JMP l38
 l27:
 l26:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 56(RSP), R0; CMP R0, R15; BLT l39
 l40:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 32(RSP), R7; MOVD 32(RSP), R0; CMP R0, R15; BLT l6
 l5:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $1033, R4, R4; TBZ $63, R4, l4
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	JMP l57
 l3:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $0, R0
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	RET
 l1:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD task+0(FP), R1
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R8, 136(R1); MOVD 48(RSP), R0; MOVD R0, 144(R1); MOVD R15, 120(R1); MOVD 72(RSP), R0; MOVD R0, 128(R1)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R19, ret+16(FP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	RET
 l7:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R4, R3; MOVD R7, R20; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R20, R15; BGE l12
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R1
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R9; MOVD 40(R1), R19; MOVD $-2128831035, R14; MOVD $0, R13; MOVD 24(R1), R11
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	MOVD $16777619, R6
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	MOVD 56(R1), R12; MOVD 48(R1), R10
 l14:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 48(RSP), R0; CMP R0, R15; BHS l15; MOVW (R9)(R15<<2), R4; ADD $1, R15, R8; MOVD 48(RSP), R0; CMP R0, R8; BHS l16; ADD R15<<2, R9, R0
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVW 4(R0), R0; CMP R19, R0; BHI l17; CMP R0, R4; BHI l18; SUB R4, R0, R5; MOVD R14, R2; MOVD R13, R1; ADD R4, R11, R4
 l20:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	CMP R5, R1; BGE l19; MOVBU (R4)(R1), R0
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	EOR R0, R2, R0; MUL R6, R0, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $1, R1, R1; SUB $15, R3, R3; TBZ $63, R3, l20; JMP l22
 l19:
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	CMP R12, R15; BHS l23; MOVW R2, (R10)(R15<<2)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R8, R15; CMP R20, R15; BGE l13; SUB $60, R3, R3; TBZ $63, R3, l14; JMP l24
 l13:
 l12:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R3, R4; MOVD R7, R15; MOVD 32(RSP), R0; CMP R0, R7; BEQ l5; JMP l8
 l15:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD R15, R8; MOVD $2, R19; JMP l1
 l16:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD $3, R19; JMP l1
 l17:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD R0, R8; MOVD R19, 48(RSP); MOVD $4, R19; JMP l1
 l18:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD R4, R8; MOVD R0, 48(RSP); MOVD $5, R19; JMP l1
 l22:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R10
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R10
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $768, RSP, R26; MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l20
 l23:
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	MOVD R15, R8; MOVD R12, 48(RSP); MOVD $6, R19; JMP l1
 l24:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; ADD $768, RSP, R26
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
 l29:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e841981 /* uzp1 v1.4s, v12.4s, v4.4s */; WORD $0x4e821920 /* uzp1 v0.4s, v9.4s, v2.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 80(R25), F0
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F7, 16(R26); FMOVQ F8, 32(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R8
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R0, R15, R15; MOVD $4, R19; JMP l1
 l30:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 80(R25), F0
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R8
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	FMOVQ F7, 528(R26); FMOVQ F8, 544(R26); ADD R1<<2, R26, R17; MOVW 528(R17), R0; MOVD R0, 48(RSP); ADD R1, R15, R15; MOVD $5, R19; JMP l1
 l33:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R19
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R19
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $768, RSP, R26; MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l32
 l36:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R19
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R19
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $768, RSP, R26; MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l35
 l38:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R19; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R19; ADD $768, RSP, R26
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l28
 l39:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R4, R8; MOVD 56(RSP), R12; MOVD 40(RSP), R0; MOVD R0, 72(RSP); CMP R12, R15; BGE l42; MOVD $4, R19; FMOVQ 96(R25), F13
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R1
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R1), R11; WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $0, R14; MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e080c0a /* dup v10.2d, x0 */; FMOVQ 16(R25), F11; MOVD 24(R1), R9
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	FMOVQ 48(R25), F8
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	MOVD 48(R1), R13
 l44:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	SUB R15, R12, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3409 /* cmgt v9.4s, v0.4s, v13.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c0a /* umov x10, v0.d[0] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	CBNZ R10, l45; ADD R15<<2, R11, R0; FMOVQ 0(R0), F7; JMP l46
 l45:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R15<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
 l46:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	CBNZ R10, l47; ADD R15<<2, R11, R0; FMOVQ 4(R0), F4; JMP l48
 l47:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R15<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
 l48:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x6ee03d42 /* cmhs v2.2d, v10.2d, v0.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ee13d43 /* cmhs v3.2d, v10.2d, v1.2d */; WORD $0x0f20a520 /* sxtl v0.2d, v9.2s */; WORD $0x4f20a521 /* sxtl2 v1.2d, v9.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */; WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	CBNZ R0, l49; WORD $0x6ea73c80 /* cmhs v0.4s, v4.4s, v7.4s */; WORD $0x4e601d21 /* bic v1.16b, v9.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0ea72085 /* ssubl v5.2d, v4.2s, v7.2s */; WORD $0x4ea72084 /* ssubl2 v4.2d, v4.4s, v7.4s */; VMOV V12.B16, V6.B16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	VMOV V11.B16, V3.B16; MOVD R14, R3; VMOV V9.B16, V2.B16; WORD $0x4e042ce7 /* smov x7, v7.s[0] */; WORD $0x4e0c2ce6 /* smov x6, v7.s[1] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e142ce5 /* smov x5, v7.s[2] */; WORD $0x4e1c2ce4 /* smov x4, v7.s[3] */
 l52:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee034a1 /* cmgt v1.2d, v5.2d, v0.2d */; WORD $0x4ee03480 /* cmgt v0.2d, v4.2d, v0.2d */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x6ea21c66 /* bit v6.16b, v3.16b, v2.16b */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	CBZ R0, l51; ADD R3, R9, R1; WORD $0x0e612840 /* xtn v0.4h, v2.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R7, R1, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD R6, R1, R2
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	TST $0x100, R0; CSEL NE, R2, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD R5, R1, R2; TST $0x10000, R0; CSEL NE, R2, R26, R17
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD R4, R1, R1; TST $0x1000000, R0; CSEL NE, R1, R26, R17
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
-#line 22 "bytes.go"
+#line 26 "bytes.go"
 	WORD $0x4ea89c03 /* mul v3.4s, v0.4s, v8.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD $1, R3, R3; SUB $72, R8, R8; TBZ $63, R8, l52; JMP l53
 l51:
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	CBNZ R10, l54; ADD R15<<2, R13, R0; FMOVQ F6, 0(R0); JMP l55
 l54:
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	ADD R15<<2, R13, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
-#line 24 "bytes.go"
+#line 28 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l55:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	ADD $4, R15, R15; CMP R12, R15; BGE l43; SUB $270, R8, R8; TBZ $63, R8, l44; JMP l56
 l43:
 l42:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R8, R4; MOVD 56(RSP), R15; JMP l40
 l49:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R0<<2, R26, R17; MOVW 16(R17), R8; ADD R0, R15, R15; JMP l1
 l50:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 16(R26)
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	ADD R1<<2, R26, R17; MOVW 16(R17), R8; FMOVQ F4, 528(R26); ADD R1<<2, R26, R17; MOVW 528(R17), R0; MOVD R0, 48(RSP); ADD R1, R15, R15
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD $5, R19; JMP l1
 l53:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R13; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD args+8(FP), R16
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R13; ADD $768, RSP, R26
-#line 21 "bytes.go"
+#line 25 "bytes.go"
 	MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l52
 l56:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R13; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD args+8(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R13; ADD $768, RSP, R26
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l44
 l57:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	ADD $768, RSP, R26; MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	ADD $768, RSP, R26; MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD R8, 80(RSP); MOVD R15, 88(RSP); MOVD R7, 96(RSP); MOVD R20, 104(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R9, 112(RSP); MOVD R19, 120(RSP); MOVD R5, 128(RSP); MOVD R2, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP); MOVD R1, 160(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R11, 168(RSP); MOVD R4, 176(RSP); MOVD R6, 184(RSP); MOVD R12, 192(RSP); MOVD R10, 200(RSP); MOVD R24, 208(RSP); MOVD R23, 216(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R22, 224(RSP); FMOVQ F25, 288(RSP); MOVD R21, 232(RSP); FMOVQ F31, 304(RSP); FMOVQ F30, 320(RSP); FMOVQ F29, 336(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ F28, 352(RSP); FMOVQ F27, 368(RSP); FMOVQ F26, 384(RSP); FMOVQ F24, 400(RSP); FMOVQ F23, 416(RSP); FMOVQ F22, 432(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ F17, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F15, 480(RSP); FMOVQ F14, 496(RSP); FMOVQ F20, 512(RSP); FMOVQ F9, 528(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ F8, 544(RSP); MOVD R3, 240(RSP); FMOVQ F7, 560(RSP); FMOVQ F12, 576(RSP); FMOVQ F13, 592(RSP); FMOVQ F11, 608(RSP); FMOVQ F10, 624(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ F21, 640(RSP); FMOVQ F19, 656(RSP); FMOVQ F18, 672(RSP); FMOVQ F6, 688(RSP); FMOVQ F5, 704(RSP); FMOVQ F4, 720(RSP); FMOVQ F3, 736(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ F2, 752(RSP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD task+0(FP), R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $volley_fnvKernel_NEONData<>(SB), R25; MOVD 80(RSP), R8; MOVD 88(RSP), R15; MOVD 96(RSP), R7; MOVD 104(RSP), R20; MOVD 112(RSP), R9
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 120(RSP), R19; MOVD 128(RSP), R5; MOVD 136(RSP), R2; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R1; MOVD 168(RSP), R11
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD 176(RSP), R4; MOVD 184(RSP), R6; MOVD 192(RSP), R12; MOVD 200(RSP), R10; MOVD 208(RSP), R24; MOVD 216(RSP), R23; MOVD 224(RSP), R22
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ 288(RSP), F25; MOVD 232(RSP), R21; FMOVQ 304(RSP), F31; FMOVQ 320(RSP), F30; FMOVQ 336(RSP), F29; FMOVQ 352(RSP), F28
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26; FMOVQ 400(RSP), F24; FMOVQ 416(RSP), F23; FMOVQ 432(RSP), F22; FMOVQ 448(RSP), F17
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F15; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F9; FMOVQ 544(RSP), F8; MOVD 240(RSP), R3
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ 560(RSP), F7; FMOVQ 576(RSP), F12; FMOVQ 592(RSP), F13; FMOVQ 608(RSP), F11; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F21
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	FMOVQ 656(RSP), F19; FMOVQ 672(RSP), F18; FMOVQ 688(RSP), F6; FMOVQ 704(RSP), F5; FMOVQ 720(RSP), F4; FMOVQ 736(RSP), F3; FMOVQ 752(RSP), F2
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD $1, R16
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	MOVD R16, ret+16(FP)
-#line 19 "bytes.go"
+#line 23 "bytes.go"
 	RET
 
 DATA volley_digitsKernel_NEONData<>+0(SB)/8, $0xa000a000a000a
@@ -1394,765 +1394,765 @@ DATA volley_digitsKernel_NEONData<>+80(SB)/8, $0x8040201
 DATA volley_digitsKernel_NEONData<>+88(SB)/8, $0x0
 GLOBL volley_digitsKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 TEXT ·volley_digitsKernel_NEON(SB), 0, $520-24
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_digitsKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R6
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD task+0(FP), R0
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 16(R0), R19; MOVD 24(R0), R20
 l4:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD task+0(FP), R0
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R0), R3; MOVD 8(R0), R14
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R2
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 16(R2), R1; MOVD 8(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R0; SUB $8, R0, R0; ASR $3, R0, R0; ADD $1, R0, R1; MOVD 32(R2), R0; CMP R0, R1
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R2
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP R0, R1; CSEL LT, R0, R14, R15
 l6:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP R2, R3; BLT l7
 l8:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R3, R2; SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l27; MOVD R12, R8; MOVD $0, R13
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R0
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 24(R0), R4; LSL $2, R2, R1; ADD R4, R1, R1; AND $63, R1, R1; LSR $2, R1, R7; CBZ R7, l28; ADD $48, R2, R1; CMP R1, R15; BLT l28
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 16(R0), R5; MOVD 0(R0), R1; SUB R1, R4, R3; CMP R3, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R3; SUB R4, R1, R0; CMP R0, R3
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l28; MOVD R2, R8; MOVD R7, R13
 l28:
-#line 30 "bytes.go"
-	MOVD $349525, R11
-#line 30 "bytes.go"
-	MOVD task+0(FP), R0
-#line 30 "bytes.go"
-	MOVD 160(R0), R10
-#line 33 "bytes.go"
-	MOVD args+8(FP), R0
-#line 33 "bytes.go"
-	MOVD 0(R0), R9
 #line 34 "bytes.go"
-	WORD $0x4f01e616 /* movi v22.16b, #48 */; WORD $0x4f01e735 /* movi v21.16b, #57 */
-#line 33 "bytes.go"
-	WORD $0x4f07e7f8 /* movi v24.16b, #255 */
+	MOVD $349525, R11
+#line 34 "bytes.go"
+	MOVD task+0(FP), R0
+#line 34 "bytes.go"
+	MOVD 160(R0), R10
+#line 37 "bytes.go"
+	MOVD args+8(FP), R0
+#line 37 "bytes.go"
+	MOVD 0(R0), R9
 #line 38 "bytes.go"
+	WORD $0x4f01e616 /* movi v22.16b, #48 */; WORD $0x4f01e735 /* movi v21.16b, #57 */
+#line 37 "bytes.go"
+	WORD $0x4f07e7f8 /* movi v24.16b, #255 */
+#line 42 "bytes.go"
 	WORD $0x4f06e614 /* movi v20.16b, #208 */; FMOVQ 0(R25), F23; WORD $0x4f00e55d /* movi v29.16b, #10 */; FMOVQ 16(R25), F12
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	MOVD 24(R0), R7
 l29:
 l31:
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	ADD R2<<3, R9, R1; FMOVQ 0(R1), F19; FMOVQ 16(R1), F16; WORD $0x4e901a69 /* uzp1 v9.4s, v19.4s, v16.4s */; FMOVQ 32(R1), F18
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	FMOVQ 48(R1), F14; WORD $0x4e8e1a47 /* uzp1 v7.4s, v18.4s, v14.4s */; FMOVQ 64(R1), F17; FMOVQ 80(R1), F15
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e8f1a28 /* uzp1 v8.4s, v17.4s, v15.4s */; FMOVQ 96(R1), F13; FMOVQ 112(R1), F10; WORD $0x4e8a19a6 /* uzp1 v6.4s, v13.4s, v10.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e471925 /* uzp1 v5.8h, v9.8h, v7.8h */; WORD $0x4e461903 /* uzp1 v3.8h, v8.8h, v6.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e0318a2 /* uzp1 v2.16b, v5.16b, v3.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2236c1 /* cmhi v1.16b, v22.16b, v2.16b */; WORD $0x6e353440 /* cmhi v0.16b, v2.16b, v21.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	VMOV V24.B16, V25.B16; VMOV V24.B16, V26.B16; VMOV V24.B16, V27.B16; VMOV V24.B16, V28.B16
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4e611c00 /* bic v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a401 /* umaxp v1.4s, v0.4s, v0.4s */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e083c20 /* umov x0, v1.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348444 /* add v4.16b, v2.16b, v20.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e0358a1 /* uzp2 v1.16b, v5.16b, v3.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2136c2 /* cmhi v2.16b, v22.16b, v1.16b */; WORD $0x6e353423 /* cmhi v3.16b, v1.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e621c00 /* bic v0.16b, v0.16b, v2.16b */; WORD $0x4e631c03 /* bic v3.16b, v0.16b, v3.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2e3dc082 /* umull v2.8h, v4.8b, v29.8b */; WORD $0x6e3dc084 /* umull2 v4.8h, v4.16b, v29.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348420 /* add v0.16b, v1.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e618445 /* add v5.8h, v2.8h, v1.8h */; WORD $0x4e608484 /* add v4.8h, v4.8h, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e475927 /* uzp2 v7.8h, v9.8h, v7.8h */; WORD $0x4e465906 /* uzp2 v6.8h, v8.8h, v6.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e0618e0 /* uzp1 v0.16b, v7.16b, v6.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2036c1 /* cmhi v1.16b, v22.16b, v0.16b */; WORD $0x6e353402 /* cmhi v2.16b, v0.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6ea3a461 /* umaxp v1.4s, v3.4s, v3.4s */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e779ca2 /* mul v2.8h, v5.8h, v23.8h */; WORD $0x4e779c85 /* mul v5.8h, v4.8h, v23.8h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348400 /* add v0.16b, v0.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e618444 /* add v4.8h, v2.8h, v1.8h */; WORD $0x4e6084a5 /* add v5.8h, v5.8h, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e0658e1 /* uzp2 v1.16b, v7.16b, v6.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2136c0 /* cmhi v0.16b, v22.16b, v1.16b */; WORD $0x6e353422 /* cmhi v2.16b, v1.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e601c60 /* bic v0.16b, v3.16b, v0.16b */; WORD $0x4e621c06 /* bic v6.16b, v0.16b, v2.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6ea6a4c0 /* umaxp v0.4s, v6.4s, v6.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2e77c087 /* umull v7.4s, v4.4h, v23.4h */; WORD $0x6e77c084 /* umull2 v4.4s, v4.8h, v23.8h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2e77c0a8 /* umull v8.4s, v5.4h, v23.4h */; WORD $0x6e77c0a5 /* umull2 v5.4s, v5.8h, v23.8h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348420 /* add v0.16b, v1.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a422 /* uxtl v2.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x2f10a403 /* uxtl v3.4s, v0.4h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4ea284e7 /* add v7.4s, v7.4s, v2.4s */; WORD $0x4ea1848b /* add v11.4s, v4.4s, v1.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x4ea084a8 /* add v8.4s, v5.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e905a70 /* uzp2 v16.4s, v19.4s, v16.4s */; WORD $0x4e8e5a4e /* uzp2 v14.4s, v18.4s, v14.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e8f5a2f /* uzp2 v15.4s, v17.4s, v15.4s */; WORD $0x4e8a59ad /* uzp2 v13.4s, v13.4s, v10.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e4e1a0a /* uzp1 v10.8h, v16.8h, v14.8h */; WORD $0x4e4d19e9 /* uzp1 v9.8h, v15.8h, v13.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e091941 /* uzp1 v1.16b, v10.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2136c0 /* cmhi v0.16b, v22.16b, v1.16b */; WORD $0x6e353422 /* cmhi v2.16b, v1.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e601cc0 /* bic v0.16b, v6.16b, v0.16b */; WORD $0x4e621c04 /* bic v4.16b, v0.16b, v2.16b */
-#line 34 "bytes.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
 #line 38 "bytes.go"
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
+#line 42 "bytes.go"
 	WORD $0x4eac9ce5 /* mul v5.4s, v7.4s, v12.4s */; WORD $0x4eac9d66 /* mul v6.4s, v11.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9c67 /* mul v7.4s, v3.4s, v12.4s */; WORD $0x4eac9d08 /* mul v8.4s, v8.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348420 /* add v0.16b, v1.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a422 /* uxtl v2.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x2f10a403 /* uxtl v3.4s, v0.4h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4ea284a5 /* add v5.4s, v5.4s, v2.4s */; WORD $0x4ea184c6 /* add v6.4s, v6.4s, v1.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ea384e3 /* add v3.4s, v7.4s, v3.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e095941 /* uzp2 v1.16b, v10.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2136c0 /* cmhi v0.16b, v22.16b, v1.16b */; WORD $0x6e353422 /* cmhi v2.16b, v1.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e601c80 /* bic v0.16b, v4.16b, v0.16b */; WORD $0x4e621c04 /* bic v4.16b, v0.16b, v2.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9ca5 /* mul v5.4s, v5.4s, v12.4s */; WORD $0x4eac9cc6 /* mul v6.4s, v6.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9c67 /* mul v7.4s, v3.4s, v12.4s */; WORD $0x4eac9d08 /* mul v8.4s, v8.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348420 /* add v0.16b, v1.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a422 /* uxtl v2.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x2f10a403 /* uxtl v3.4s, v0.4h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4ea284a5 /* add v5.4s, v5.4s, v2.4s */; WORD $0x4ea184c6 /* add v6.4s, v6.4s, v1.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ea384e3 /* add v3.4s, v7.4s, v3.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e4e5a0a /* uzp2 v10.8h, v16.8h, v14.8h */; WORD $0x4e4d59e9 /* uzp2 v9.8h, v15.8h, v13.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e091941 /* uzp1 v1.16b, v10.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2136c0 /* cmhi v0.16b, v22.16b, v1.16b */; WORD $0x6e353422 /* cmhi v2.16b, v1.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e601c80 /* bic v0.16b, v4.16b, v0.16b */; WORD $0x4e621c04 /* bic v4.16b, v0.16b, v2.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9ca5 /* mul v5.4s, v5.4s, v12.4s */; WORD $0x4eac9cc6 /* mul v6.4s, v6.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9c67 /* mul v7.4s, v3.4s, v12.4s */; WORD $0x4eac9d08 /* mul v8.4s, v8.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348420 /* add v0.16b, v1.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a422 /* uxtl v2.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x2f10a403 /* uxtl v3.4s, v0.4h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4ea284a5 /* add v5.4s, v5.4s, v2.4s */; WORD $0x4ea184c6 /* add v6.4s, v6.4s, v1.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ea384e3 /* add v3.4s, v7.4s, v3.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e095941 /* uzp2 v1.16b, v10.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e2136c0 /* cmhi v0.16b, v22.16b, v1.16b */; WORD $0x6e353422 /* cmhi v2.16b, v1.16b, v21.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e601c80 /* bic v0.16b, v4.16b, v0.16b */; WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l32
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9ca5 /* mul v5.4s, v5.4s, v12.4s */; WORD $0x4eac9cc6 /* mul v6.4s, v6.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eac9c67 /* mul v7.4s, v3.4s, v12.4s */; WORD $0x4eac9d08 /* mul v8.4s, v8.4s, v12.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e348420 /* add v0.16b, v1.16b, v20.16b */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a423 /* uxtl v3.4s, v1.4h */; WORD $0x6f10a421 /* uxtl2 v1.4s, v1.8h */; WORD $0x2f10a404 /* uxtl v4.4s, v0.4h */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x6f10a400 /* uxtl2 v0.4s, v0.8h */; WORD $0x4ea384a5 /* add v5.4s, v5.4s, v3.4s */; WORD $0x4ea184c6 /* add v6.4s, v6.4s, v1.4s */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ea484e4 /* add v4.4s, v7.4s, v4.4s */; WORD $0x4ea08507 /* add v7.4s, v8.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */; WORD $0x4f08a441 /* sxtl2 v1.8h, v2.16b */; WORD $0x0f10a402 /* sxtl v2.4s, v0.4h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4f10a400 /* sxtl2 v0.4s, v0.8h */; WORD $0x0f10a423 /* sxtl v3.4s, v1.4h */; WORD $0x4f10a421 /* sxtl2 v1.4s, v1.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6ea21cb9 /* bit v25.16b, v5.16b, v2.16b */; WORD $0x6ea01cda /* bit v26.16b, v6.16b, v0.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6ea31c9b /* bit v27.16b, v4.16b, v3.16b */; WORD $0x6ea11cfc /* bit v28.16b, v7.16b, v1.16b */
 l32:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD R2<<2, R7, R0; FMOVQ F25, 0(R0); FMOVQ F26, 16(R0); FMOVQ F27, 32(R0); FMOVQ F28, 48(R0)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP R10, R11; BGE l33; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	PRFM (R17), PLDL2KEEP
 l33:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	ADD $16, R2, R2; CMP R8, R2; BGE l30; SUB $565, R6, R6; TBZ $63, R6, l31; JMP l34
 l30:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP R12, R8; BEQ l35; SUB R13, R2, R2; MOVD R12, R8; JMP l29
 l35:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP R2, R15; BLE l36
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R0
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 16(R0), R5; MOVD 24(R0), R4; MOVD 0(R0), R1; SUB R1, R4, R3; CMP R3, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R3; SUB R4, R1, R0
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l36; SUB $16, R15, R2; JMP l29
 l36:
 l27:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R2, R3; CMP R15, R3; BLT l37
 l38:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R14, R2; CMP R14, R3; BLT l6
 l5:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1828, R6, R6; TBZ $63, R6, l4; JMP l47
 l3:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $0, R0
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	RET
 l1:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD task+0(FP), R2
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R1, 136(R2); MOVD R10, 144(R2); MOVD R0, 120(R2); MOVD R12, 128(R2)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R9, ret+16(FP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	RET
 l7:
-#line 30 "bytes.go"
-	MOVD R2, R4; MOVD R19, R12; CMP R4, R3; BGE l12; MOVD $4, R9; FMOVQ 32(R25), F20
-#line 33 "bytes.go"
-	FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
-#line 33 "bytes.go"
-	MOVD args+8(FP), R1
-#line 33 "bytes.go"
-	MOVD 16(R1), R11; WORD $0x4e080d6f /* dup v15.2d, x11 */; MOVD 0(R1), R8
 #line 34 "bytes.go"
-	WORD $0x4f01e60a /* movi v10.16b, #48 */; WORD $0x4f01e729 /* movi v9.16b, #57 */
-#line 33 "bytes.go"
-	WORD $0x4f07e7f3 /* movi v19.16b, #255 */
+	MOVD R2, R4; MOVD R19, R12; CMP R4, R3; BGE l12; MOVD $4, R9; FMOVQ 32(R25), F20
+#line 37 "bytes.go"
+	FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
+#line 37 "bytes.go"
+	MOVD args+8(FP), R1
+#line 37 "bytes.go"
+	MOVD 16(R1), R11; WORD $0x4e080d6f /* dup v15.2d, x11 */; MOVD 0(R1), R8
 #line 38 "bytes.go"
+	WORD $0x4f01e60a /* movi v10.16b, #48 */; WORD $0x4f01e729 /* movi v9.16b, #57 */
+#line 37 "bytes.go"
+	WORD $0x4f07e7f3 /* movi v19.16b, #255 */
+#line 42 "bytes.go"
 	WORD $0x4f06e608 /* movi v8.16b, #208 */; FMOVQ 0(R25), F14; WORD $0x4f00e552 /* movi v18.16b, #10 */; FMOVQ 16(R25), F13
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	MOVD 32(R1), R10; MOVD $3, R0; CMP $3, R10; CSEL LO, R0, R10, R0; SUB $3, R0, R7; MOVD 24(R1), R5
 l14:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e34340b /* cmgt v11.16b, v0.16b, v20.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	LSL $3, R3, R1; ADD $8, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18406 /* add v6.2d, v0.2d, v17.2d */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4ef08407 /* add v7.2d, v0.2d, v16.2d */; WORD $0x6ee63de1 /* cmhs v1.2d, v15.2d, v6.2d */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6ee73de2 /* cmhs v2.2d, v15.2d, v7.2d */; WORD $0x0f08a560 /* sxtl v0.8h, v11.8b */; WORD $0x0f10a40c /* sxtl v12.4s, v0.4h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f20a583 /* sxtl v3.2d, v12.2s */; WORD $0x4f20a584 /* sxtl2 v4.2d, v12.4s */; WORD $0x4e611c65 /* bic v5.16b, v3.16b, v1.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e621c81 /* bic v1.16b, v4.16b, v2.16b */; WORD $0x4ea11ca0 /* orr v0.16b, v5.16b, v1.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l15; WORD $0x4e080c20 /* dup v0.2d, x1 */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6ee13cc1 /* cmhs v1.2d, v6.2d, v1.2d */; WORD $0x6ee03ce0 /* cmhs v0.2d, v7.2d, v0.2d */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e611c62 /* bic v2.16b, v3.16b, v1.16b */; WORD $0x4e601c81 /* bic v1.16b, v4.16b, v0.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CBNZ R0, l16; ADD R3<<3, R8, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $8, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $16, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $24, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	VMOV V19.B16, V6.B16
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611d61 /* bic v1.16b, v11.16b, v1.16b */; WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l17
 #line 38 "bytes.go"
+	CBZ R0, l17
+#line 42 "bytes.go"
 	WORD $0x4e288404 /* add v4.16b, v0.16b, v8.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	ADD $9, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $17, R1, R17; TST $0x10000, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $25, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203542 /* cmhi v2.16b, v10.16b, v0.16b */; WORD $0x6e293403 /* cmhi v3.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x4e631c23 /* bic v3.16b, v1.16b, v3.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l17
 #line 38 "bytes.go"
+	CBZ R0, l17
+#line 42 "bytes.go"
 	WORD $0x2e32c081 /* umull v1.8h, v4.8b, v18.8b */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e608424 /* add v4.8h, v1.8h, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	ADD $10, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $18, R1, R17; TST $0x10000, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $26, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-#line 34 "bytes.go"
-	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l17
 #line 38 "bytes.go"
+	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
+#line 38 "bytes.go"
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
+#line 38 "bytes.go"
+	CBZ R0, l17
+#line 42 "bytes.go"
 	WORD $0x4e6e9c81 /* mul v1.8h, v4.8h, v14.8h */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e608424 /* add v4.8h, v1.8h, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $24, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300400 /* ushr v0.4s, v0.4s, #16 */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
-	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l17
 #line 38 "bytes.go"
+	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
+#line 38 "bytes.go"
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
+#line 38 "bytes.go"
+	CBZ R0, l17
+#line 42 "bytes.go"
 	WORD $0x2e6ec081 /* umull v1.4s, v4.4h, v14.4h */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $1, R1, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $9, R1, R17; TST $0x100000000, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $17, R1, R17; TST $0x1, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $25, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300400 /* ushr v0.4s, v0.4s, #16 */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	CBZ R0, l17
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ead9c81 /* mul v1.4s, v4.4s, v13.4s */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $2, R1, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $10, R1, R17; TST $0x100000000, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $18, R1, R17; TST $0x1, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $26, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300400 /* ushr v0.4s, v0.4s, #16 */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l17
 #line 38 "bytes.go"
+	CBZ R0, l17
+#line 42 "bytes.go"
 	WORD $0x4ead9c81 /* mul v1.4s, v4.4s, v13.4s */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a460 /* sxtl v0.8h, v3.8b */; WORD $0x0f10a401 /* sxtl v1.4s, v0.4h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $3, R1, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	TST $0x1, R0; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $11, R1, R17; TST $0x100000000, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $19, R1, R17; TST $0x1, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $27, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300400 /* ushr v0.4s, v0.4s, #16 */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c24 /* bic v4.16b, v1.16b, v2.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l17
 #line 38 "bytes.go"
+	CBZ R0, l17
+#line 42 "bytes.go"
 	WORD $0x4ead9ca1 /* mul v1.4s, v5.4s, v13.4s */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a480 /* sxtl v0.8h, v4.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4f20a402 /* sxtl2 v2.2d, v0.4s */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $8, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD $16, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD $24, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e805860 /* uzp2 v0.4s, v3.4s, v0.4s */; WORD $0x6f300400 /* ushr v0.4s, v0.4s, #16 */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203541 /* cmhi v1.16b, v10.16b, v0.16b */; WORD $0x6e293402 /* cmhi v2.16b, v0.16b, v9.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */; WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	CBZ R0, l17
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4ead9ca2 /* mul v2.4s, v5.4s, v13.4s */; WORD $0x4e288400 /* add v0.16b, v0.16b, v8.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01c46 /* bit v6.16b, v2.16b, v0.16b */
 l17:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	CMP R3, R7; BLS l19
 l20:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l23; ADD R3<<2, R5, R0; FMOVQ F6, 0(R0); JMP l24
 l23:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
 l24:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	ADD $4, R3, R3; CMP R4, R3; BGE l13; SUB $650, R6, R6; TBZ $63, R6, l14; JMP l25
 l13:
 l12:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R2, R3; CMP R14, R2; BEQ l5; JMP l8
 l15:
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e8118a0 /* uzp1 v0.4s, v5.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; LSL $3, R0, R2
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	ADD R2, R1, R1; ADD $8, R1, R1; MOVD R11, R10; ADD R0, R3, R0; MOVD $2, R9; JMP l1
 l16:
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; LSL $3, R2, R0
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	ADD R0, R1, R0; MOVD R0, R1; ADD $8, R0, R10; ADD R2, R3, R0; MOVD $3, R9; JMP l1
 l19:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l21:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R10, R0; BLO l22; MOVD R0, R1; JMP l1
 l22:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l21; JMP l20
 l25:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_digitsKernel_NEONData<>(SB), R25
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $131072, R6; JMP l14
 l34:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_digitsKernel_NEONData<>(SB), R25
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $131072, R6; JMP l31
 l37:
-#line 30 "bytes.go"
-	MOVD R15, R2; CMP R2, R3; BGE l40; MOVD $4, R7; FMOVQ 32(R25), F19
-#line 33 "bytes.go"
-	MOVD args+8(FP), R0
-#line 33 "bytes.go"
-	MOVD 0(R0), R5
 #line 34 "bytes.go"
-	WORD $0x4f01e60b /* movi v11.16b, #48 */; WORD $0x4f01e72a /* movi v10.16b, #57 */
-#line 33 "bytes.go"
-	WORD $0x4f07e7f2 /* movi v18.16b, #255 */
+	MOVD R15, R2; CMP R2, R3; BGE l40; MOVD $4, R7; FMOVQ 32(R25), F19
+#line 37 "bytes.go"
+	MOVD args+8(FP), R0
+#line 37 "bytes.go"
+	MOVD 0(R0), R5
 #line 38 "bytes.go"
+	WORD $0x4f01e60b /* movi v11.16b, #48 */; WORD $0x4f01e72a /* movi v10.16b, #57 */
+#line 37 "bytes.go"
+	WORD $0x4f07e7f2 /* movi v18.16b, #255 */
+#line 42 "bytes.go"
 	WORD $0x4f06e609 /* movi v9.16b, #208 */; FMOVQ 0(R25), F16; WORD $0x4f00e551 /* movi v17.16b, #10 */; FMOVQ 16(R25), F15
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	MOVD 24(R0), R4
 l42:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e33340d /* cmgt v13.16b, v0.16b, v19.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	ADD R3<<3, R5, R0; WORD $0x0f08a5a0 /* sxtl v0.8h, v13.8b */; WORD $0x0f10a40e /* sxtl v14.4s, v0.4h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f20a5c0 /* sxtl v0.2d, v14.2s */; WORD $0x4f20a5c1 /* sxtl2 v1.2d, v14.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R1
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; WORD $0x4e871906 /* uzp1 v6.4s, v8.4s, v7.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0e6128c4 /* xtn v4.4h, v6.4s */; WORD $0x0e212880 /* xtn v0.8b, v4.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	VMOV V18.B16, V12.B16
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l43
 #line 38 "bytes.go"
+	CBZ R0, l43
+#line 42 "bytes.go"
 	WORD $0x4e298405 /* add v5.16b, v0.16b, v9.16b */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180480 /* ushr v0.8h, v4.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
-	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l43
 #line 38 "bytes.go"
+	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
+#line 38 "bytes.go"
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
+#line 38 "bytes.go"
+	CBZ R0, l43
+#line 42 "bytes.go"
 	WORD $0x2e31c0a1 /* umull v1.8h, v5.8b, v17.8b */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e608425 /* add v5.8h, v1.8h, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f3004c0 /* ushr v0.4s, v6.4s, #16 */; WORD $0x0e612804 /* xtn v4.4h, v0.4s */; WORD $0x0e212880 /* xtn v0.8b, v4.8h */
-#line 34 "bytes.go"
-	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l43
 #line 38 "bytes.go"
+	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
+#line 38 "bytes.go"
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
+#line 38 "bytes.go"
+	CBZ R0, l43
+#line 42 "bytes.go"
 	WORD $0x4e709ca1 /* mul v1.8h, v5.8h, v16.8h */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4e608425 /* add v5.8h, v1.8h, v0.8h */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180480 /* ushr v0.8h, v4.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
-	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l43
 #line 38 "bytes.go"
+	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
+#line 38 "bytes.go"
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
+#line 38 "bytes.go"
+	CBZ R0, l43
+#line 42 "bytes.go"
 	WORD $0x2e70c0a1 /* umull v1.4s, v5.4h, v16.4h */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x4e875906 /* uzp2 v6.4s, v8.4s, v7.4s */; WORD $0x0e6128c4 /* xtn v4.4h, v6.4s */; WORD $0x0e212880 /* xtn v0.8b, v4.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	CBZ R0, l43
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eaf9ca1 /* mul v1.4s, v5.4s, v15.4s */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180480 /* ushr v0.8h, v4.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	CBZ R0, l43
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eaf9ca1 /* mul v1.4s, v5.4s, v15.4s */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f3004c0 /* ushr v0.4s, v6.4s, #16 */; WORD $0x0e612804 /* xtn v4.4h, v0.4s */; WORD $0x0e212880 /* xtn v0.8b, v4.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c23 /* bic v3.16b, v1.16b, v2.16b */; WORD $0x0e043c60 /* umov w0, v3.s[0] */
-#line 34 "bytes.go"
-	CBZ R0, l43
 #line 38 "bytes.go"
+	CBZ R0, l43
+#line 42 "bytes.go"
 	WORD $0x4eaf9ca1 /* mul v1.4s, v5.4s, v15.4s */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x6f180480 /* ushr v0.8h, v4.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x6e203561 /* cmhi v1.16b, v11.16b, v0.16b */; WORD $0x6e2a3402 /* cmhi v2.16b, v0.16b, v10.16b */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */
-#line 34 "bytes.go"
+#line 38 "bytes.go"
 	CBZ R0, l43
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x4eaf9ca2 /* mul v2.4s, v5.4s, v15.4s */; WORD $0x4e298400 /* add v0.16b, v0.16b, v9.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
-#line 38 "bytes.go"
+#line 42 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */
-#line 33 "bytes.go"
+#line 37 "bytes.go"
 	WORD $0x0f08a420 /* sxtl v0.8h, v1.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */; WORD $0x6ea01c4c /* bit v12.16b, v2.16b, v0.16b */
 l43:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l44; ADD R3<<2, R4, R0; FMOVQ F12, 0(R0)
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	JMP l45
 l44:
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00822c /* st1 {v12.s}[0], [x17] */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d00922c /* st1 {v12.s}[1], [x17] */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	WORD $0x4e183dc1 /* umov x1, v14.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00822c /* st1 {v12.s}[2], [x17] */
-#line 40 "bytes.go"
+#line 44 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d00922c /* st1 {v12.s}[3], [x17] */
 l45:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	ADD $4, R3, R3; CMP R2, R3; BGE l41; SUB $386, R6, R6; TBZ $63, R6, l42; JMP l46
 l41:
 l40:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R15, R3; JMP l38
 l46:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD args+8(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_digitsKernel_NEONData<>(SB), R25
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $131072, R6; JMP l42
 l47:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	ADD $448, RSP, R26; MOVD $volley_digitsKernel_NEONData<>(SB), R25; MOVD R21, R6; JMP l4
 pause:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	ADD $448, RSP, R26; MOVD $volley_digitsKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R9, 40(RSP); MOVD R10, 48(RSP); MOVD R12, 56(RSP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R14, 80(RSP); MOVD R15, 88(RSP); MOVD R2, 96(RSP); MOVD R3, 104(RSP); MOVD R4, 112(RSP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	FMOVQ F20, 160(RSP); FMOVQ F17, 176(RSP); FMOVQ F16, 192(RSP); MOVD R11, 120(RSP); FMOVQ F15, 208(RSP); MOVD R8, 128(RSP); FMOVQ F10, 224(RSP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	FMOVQ F9, 240(RSP); FMOVQ F19, 256(RSP); FMOVQ F8, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F18, 304(RSP); FMOVQ F13, 320(RSP); MOVD R7, 136(RSP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R5, 144(RSP); MOVD R13, 152(RSP); FMOVQ F22, 336(RSP); FMOVQ F21, 352(RSP); FMOVQ F24, 368(RSP); FMOVQ F23, 384(RSP); FMOVQ F29, 400(RSP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	FMOVQ F12, 416(RSP); FMOVQ F11, 432(RSP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD task+0(FP), R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $volley_digitsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R9; MOVD 48(RSP), R10; MOVD 56(RSP), R12; MOVD 64(RSP), R19
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 72(RSP), R20; MOVD 80(RSP), R14; MOVD 88(RSP), R15; MOVD 96(RSP), R2; MOVD 104(RSP), R3; MOVD 112(RSP), R4; FMOVQ 160(RSP), F20
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	FMOVQ 176(RSP), F17; FMOVQ 192(RSP), F16; MOVD 120(RSP), R11; FMOVQ 208(RSP), F15; MOVD 128(RSP), R8; FMOVQ 224(RSP), F10; FMOVQ 240(RSP), F9
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	FMOVQ 256(RSP), F19; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F18; FMOVQ 320(RSP), F13; MOVD 136(RSP), R7; MOVD 144(RSP), R5
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD 152(RSP), R13; FMOVQ 336(RSP), F22; FMOVQ 352(RSP), F21; FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F23; FMOVQ 400(RSP), F29
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F11; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	CMP $3, R16; BEQ resume3
 stop:
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD $1, R16
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	MOVD R16, ret+16(FP)
-#line 30 "bytes.go"
+#line 34 "bytes.go"
 	RET
 
 DATA volley_base64Kernel_NEONData<>+0(SB)/8, $0x706050403020100
@@ -2169,858 +2169,858 @@ DATA volley_base64Kernel_NEONData<>+80(SB)/8, $0x302010003020100
 DATA volley_base64Kernel_NEONData<>+88(SB)/8, $0x302010003020100
 GLOBL volley_base64Kernel_NEONData<>(SB), RODATA|NOPTR, $96
 
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 TEXT ·volley_base64Kernel_NEON(SB), 0, $424-24
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD task+0(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 16(R0), R23; MOVD 24(R0), R24
 l4:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD task+0(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 0(R0), R2; MOVD 8(R0), R19
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R4; SUB $3, R1, R0; ASR $63, R0, R0; AND $2, R0, R0; SUB R0, R1, R0; SUB $3, R0, R1; ASR $63, R1, R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	EOR R0, R1, R1; SUB R0, R1, R3; MOVD $6148914691236517206, R1; UMULH R1, R3, R1; EOR R1, R0, R1; SUB R0, R1, R1; SUB $4, R4, R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ASR $2, R0, R0; ADD $1, R1, R1; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R19
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R6; CMP R0, R1; CSEL LT, R0, R19, R20
 l6:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CMP R6, R2; BLT l7
 l8:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R2, R7; MOVD R5, R9; SUB $31, R20, R0; MOVD R0, R21; CMP R21, R7; BGE l24
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 56(R0), R5; MOVD 24(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R3; MOVD 32(R0), R4; SUB R2, R1, R0; CMP R3, R5; BHI l23; CMP R0, R4; BHI l23
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R21, R10; MOVD $0, R22
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 24(R0), R3; LSL $2, R7, R1; ADD R3, R1, R1; AND $63, R1, R1; LSR $2, R1, R6; CBZ R6, l25; ADD $96, R7, R1; CMP R1, R20; BLT l25
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 8(R0), R4; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R2; MOVD 32(R0), R4; SUB R3, R1, R1; CMP R1, R4; CSET LS, R1
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	AND R1, R2, R1; AND $1, R1, R5; MOVD 56(R0), R2; MOVD 48(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; TST $1, R0; BEQ l25; MOVD R7, R10; MOVD R6, R22
 l25:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $182361, R15
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD task+0(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 160(R0), R14
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 24(R0), R13; MOVD 48(R0), R1; MOVD 56(R0), R2
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	MOVD 0(R0), R12; MOVD $3, R11; FMOVQ 0(R25), F31; FMOVQ 16(R25), F21; FMOVQ 32(R25), F20
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	MOVD $63, R0; CMP $63, R2; CSEL LO, R0, R2, R0; SUB $63, R0, R8; WORD $0x4f00e5f3 /* movi v19.16b, #15 */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4f01e412 /* movi v18.16b, #32 */; WORD $0x4f00e40e /* movi v14.16b, #0 */; WORD $0x4f00e611 /* movi v17.16b, #16 */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	FMOVQ 48(R25), F11
 l26:
 l28:
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	MUL R11, R7, R0; ADD R0, R12, R2; FMOVQ 0(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150008 /* tbl v8.16b, {v0.16b}, v21.16b */; FMOVQ 12(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150007 /* tbl v7.16b, {v0.16b}, v21.16b */; FMOVQ 24(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150006 /* tbl v6.16b, {v0.16b}, v21.16b */; FMOVQ 36(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150005 /* tbl v5.16b, {v0.16b}, v21.16b */; FMOVQ 48(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150004 /* tbl v4.16b, {v0.16b}, v21.16b */; FMOVQ 60(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150003 /* tbl v3.16b, {v0.16b}, v21.16b */; FMOVQ 72(R2), F0; WORD $0x4e1f0000 /* tbl v0.16b, {v0.16b}, v31.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150002 /* tbl v2.16b, {v0.16b}, v21.16b */; FMOVQ 80(R2), F1; FMOVQ 64(R25), F0; WORD $0x4e000020 /* tbl v0.16b, {v1.16b}, v0.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e150000 /* tbl v0.16b, {v0.16b}, v21.16b */; WORD $0x4e14010a /* tbl v10.16b, {v8.16b}, v20.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e1400f6 /* tbl v22.16b, {v7.16b}, v20.16b */; WORD $0x4e1400d7 /* tbl v23.16b, {v6.16b}, v20.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e1400b8 /* tbl v24.16b, {v5.16b}, v20.16b */; WORD $0x4e140099 /* tbl v25.16b, {v4.16b}, v20.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e14007a /* tbl v26.16b, {v3.16b}, v20.16b */; WORD $0x4e14005b /* tbl v27.16b, {v2.16b}, v20.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4e14001c /* tbl v28.16b, {v0.16b}, v20.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6f2e0540 /* ushr v0.4s, v10.4s, #18 */; WORD $0x6f2e06c1 /* ushr v1.4s, v22.4s, #18 */; WORD $0x6f2e06e2 /* ushr v2.4s, v23.4s, #18 */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6f2e0704 /* ushr v4.4s, v24.4s, #18 */; WORD $0x6f2e0725 /* ushr v5.4s, v25.4s, #18 */; WORD $0x6f2e0746 /* ushr v6.4s, v26.4s, #18 */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6f2e0767 /* ushr v7.4s, v27.4s, #18 */; WORD $0x6f2e0788 /* ushr v8.4s, v28.4s, #18 */; CMP $0, R8; BLS l29
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e411803 /* uzp1 v3.8h, v0.8h, v1.8h */; WORD $0x4e441841 /* uzp1 v1.8h, v2.8h, v4.8h */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e4618a2 /* uzp1 v2.8h, v5.8h, v6.8h */; WORD $0x4e4818e0 /* uzp1 v0.8h, v7.8h, v8.8h */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */; WORD $0x4e001844 /* uzp1 v4.16b, v2.16b, v0.16b */; FMOVQ 0(R1), F6; FMOVQ 16(R1), F7
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	FMOVQ 32(R1), F8; FMOVQ 48(R1), F9; WORD $0x4e331c20 /* and v0.16b, v1.16b, v19.16b */; WORD $0x4e321c22 /* and v2.16b, v1.16b, v18.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6e228dc5 /* cmeq v5.16b, v14.16b, v2.16b */; WORD $0x4e311c21 /* and v1.16b, v1.16b, v17.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000c3 /* tbl v3.16b, {v6.16b}, v0.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e0000e1 /* tbl v1.16b, {v7.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e000103 /* tbl v3.16b, {v8.16b}, v0.16b */; WORD $0x4e00013e /* tbl v30.16b, {v9.16b}, v0.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6ea21c7e /* bit v30.16b, v3.16b, v2.16b */; WORD $0x6ea51c3e /* bit v30.16b, v1.16b, v5.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e331c80 /* and v0.16b, v4.16b, v19.16b */; WORD $0x4e321c81 /* and v1.16b, v4.16b, v18.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6e218dc5 /* cmeq v5.16b, v14.16b, v1.16b */; WORD $0x4e311c81 /* and v1.16b, v4.16b, v17.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000c3 /* tbl v3.16b, {v6.16b}, v0.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e0000e1 /* tbl v1.16b, {v7.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e000103 /* tbl v3.16b, {v8.16b}, v0.16b */; WORD $0x4e00013d /* tbl v29.16b, {v9.16b}, v0.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6ea21c7d /* bit v29.16b, v3.16b, v2.16b */; WORD $0x6ea51c3d /* bit v29.16b, v1.16b, v5.16b */
 l30:
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6f340540 /* ushr v0.4s, v10.4s, #12 */; WORD $0x6f3406c1 /* ushr v1.4s, v22.4s, #12 */; WORD $0x6f3406e2 /* ushr v2.4s, v23.4s, #12 */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6f340703 /* ushr v3.4s, v24.4s, #12 */; WORD $0x6f340724 /* ushr v4.4s, v25.4s, #12 */; WORD $0x6f340745 /* ushr v5.4s, v26.4s, #12 */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6f340766 /* ushr v6.4s, v27.4s, #12 */; WORD $0x6f340787 /* ushr v7.4s, v28.4s, #12 */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e2b1c21 /* and v1.16b, v1.16b, v11.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e2b1c42 /* and v2.16b, v2.16b, v11.16b */; WORD $0x4e2b1c68 /* and v8.16b, v3.16b, v11.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e2b1c84 /* and v4.16b, v4.16b, v11.16b */; WORD $0x4e2b1ca5 /* and v5.16b, v5.16b, v11.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e2b1cc6 /* and v6.16b, v6.16b, v11.16b */; WORD $0x4e2b1ce7 /* and v7.16b, v7.16b, v11.16b */; CMP $0, R8; BLS l31
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e411803 /* uzp1 v3.8h, v0.8h, v1.8h */; WORD $0x4e481841 /* uzp1 v1.8h, v2.8h, v8.8h */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e451882 /* uzp1 v2.8h, v4.8h, v5.8h */; WORD $0x4e4718c0 /* uzp1 v0.8h, v6.8h, v7.8h */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */; WORD $0x4e001844 /* uzp1 v4.16b, v2.16b, v0.16b */; FMOVQ 0(R1), F6; FMOVQ 16(R1), F7
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	FMOVQ 32(R1), F8; FMOVQ 48(R1), F9; WORD $0x4e331c20 /* and v0.16b, v1.16b, v19.16b */; WORD $0x4e321c22 /* and v2.16b, v1.16b, v18.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6e228dc5 /* cmeq v5.16b, v14.16b, v2.16b */; WORD $0x4e311c21 /* and v1.16b, v1.16b, v17.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000c3 /* tbl v3.16b, {v6.16b}, v0.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e0000e1 /* tbl v1.16b, {v7.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e000103 /* tbl v3.16b, {v8.16b}, v0.16b */; WORD $0x4e000130 /* tbl v16.16b, {v9.16b}, v0.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6ea21c70 /* bit v16.16b, v3.16b, v2.16b */; WORD $0x6ea51c30 /* bit v16.16b, v1.16b, v5.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e331c80 /* and v0.16b, v4.16b, v19.16b */; WORD $0x4e321c81 /* and v1.16b, v4.16b, v18.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6e218dc5 /* cmeq v5.16b, v14.16b, v1.16b */; WORD $0x4e311c81 /* and v1.16b, v4.16b, v17.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000c3 /* tbl v3.16b, {v6.16b}, v0.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e0000e1 /* tbl v1.16b, {v7.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e000103 /* tbl v3.16b, {v8.16b}, v0.16b */; WORD $0x4e00012f /* tbl v15.16b, {v9.16b}, v0.16b */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6ea21c6f /* bit v15.16b, v3.16b, v2.16b */; WORD $0x6ea51c2f /* bit v15.16b, v1.16b, v5.16b */
 l32:
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6f3a0540 /* ushr v0.4s, v10.4s, #6 */; WORD $0x6f3a06c1 /* ushr v1.4s, v22.4s, #6 */; WORD $0x6f3a06e2 /* ushr v2.4s, v23.4s, #6 */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6f3a0703 /* ushr v3.4s, v24.4s, #6 */; WORD $0x6f3a0724 /* ushr v4.4s, v25.4s, #6 */; WORD $0x6f3a0745 /* ushr v5.4s, v26.4s, #6 */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6f3a0766 /* ushr v6.4s, v27.4s, #6 */; WORD $0x6f3a0787 /* ushr v7.4s, v28.4s, #6 */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e2b1c21 /* and v1.16b, v1.16b, v11.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e2b1c42 /* and v2.16b, v2.16b, v11.16b */; WORD $0x4e2b1c68 /* and v8.16b, v3.16b, v11.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e2b1c84 /* and v4.16b, v4.16b, v11.16b */; WORD $0x4e2b1ca5 /* and v5.16b, v5.16b, v11.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e2b1cc6 /* and v6.16b, v6.16b, v11.16b */; WORD $0x4e2b1ce7 /* and v7.16b, v7.16b, v11.16b */; CMP $0, R8; BLS l33
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e411803 /* uzp1 v3.8h, v0.8h, v1.8h */; WORD $0x4e481841 /* uzp1 v1.8h, v2.8h, v8.8h */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e451882 /* uzp1 v2.8h, v4.8h, v5.8h */; WORD $0x4e4718c0 /* uzp1 v0.8h, v6.8h, v7.8h */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */; WORD $0x4e001844 /* uzp1 v4.16b, v2.16b, v0.16b */; FMOVQ 0(R1), F6; FMOVQ 16(R1), F7
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	FMOVQ 32(R1), F8; FMOVQ 48(R1), F9; WORD $0x4e331c20 /* and v0.16b, v1.16b, v19.16b */; WORD $0x4e321c22 /* and v2.16b, v1.16b, v18.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6e228dc5 /* cmeq v5.16b, v14.16b, v2.16b */; WORD $0x4e311c21 /* and v1.16b, v1.16b, v17.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000c3 /* tbl v3.16b, {v6.16b}, v0.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e0000e1 /* tbl v1.16b, {v7.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e000103 /* tbl v3.16b, {v8.16b}, v0.16b */; WORD $0x4e00012d /* tbl v13.16b, {v9.16b}, v0.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6ea21c6d /* bit v13.16b, v3.16b, v2.16b */; WORD $0x6ea51c2d /* bit v13.16b, v1.16b, v5.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e331c80 /* and v0.16b, v4.16b, v19.16b */; WORD $0x4e321c81 /* and v1.16b, v4.16b, v18.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6e218dc5 /* cmeq v5.16b, v14.16b, v1.16b */; WORD $0x4e311c81 /* and v1.16b, v4.16b, v17.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000c3 /* tbl v3.16b, {v6.16b}, v0.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e0000e1 /* tbl v1.16b, {v7.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e000103 /* tbl v3.16b, {v8.16b}, v0.16b */; WORD $0x4e00012c /* tbl v12.16b, {v9.16b}, v0.16b */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6ea21c6c /* bit v12.16b, v3.16b, v2.16b */; WORD $0x6ea51c2c /* bit v12.16b, v1.16b, v5.16b */
 l34:
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e2b1d40 /* and v0.16b, v10.16b, v11.16b */; WORD $0x4e2b1ec1 /* and v1.16b, v22.16b, v11.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e2b1ee2 /* and v2.16b, v23.16b, v11.16b */; WORD $0x4e2b1f04 /* and v4.16b, v24.16b, v11.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e2b1f25 /* and v5.16b, v25.16b, v11.16b */; WORD $0x4e2b1f46 /* and v6.16b, v26.16b, v11.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e2b1f67 /* and v7.16b, v27.16b, v11.16b */; WORD $0x4e2b1f88 /* and v8.16b, v28.16b, v11.16b */; CMP $0, R8; BLS l35
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e411803 /* uzp1 v3.8h, v0.8h, v1.8h */; WORD $0x4e441841 /* uzp1 v1.8h, v2.8h, v4.8h */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e4618a2 /* uzp1 v2.8h, v5.8h, v6.8h */; WORD $0x4e4818e0 /* uzp1 v0.8h, v7.8h, v8.8h */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */; WORD $0x4e001844 /* uzp1 v4.16b, v2.16b, v0.16b */; FMOVQ 0(R1), F7; FMOVQ 16(R1), F8
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	FMOVQ 32(R1), F9; FMOVQ 48(R1), F10; WORD $0x4e331c20 /* and v0.16b, v1.16b, v19.16b */; WORD $0x4e321c22 /* and v2.16b, v1.16b, v18.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x6e228dc5 /* cmeq v5.16b, v14.16b, v2.16b */; WORD $0x4e311c21 /* and v1.16b, v1.16b, v17.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000e3 /* tbl v3.16b, {v7.16b}, v0.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e000101 /* tbl v1.16b, {v8.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e000123 /* tbl v3.16b, {v9.16b}, v0.16b */; WORD $0x4e000146 /* tbl v6.16b, {v10.16b}, v0.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x6ea21c66 /* bit v6.16b, v3.16b, v2.16b */; WORD $0x6ea51c26 /* bit v6.16b, v1.16b, v5.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e331c80 /* and v0.16b, v4.16b, v19.16b */; WORD $0x4e321c81 /* and v1.16b, v4.16b, v18.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x6e218dc5 /* cmeq v5.16b, v14.16b, v1.16b */; WORD $0x4e311c81 /* and v1.16b, v4.16b, v17.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x6e218dc2 /* cmeq v2.16b, v14.16b, v1.16b */; WORD $0x4e0000e3 /* tbl v3.16b, {v7.16b}, v0.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e000101 /* tbl v1.16b, {v8.16b}, v0.16b */; WORD $0x6ea21c61 /* bit v1.16b, v3.16b, v2.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e000123 /* tbl v3.16b, {v9.16b}, v0.16b */; WORD $0x4e000140 /* tbl v0.16b, {v10.16b}, v0.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x6ea21c60 /* bit v0.16b, v3.16b, v2.16b */; WORD $0x6ea51c20 /* bit v0.16b, v1.16b, v5.16b */
 l36:
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e103bc4 /* zip1 v4.16b, v30.16b, v16.16b */; WORD $0x4e107bc5 /* zip2 v5.16b, v30.16b, v16.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e0f3ba7 /* zip1 v7.16b, v29.16b, v15.16b */; WORD $0x4e0f7ba8 /* zip2 v8.16b, v29.16b, v15.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e0639a1 /* zip1 v1.16b, v13.16b, v6.16b */; WORD $0x4e0679a2 /* zip2 v2.16b, v13.16b, v6.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e003983 /* zip1 v3.16b, v12.16b, v0.16b */; WORD $0x4e007980 /* zip2 v0.16b, v12.16b, v0.16b */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e413886 /* zip1 v6.8h, v4.8h, v1.8h */; WORD $0x4e417881 /* zip2 v1.8h, v4.8h, v1.8h */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e4238a4 /* zip1 v4.8h, v5.8h, v2.8h */; WORD $0x4e4278a2 /* zip2 v2.8h, v5.8h, v2.8h */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e4338e5 /* zip1 v5.8h, v7.8h, v3.8h */; WORD $0x4e4378e3 /* zip2 v3.8h, v7.8h, v3.8h */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e403907 /* zip1 v7.8h, v8.8h, v0.8h */; WORD $0x4e407900 /* zip2 v0.8h, v8.8h, v0.8h */; ADD R7<<2, R13, R0; FMOVQ F6, 0(R0)
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	FMOVQ F1, 16(R0); FMOVQ F4, 32(R0); FMOVQ F2, 48(R0); FMOVQ F5, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CMP R14, R15; BGE l37; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
 l37:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ADD $32, R7, R7; CMP R10, R7; BGE l27; SUB $616, R9, R9; TBZ $63, R9, l28; JMP l38
 l27:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CMP R21, R10; BEQ l39; SUB R22, R7, R7; MOVD R21, R10; JMP l26
 l39:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CMP R7, R20; BLE l40
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 8(R0), R5; MOVD 24(R0), R3; MOVD 0(R0), R2; SUB R2, R3, R4; CMP R4, R5; CSET LS, R4; MOVD 32(R0), R5; SUB R3, R2, R2; CMP R2, R5
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CSET LS, R2; AND R2, R4, R2; AND $1, R2, R6; MOVD 56(R0), R4; MOVD 48(R0), R0; SUB R0, R3, R2; CMP R2, R4; CSET LS, R2; SUB R3, R0, R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CMP R0, R5; CSET LS, R0; AND R0, R2, R0; AND R0, R6, R0; TST $1, R0; BEQ l40; SUB $32, R20, R7; JMP l26
 l40:
 l24:
 l23:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R9, R5; MOVD R7, R2; CMP R20, R2; BLT l41
 l42:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R19, R6; CMP R19, R2; BLT l6
 l5:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $1307, R5, R5; TBZ $63, R5, l4; JMP l48
 l3:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $0, R0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	RET
 l1:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD task+0(FP), R1
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R0, 136(R1); MOVD R10, 144(R1); MOVD R7, 120(R1); MOVD R21, 128(R1)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R14, ret+16(FP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	RET
 l7:
-#line 46 "bytes.go"
-	MOVD R2, R7; MOVD R5, R9; MOVD R6, R13; MOVD R23, R21; CMP R13, R7; BGE l12
-#line 49 "bytes.go"
-	MOVD $3, R14
-#line 49 "bytes.go"
-	MOVD args+8(FP), R0
-#line 49 "bytes.go"
-	MOVD 8(R0), R10; MOVD 0(R0), R11
 #line 50 "bytes.go"
+	MOVD R2, R7; MOVD R5, R9; MOVD R6, R13; MOVD R23, R21; CMP R13, R7; BGE l12
+#line 53 "bytes.go"
+	MOVD $3, R14
+#line 53 "bytes.go"
+	MOVD args+8(FP), R0
+#line 53 "bytes.go"
+	MOVD 8(R0), R10; MOVD 0(R0), R11
+#line 54 "bytes.go"
 	MOVD 48(R0), R5; MOVD 32(R0), R8; MOVD 24(R0), R12
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	MOVD $12, R15
 l14:
-#line 49 "bytes.go"
-	MUL R14, R7, R0; CMP R10, R0; BHS l15; MOVBU (R11)(R0), R1; LSL $16, R1, R3; ADD $1, R0, R1; CMP R10, R1; BHS l16; ADD R0, R11, R2
-#line 49 "bytes.go"
-	MOVBU 1(R2), R1; LSL $8, R1, R1; ORR R1, R3, R1; ADD $2, R0, R0; CMP R10, R0; BHS l17; MOVBU 2(R2), R0; ORR R0, R1, R4
-#line 50 "bytes.go"
-	LSRW $18, R4, R0; MOVWU R0, R0; MOVBU (R5)(R0), R1; LSL $2, R7, R0; CMP R8, R0; BHS l18; ADD R7<<2, R12, R3; MOVB R1, 0(R3)
-#line 51 "bytes.go"
-	LSRW $12, R4, R1; AND $63, R1, R1; MOVWU R1, R1; MOVBU (R5)(R1), R2; ADD $1, R0, R1; CMP R8, R1; BHS l19; MOVB R2, 1(R3)
-#line 52 "bytes.go"
-	LSRW $6, R4, R1; AND $63, R1, R1; MOVWU R1, R1; MOVBU (R5)(R1), R2; ADD $2, R0, R1; CMP R8, R1; BHS l20; MOVB R2, 2(R3)
 #line 53 "bytes.go"
+	MUL R14, R7, R0; CMP R10, R0; BHS l15; MOVBU (R11)(R0), R1; LSL $16, R1, R3; ADD $1, R0, R1; CMP R10, R1; BHS l16; ADD R0, R11, R2
+#line 53 "bytes.go"
+	MOVBU 1(R2), R1; LSL $8, R1, R1; ORR R1, R3, R1; ADD $2, R0, R0; CMP R10, R0; BHS l17; MOVBU 2(R2), R0; ORR R0, R1, R4
+#line 54 "bytes.go"
+	LSRW $18, R4, R0; MOVWU R0, R0; MOVBU (R5)(R0), R1; LSL $2, R7, R0; CMP R8, R0; BHS l18; ADD R7<<2, R12, R3; MOVB R1, 0(R3)
+#line 55 "bytes.go"
+	LSRW $12, R4, R1; AND $63, R1, R1; MOVWU R1, R1; MOVBU (R5)(R1), R2; ADD $1, R0, R1; CMP R8, R1; BHS l19; MOVB R2, 1(R3)
+#line 56 "bytes.go"
+	LSRW $6, R4, R1; AND $63, R1, R1; MOVWU R1, R1; MOVBU (R5)(R1), R2; ADD $2, R0, R1; CMP R8, R1; BHS l20; MOVB R2, 2(R3)
+#line 57 "bytes.go"
 	AND $63, R4, R1; MOVWU R1, R1; MOVBU (R5)(R1), R1; ADD $3, R0, R0; CMP R8, R0; BHS l21; MOVB R1, 3(R3)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ADD $1, R7, R7; CMP R13, R7; BGE l13; SUB $77, R9, R9; TBZ $63, R9, l14; JMP l22
 l13:
 l12:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R9, R5; MOVD R6, R2; CMP R19, R6; BEQ l5; JMP l8
 l15:
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	MOVD $2, R14; JMP l1
 l16:
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	MOVD R1, R0; JMP l1
 l17:
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	MOVD $4, R14; JMP l1
 l18:
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	MOVD R8, R10; MOVD $6, R14; JMP l1
 l19:
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	MOVD R1, R0; MOVD R8, R10; MOVD $8, R14; JMP l1
 l20:
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	MOVD R1, R0; MOVD R8, R10; MOVD $10, R14; JMP l1
 l21:
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	MOVD R8, R10; MOVD R15, R14; JMP l1
 l22:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R12; ADD $352, RSP, R26
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
 l29:
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0, R1, R0; WORD $0x4d40c00d /* ld1r {v13.16b}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	ADD R0, R1, R0; WORD $0x0d40040d /* ld1 {v13.b}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d40080d /* ld1 {v13.b}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c0d /* ld1 {v13.b}[3], [x0] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c003 /* ld1r {v3.16b}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400403 /* ld1 {v3.b}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400803 /* ld1 {v3.b}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c03 /* ld1 {v3.b}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c00c /* ld1r {v12.16b}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d40040c /* ld1 {v12.b}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d40080c /* ld1 {v12.b}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c0c /* ld1 {v12.b}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c009 /* ld1r {v9.16b}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400409 /* ld1 {v9.b}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400809 /* ld1 {v9.b}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c09 /* ld1 {v9.b}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c002 /* ld1r {v2.16b}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400402 /* ld1 {v2.b}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400802 /* ld1 {v2.b}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c02 /* ld1 {v2.b}[3], [x0] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c004 /* ld1r {v4.16b}, [x0] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400404 /* ld1 {v4.b}[1], [x0] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400804 /* ld1 {v4.b}[2], [x0] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c04 /* ld1 {v4.b}[3], [x0] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0, R1, R0
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */; WORD $0x4e8339a3 /* zip1 v3.4s, v13.4s, v3.4s */; WORD $0x4e813981 /* zip1 v1.4s, v12.4s, v1.4s */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4e823922 /* zip1 v2.4s, v9.4s, v2.4s */; WORD $0x4e803880 /* zip1 v0.4s, v4.4s, v0.4s */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4ec1387e /* zip1 v30.2d, v3.2d, v1.2d */; WORD $0x4ec0385d /* zip1 v29.2d, v2.2d, v0.2d */; JMP l30
 l31:
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0, R1, R0; WORD $0x4d40c00c /* ld1r {v12.16b}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	ADD R0, R1, R0; WORD $0x0d40040c /* ld1 {v12.b}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d40080c /* ld1 {v12.b}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c0c /* ld1 {v12.b}[3], [x0] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c003 /* ld1r {v3.16b}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400403 /* ld1 {v3.b}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400803 /* ld1 {v3.b}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c03 /* ld1 {v3.b}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c009 /* ld1r {v9.16b}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400409 /* ld1 {v9.b}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400809 /* ld1 {v9.b}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c09 /* ld1 {v9.b}[3], [x0] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c008 /* ld1r {v8.16b}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400408 /* ld1 {v8.b}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400808 /* ld1 {v8.b}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c08 /* ld1 {v8.b}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c002 /* ld1r {v2.16b}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400402 /* ld1 {v2.b}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400802 /* ld1 {v2.b}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c02 /* ld1 {v2.b}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c004 /* ld1r {v4.16b}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400404 /* ld1 {v4.b}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400804 /* ld1 {v4.b}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c04 /* ld1 {v4.b}[3], [x0] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0, R1, R0
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */; WORD $0x4e833983 /* zip1 v3.4s, v12.4s, v3.4s */; WORD $0x4e813921 /* zip1 v1.4s, v9.4s, v1.4s */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4e823902 /* zip1 v2.4s, v8.4s, v2.4s */; WORD $0x4e803880 /* zip1 v0.4s, v4.4s, v0.4s */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x4ec13870 /* zip1 v16.2d, v3.2d, v1.2d */; WORD $0x4ec0384f /* zip1 v15.2d, v2.2d, v0.2d */; JMP l32
 l33:
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0, R1, R0; WORD $0x4d40c00c /* ld1r {v12.16b}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	ADD R0, R1, R0; WORD $0x0d40040c /* ld1 {v12.b}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d40080c /* ld1 {v12.b}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c0c /* ld1 {v12.b}[3], [x0] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c003 /* ld1r {v3.16b}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400403 /* ld1 {v3.b}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400803 /* ld1 {v3.b}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c03 /* ld1 {v3.b}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c009 /* ld1r {v9.16b}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400409 /* ld1 {v9.b}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400809 /* ld1 {v9.b}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c09 /* ld1 {v9.b}[3], [x0] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c008 /* ld1r {v8.16b}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400408 /* ld1 {v8.b}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400808 /* ld1 {v8.b}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c08 /* ld1 {v8.b}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c002 /* ld1r {v2.16b}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400402 /* ld1 {v2.b}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400802 /* ld1 {v2.b}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c02 /* ld1 {v2.b}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c004 /* ld1r {v4.16b}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400404 /* ld1 {v4.b}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400804 /* ld1 {v4.b}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c04 /* ld1 {v4.b}[3], [x0] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0, R1, R0
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */; WORD $0x4e833983 /* zip1 v3.4s, v12.4s, v3.4s */; WORD $0x4e813921 /* zip1 v1.4s, v9.4s, v1.4s */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4e823902 /* zip1 v2.4s, v8.4s, v2.4s */; WORD $0x4e803880 /* zip1 v0.4s, v4.4s, v0.4s */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x4ec1386d /* zip1 v13.2d, v3.2d, v1.2d */; WORD $0x4ec0384c /* zip1 v12.2d, v2.2d, v0.2d */; JMP l34
 l35:
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0, R1, R0; WORD $0x4d40c016 /* ld1r {v22.16b}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	ADD R0, R1, R0; WORD $0x0d400416 /* ld1 {v22.b}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400816 /* ld1 {v22.b}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c16 /* ld1 {v22.b}[3], [x0] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c003 /* ld1r {v3.16b}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400403 /* ld1 {v3.b}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400803 /* ld1 {v3.b}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c03 /* ld1 {v3.b}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c00a /* ld1r {v10.16b}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d40040a /* ld1 {v10.b}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d40080a /* ld1 {v10.b}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c0a /* ld1 {v10.b}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c009 /* ld1r {v9.16b}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400409 /* ld1 {v9.b}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400809 /* ld1 {v9.b}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c09 /* ld1 {v9.b}[3], [x0] */; WORD $0x4e042cc0 /* smov x0, v6.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c002 /* ld1r {v2.16b}, [x0] */; WORD $0x4e0c2cc0 /* smov x0, v6.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400402 /* ld1 {v2.b}[1], [x0] */; WORD $0x4e142cc0 /* smov x0, v6.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400802 /* ld1 {v2.b}[2], [x0] */; WORD $0x4e1c2cc0 /* smov x0, v6.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c02 /* ld1 {v2.b}[3], [x0] */; WORD $0x4e042ce0 /* smov x0, v7.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c004 /* ld1r {v4.16b}, [x0] */; WORD $0x4e0c2ce0 /* smov x0, v7.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400404 /* ld1 {v4.b}[1], [x0] */; WORD $0x4e142ce0 /* smov x0, v7.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400804 /* ld1 {v4.b}[2], [x0] */; WORD $0x4e1c2ce0 /* smov x0, v7.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c04 /* ld1 {v4.b}[3], [x0] */; WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; WORD $0x4e142d00 /* smov x0, v8.s[2] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; WORD $0x4e1c2d00 /* smov x0, v8.s[3] */; ADD R0, R1, R0
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */; WORD $0x4e833ac3 /* zip1 v3.4s, v22.4s, v3.4s */; WORD $0x4e813941 /* zip1 v1.4s, v10.4s, v1.4s */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e823922 /* zip1 v2.4s, v9.4s, v2.4s */; WORD $0x4e803880 /* zip1 v0.4s, v4.4s, v0.4s */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4ec13866 /* zip1 v6.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; JMP l36
 l38:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R1; MOVD 0(R16), R17; SUB R17, R12; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R1; MOVD 0(R16), R17; ADD R17, R12; ADD $352, RSP, R26
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l28
 l41:
-#line 46 "bytes.go"
-	MOVD R2, R4; MOVD R20, R6; CMP R6, R4; BGE l44; MOVD $4, R10; FMOVQ 80(R25), F4
-#line 49 "bytes.go"
-	MOVD args+8(FP), R0
-#line 49 "bytes.go"
-	MOVD 0(R0), R9; MOVD $3, R8
 #line 50 "bytes.go"
+	MOVD R2, R4; MOVD R20, R6; CMP R6, R4; BGE l44; MOVD $4, R10; FMOVQ 80(R25), F4
+#line 53 "bytes.go"
+	MOVD args+8(FP), R0
+#line 53 "bytes.go"
+	MOVD 0(R0), R9; MOVD $3, R8
+#line 54 "bytes.go"
 	MOVD 48(R0), R3; MOVD 24(R0), R7
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	FMOVQ 48(R25), F3
 l46:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e243400 /* cmgt v0.16b, v0.16b, v4.16b */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	MUL R8, R4, R0; ADD R0, R9, R0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $3, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $6, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $9, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4f305401 /* shl v1.4s, v0.4s, #16 */; ADD $1, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $4, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $7, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $10, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x4f185400 /* shl v0.8h, v0.8h, #8 */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea01c21 /* orr v1.16b, v1.16b, v0.16b */; ADD $2, R0, R17; TST $0x1, R1
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $5, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $8, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $11, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
-#line 49 "bytes.go"
+#line 53 "bytes.go"
 	WORD $0x4ea01c22 /* orr v2.16b, v1.16b, v0.16b */
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x6f2e0441 /* ushr v1.4s, v2.4s, #18 */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0, R3, R0; TST $0x1, R1; CSEL NE, R0, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0, R3, R0; TST $0x100, R1; CSEL NE, R0, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0, R3, R0; TST $0x10000, R1; CSEL NE, R0, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0, R3, R0; TST $0x1000000, R1
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	CSEL NE, R0, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD R4<<2, R7, R0; TST $0x1, R1; CSEL NE, R0, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $4, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $8, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $12, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 50 "bytes.go"
+#line 54 "bytes.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x6f340440 /* ushr v0.4s, v2.4s, #12 */; WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; WORD $0x4e042c22 /* smov x2, v1.s[0] */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	ADD R2, R3, R2; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; WORD $0x4e0c2c22 /* smov x2, v1.s[1] */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	ADD R2, R3, R2; TST $0x100, R1; CSEL NE, R2, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e142c22 /* smov x2, v1.s[2] */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	ADD R2, R3, R2; TST $0x10000, R1; CSEL NE, R2, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; WORD $0x4e1c2c22 /* smov x2, v1.s[3] */
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	ADD R2, R3, R2; TST $0x1000000, R1; CSEL NE, R2, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD $1, R0, R17; TST $0x1, R1
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $5, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $9, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $13, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 51 "bytes.go"
+#line 55 "bytes.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x6f3a0440 /* ushr v0.4s, v2.4s, #6 */; WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; WORD $0x4e042c22 /* smov x2, v1.s[0] */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	ADD R2, R3, R2; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; WORD $0x4e0c2c22 /* smov x2, v1.s[1] */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	ADD R2, R3, R2; TST $0x100, R1; CSEL NE, R2, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e142c22 /* smov x2, v1.s[2] */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	ADD R2, R3, R2; TST $0x10000, R1; CSEL NE, R2, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; WORD $0x4e1c2c22 /* smov x2, v1.s[3] */
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	ADD R2, R3, R2; TST $0x1000000, R1; CSEL NE, R2, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD $2, R0, R17; TST $0x1, R1
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $6, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $10, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $14, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 52 "bytes.go"
+#line 56 "bytes.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x4e231c41 /* and v1.16b, v2.16b, v3.16b */; WORD $0x4e042c22 /* smov x2, v1.s[0] */; ADD R2, R3, R2; TST $0x1, R1
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	CSEL NE, R2, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; WORD $0x4e0c2c22 /* smov x2, v1.s[1] */; ADD R2, R3, R2; TST $0x100, R1
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	CSEL NE, R2, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; WORD $0x4e142c22 /* smov x2, v1.s[2] */; ADD R2, R3, R2; TST $0x10000, R1
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	CSEL NE, R2, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; WORD $0x4e1c2c22 /* smov x2, v1.s[3] */; ADD R2, R3, R2
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	TST $0x1000000, R1; CSEL NE, R2, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD $3, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $7, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $11, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $15, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
-#line 53 "bytes.go"
+#line 57 "bytes.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ADD $4, R4, R4; CMP R6, R4; BGE l45; SUB $341, R5, R5; TBZ $63, R5, l46; JMP l47
 l45:
 l44:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R20, R2; JMP l42
 l47:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 0(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD args+8(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R7; ADD $352, RSP, R26
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
 l48:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ADD $352, RSP, R26; MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	ADD $352, RSP, R26; MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R10, 40(RSP); MOVD R7, 48(RSP); MOVD R21, 56(RSP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R23, 64(RSP); MOVD R24, 72(RSP); MOVD R19, 80(RSP); MOVD R20, 88(RSP); MOVD R6, 96(RSP); MOVD R13, 104(RSP); MOVD R11, 112(RSP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R5, 120(RSP); MOVD R8, 128(RSP); MOVD R12, 136(RSP); MOVD R15, 144(RSP); MOVD R22, 152(RSP); MOVD R1, 160(RSP); FMOVQ F31, 192(RSP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	FMOVQ F21, 208(RSP); FMOVQ F20, 224(RSP); FMOVQ F19, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F14, 272(RSP); FMOVQ F17, 288(RSP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	FMOVQ F11, 304(RSP); MOVD R4, 168(RSP); FMOVQ F4, 320(RSP); MOVD R9, 176(RSP); MOVD R3, 184(RSP); FMOVQ F3, 336(RSP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD task+0(FP), R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $volley_base64Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R10; MOVD 48(RSP), R7; MOVD 56(RSP), R21; MOVD 64(RSP), R23
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 72(RSP), R24; MOVD 80(RSP), R19; MOVD 88(RSP), R20; MOVD 96(RSP), R6; MOVD 104(RSP), R13; MOVD 112(RSP), R11; MOVD 120(RSP), R5
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 128(RSP), R8; MOVD 136(RSP), R12; MOVD 144(RSP), R15; MOVD 152(RSP), R22; MOVD 160(RSP), R1; FMOVQ 192(RSP), F31; FMOVQ 208(RSP), F21
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	FMOVQ 224(RSP), F20; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F17; FMOVQ 304(RSP), F11
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD 168(RSP), R4; FMOVQ 320(RSP), F4; MOVD 176(RSP), R9; MOVD 184(RSP), R3; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD $1, R16
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	MOVD R16, ret+16(FP)
-#line 46 "bytes.go"
+#line 50 "bytes.go"
 	RET
 
 DATA volley_unpackKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -3039,701 +3039,2399 @@ DATA volley_unpackKernel_NEONData<>+96(SB)/8, $0x200000001
 DATA volley_unpackKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_unpackKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 TEXT ·volley_unpackKernel_NEON(SB), 0, $936-24
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R9
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD task+0(FP), R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 16(R0), R22; MOVD 24(R0), R23
 l4:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD task+0(FP), R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 0(R0), R4; MOVD 8(R0), R14
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R5
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 0(R5), R2; NEG R2, R8; MOVD $0, R7; CMP $0, R2; CSET GE, R6; MOVD $1073741824, R1; ADD R1, R2, R3; MOVD $2147483648, R0; CMP R0, R3
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	CSET LS, R0; AND R0, R6, R3; MOVD 40(R5), R0; CMP R1, R0; CSEL LT, R0, R1, R0; CMP $0, R4; CSEL LT, R7, R4, R1; CMP R0, R14
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	CSEL LT, R14, R0, R6; MUL R1, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R5; SUB $1, R6, R3; MUL R3, R2, R0; CMP $0, R0; CSET GE, R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	AND R0, R5, R5; MUL R1, R8, R2; MOVD $2147483647, R0; ADD R0, R2, R2; CMP $0, R2; CSET GE, R2; AND R2, R5, R5; MUL R3, R8, R2; ADD R0, R2, R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R6, R1, R0; CMP R0, R1; CSEL LT, R1, R14, R6; CMP R0, R1; CSEL LT, R0, R14, R20
 l6:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	CMP R6, R4; BLT l7
 l8:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R4, R2; MOVD R9, R3; SUB $7, R20, R0; MOVD R0, R8; CMP R8, R2; BGE l22; MOVD $209715, R10
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD task+0(FP), R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 160(R0), R9
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MOVD args+8(FP), R5
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MOVD 0(R5), R4; WORD $0x4e040c92 /* dup v18.4s, w4 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	FMOVQ 32(R25), F17; MOVD 16(R5), R0; MOVD $1, R6; CMP $1, R0; CSEL LT, R6, R0, R0; SUB $1, R0, R1; MOVD $67108864, R0; CMP R0, R1
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	CSEL LT, R1, R0, R0; WORD $0x4e040c10 /* dup v16.4s, w0 */; MOVD $0, R7; MOVD 8(R5), R1; FMOVQ 48(R25), F13
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	FMOVQ 64(R25), F15; MOVD $32, R0; CMP $32, R4; CSEL LO, R4, R0, R0; LSLW R0, R6, R4; CMPW $31, R0; CSEL LS, R4, R7, R0; SUB $1, R0, R0
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e040c0e /* dup v14.4s, w0 */; MOVD 32(R5), R4
 l24:
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	WORD $0x4e040c40 /* dup v0.4s, w2 */; WORD $0x4eb48401 /* add v1.4s, v0.4s, v20.4s */; WORD $0x4eb38400 /* add v0.4s, v0.4s, v19.4s */
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	WORD $0x4eb29c21 /* mul v1.4s, v1.4s, v18.4s */; WORD $0x4eb29c00 /* mul v0.4s, v0.4s, v18.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e311c2b /* and v11.16b, v1.16b, v17.16b */; WORD $0x4e311c0c /* and v12.16b, v0.16b, v17.16b */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6f3b0561 /* ushr v1.4s, v11.4s, #5 */; WORD $0x6f3b0583 /* ushr v3.4s, v12.4s, #5 */; WORD $0x6ea13602 /* cmhi v2.4s, v16.4s, v1.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6ea33600 /* cmhi v0.4s, v16.4s, v3.4s */; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l21
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; WORD $0x4d40cc0a /* ld1r {v10.2d}, [x0] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; WORD $0x4d40840a /* ld1 {v10.d}[1], [x0] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d40cc09 /* ld1r {v9.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d408409 /* ld1 {v9.d}[1], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R1, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d40cc05 /* ld1r {v5.2d}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R1, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d408405 /* ld1 {v5.d}[1], [x0] */; WORD $0x6e034060 /* ext v0.16b, v3.16b, v3.16b, #8 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	ADD R0<<2, R1, R0; WORD $0x4d40cc01 /* ld1r {v1.2d}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d408401 /* ld1 {v1.d}[1], [x0] */; WORD $0x6f600540 /* ushr v0.2d, v10.2d, #32 */; WORD $0x6f600522 /* ushr v2.2d, v9.2d, #32 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6f6004a3 /* ushr v3.2d, v5.2d, #32 */; WORD $0x6f600424 /* ushr v4.2d, v1.2d, #32 */; WORD $0x4f605406 /* shl v6.2d, v0.2d, #32 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4f605447 /* shl v7.2d, v2.2d, #32 */; WORD $0x4f605468 /* shl v8.2d, v3.2d, #32 */; WORD $0x4f605484 /* shl v4.2d, v4.2d, #32 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e2d1d40 /* and v0.16b, v10.16b, v13.16b */; WORD $0x4e2d1d22 /* and v2.16b, v9.16b, v13.16b */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e2d1ca3 /* and v3.16b, v5.16b, v13.16b */; WORD $0x4e2d1c21 /* and v1.16b, v1.16b, v13.16b */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4ea61c05 /* orr v5.16b, v0.16b, v6.16b */; WORD $0x4ea71c47 /* orr v7.16b, v2.16b, v7.16b */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4ea81c68 /* orr v8.16b, v3.16b, v8.16b */; WORD $0x4ea41c29 /* orr v9.16b, v1.16b, v4.16b */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e2f1d60 /* and v0.16b, v11.16b, v15.16b */; WORD $0x4e2f1d81 /* and v1.16b, v12.16b, v15.16b */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x2f20a402 /* uxtl v2.2d, v0.2s */; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */; WORD $0x2f20a424 /* uxtl v4.2d, v1.2s */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6f20a426 /* uxtl2 v6.2d, v1.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044a5 /* ushl v5.2d, v5.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee044e1 /* ushl v1.2d, v7.2d, v0.2d */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6ee04502 /* ushl v2.2d, v8.2d, v0.2d */; WORD $0x6f7974c0 /* uqshl v0.2d, v6.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04520 /* ushl v0.2d, v9.2d, v0.2d */; WORD $0x4e8118a1 /* uzp1 v1.4s, v5.4s, v1.4s */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e2e1c21 /* and v1.16b, v1.16b, v14.16b */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e2e1c00 /* and v0.16b, v0.16b, v14.16b */; ADD R2<<2, R4, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	CMP R9, R10; BGE l26; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
 l26:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	ADD $8, R2, R2; CMP R8, R2; BGE l23; SUB $202, R3, R3; TBZ $63, R3, l24; JMP l27
 l23:
 l22:
 l21:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R3, R9; MOVD R2, R4; CMP R20, R4; BLT l28
 l29:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R14, R6; CMP R14, R4; BLT l6
 l5:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $653, R9, R9; TBZ $63, R9, l4; JMP l39
 l3:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $0, R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	RET
 l1:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD task+0(FP), R1
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R5, 136(R1); MOVD R21, 144(R1); MOVD R7, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1); MOVD 32(RSP), R0
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R0, ret+16(FP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	RET
 l7:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R4, R7; MOVD R6, R19; MOVD R22, 40(RSP); CMP R19, R7; BGE l12
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MOVD args+8(FP), R1
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MOVD 0(R1), R10
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	MOVD $5, R0; MOVD R0, 32(RSP); MOVD 16(R1), R21; MOVD 8(R1), R8; MOVD $1, R2
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	MOVD $32, R0; MOVD $0, R15; CMP $32, R10; CSEL LO, R10, R0, R0; LSLW R0, R2, R2; CMPW $31, R0; CSEL LS, R2, R15, R0; SUB $1, R0, R12
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	MOVD 40(R1), R13; MOVD 32(R1), R11
 l14:
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MUL R10, R7, R3
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	ASR $63, R3, R0; EOR R0, R3, R1; SUB R0, R1, R1; LSR $5, R1, R1; EOR R1, R0, R2; SUB R0, R2, R5; CMP R21, R5; BHS l15; MOVWU (R8)(R5<<2), R4
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	ADD $1, R5, R1; CMP R21, R1; BHS l16; ADD R5<<2, R8, R1; MOVWU 4(R1), R1; LSL $32, R1, R1; ORR R1, R4, R4
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	LSL $5, R2, R1; LSL $5, R0, R0; SUB R0, R1, R0; SUB R0, R3, R0; MOVB R0, R0; CMP $0, R0; BLT l17; LSR R0, R4, R1; CMP $63, R0
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	CSEL LS, R1, R15, R0; CMP $0, R10; BLT l18; AND R12, R0, R0; CMP R13, R7; BHS l19; MOVW R0, (R11)(R7<<2)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	ADD $1, R7, R7; CMP R19, R7; BGE l13; SUB $55, R9, R9; TBZ $63, R9, l14; JMP l20
 l13:
 l12:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R6, R4; CMP R14, R6; BEQ l5; JMP l8
 l15:
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
 l16:
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	MOVD R1, R5; MOVD $3, R0; MOVD R0, 32(RSP); JMP l1
 l17:
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	MOVD R15, R5; MOVD R15, R21; MOVD $4, R0; MOVD R0, 32(RSP); JMP l1
 l18:
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	MOVD R15, R5; MOVD R15, R21; JMP l1
 l19:
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	MOVD R7, R5; MOVD R13, R21; MOVD $6, R0; MOVD R0, 32(RSP); JMP l1
 l20:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R11; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $131072, R9; JMP l14
 l27:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 8(R16), R17; SUB R17, R1; MOVD 32(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 8(R16), R17; ADD R17, R1; MOVD 32(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $131072, R3; JMP l24
 l28:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R4, R6; MOVD R20, R7; MOVD R22, 40(RSP); CMP R7, R6; BGE l31; MOVD $4, R10; FMOVQ 0(R25), F8
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MOVD args+8(FP), R2
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	MOVD 0(R2), R1; WORD $0x4e040c2f /* dup v15.4s, w1 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	FMOVQ 32(R25), F14; MOVD 16(R2), R21; MOVD $67108864, R0; CMP R0, R21; CSEL LT, R21, R0, R0; WORD $0x4e040c0d /* dup v13.4s, w0 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	MOVD $0, R3; MOVD 8(R2), R5; FMOVQ 80(R25), F12; MOVD $67108865, R0; CMP R0, R21; CSEL LT, R21, R0, R0; WORD $0x4e040c0b /* dup v11.4s, w0 */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	FMOVQ 64(R25), F10; MOVD $32, R0; CMP $32, R1; CSEL LO, R1, R0, R0; MOVD $1, R1; LSLW R0, R1, R1; CMPW $31, R0; CSEL LS, R1, R3, R0
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	SUB $1, R0, R0; WORD $0x4e040c09 /* dup v9.4s, w0 */; MOVD 32(R2), R8
 l33:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	SUB R6, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83406 /* cmgt v6.4s, v0.4s, v8.4s */
-#line 60 "bytes.go"
+#line 64 "bytes.go"
 	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4ea88400 /* add v0.4s, v0.4s, v8.4s */; WORD $0x4eaf9c00 /* mul v0.4s, v0.4s, v15.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e2e1c07 /* and v7.16b, v0.16b, v14.16b */; WORD $0x6f3b04e2 /* ushr v2.4s, v7.4s, #5 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6ea235a0 /* cmhi v0.4s, v13.4s, v2.4s */; WORD $0x4e601cc1 /* bic v1.16b, v6.16b, v0.16b */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l34
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R5, R2; WORD $0x4e083cc4 /* umov x4, v6.d[0] */; TST $0x1, R4; CSEL NE, R2, R26, R17
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R5, R1; TST $0x100000000, R4
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	CSEL NE, R1, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R5, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e183cc3 /* umov x3, v6.d[1] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R5, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4eac8443 /* add v3.4s, v2.4s, v12.4s */; WORD $0x6ea33560 /* cmhi v0.4s, v11.4s, v3.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e601cc1 /* bic v1.16b, v6.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	CBNZ R0, l35; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; WORD $0x4f20a4c3 /* sxtl2 v3.2d, v6.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	TST $0x1, R0; CSEL NE, R2, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; TST $0x1, R0
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	CSEL NE, R1, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */; WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R1
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4e183c60 /* umov x0, v3.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x6f600480 /* ushr v0.2d, v4.2d, #32 */; WORD $0x6f600421 /* ushr v1.2d, v1.2d, #32 */; WORD $0x4f605402 /* shl v2.2d, v0.2d, #32 */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4f605423 /* shl v3.2d, v1.2d, #32 */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; WORD $0x6f20a4a1 /* uxtl2 v1.2d, v5.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4ea21c04 /* orr v4.16b, v0.16b, v2.16b */; WORD $0x4ea31c23 /* orr v3.16b, v1.16b, v3.16b */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e2a1ce0 /* and v0.16b, v7.16b, v10.16b */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a402 /* uxtl2 v2.2d, v0.4s */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6ee04481 /* ushl v1.2d, v4.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04460 /* ushl v0.2d, v3.2d, v0.2d */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e291c01 /* and v1.16b, v0.16b, v9.16b */; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; ADD R6<<2, R8, R0; FMOVQ F1, 0(R0); JMP l37
 l36:
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	ADD R6<<2, R8, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
-#line 62 "bytes.go"
+#line 66 "bytes.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l37:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	ADD $4, R6, R6; CMP R7, R6; BGE l32; SUB $221, R9, R9; TBZ $63, R9, l33; JMP l38
 l32:
 l31:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R20, R4; JMP l29
 l34:
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 16(R26)
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R5; ADD R0, R6, R7; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
 l35:
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 16(R26)
-#line 61 "bytes.go"
+#line 65 "bytes.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R5; ADD R0, R6, R7; MOVD $3, R0; MOVD R0, 32(RSP); JMP l1
 l38:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD args+8(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $131072, R9; JMP l33
 l39:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD R24, R9; JMP l4
 pause:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	ADD $416, RSP, R26; MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD R24, 48(RSP); MOVD R21, 56(RSP); MOVD R7, 64(RSP); MOVD R22, 72(RSP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R23, 80(RSP); MOVD R14, 88(RSP); MOVD R20, 96(RSP); MOVD R6, 104(RSP); MOVD R19, 112(RSP); MOVD R10, 120(RSP); MOVD R8, 128(RSP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R15, 136(RSP); MOVD R12, 144(RSP); MOVD R13, 152(RSP); MOVD R11, 160(RSP); MOVD R2, 168(RSP); MOVD R9, 176(RSP); FMOVQ F20, 208(RSP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	FMOVQ F19, 224(RSP); FMOVQ F18, 240(RSP); FMOVQ F17, 256(RSP); FMOVQ F16, 272(RSP); MOVD R1, 184(RSP); FMOVQ F13, 288(RSP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	FMOVQ F15, 304(RSP); FMOVQ F14, 320(RSP); MOVD R4, 192(RSP); FMOVQ F8, 336(RSP); MOVD R5, 200(RSP); FMOVQ F12, 352(RSP); FMOVQ F11, 368(RSP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	FMOVQ F10, 384(RSP); FMOVQ F9, 400(RSP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD task+0(FP), R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $volley_unpackKernel_NEONData<>(SB), R25; MOVD 48(RSP), R24; MOVD 56(RSP), R21; MOVD 64(RSP), R7; MOVD 72(RSP), R22; MOVD 80(RSP), R23
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 88(RSP), R14; MOVD 96(RSP), R20; MOVD 104(RSP), R6; MOVD 112(RSP), R19; MOVD 120(RSP), R10; MOVD 128(RSP), R8; MOVD 136(RSP), R15
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD 144(RSP), R12; MOVD 152(RSP), R13; MOVD 160(RSP), R11; MOVD 168(RSP), R2; MOVD 176(RSP), R9; FMOVQ 208(RSP), F20; FMOVQ 224(RSP), F19
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	FMOVQ 240(RSP), F18; FMOVQ 256(RSP), F17; FMOVQ 272(RSP), F16; MOVD 184(RSP), R1; FMOVQ 288(RSP), F13; FMOVQ 304(RSP), F15
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	FMOVQ 320(RSP), F14; MOVD 192(RSP), R4; FMOVQ 336(RSP), F8; MOVD 200(RSP), R5; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; FMOVQ 384(RSP), F10
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	FMOVQ 400(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD $1, R16
-#line 59 "bytes.go"
+#line 63 "bytes.go"
 	MOVD R16, ret+16(FP)
-#line 59 "bytes.go"
+#line 63 "bytes.go"
+	RET
+
+DATA volley_murmurKernel_NEONData<>+0(SB)/8, $0x16a8800016a88000
+DATA volley_murmurKernel_NEONData<>+8(SB)/8, $0x16a8800016a88000
+DATA volley_murmurKernel_NEONData<>+16(SB)/8, $0x1b8735931b873593
+DATA volley_murmurKernel_NEONData<>+24(SB)/8, $0x1b8735931b873593
+DATA volley_murmurKernel_NEONData<>+32(SB)/8, $0x500000005
+DATA volley_murmurKernel_NEONData<>+40(SB)/8, $0x500000005
+DATA volley_murmurKernel_NEONData<>+48(SB)/8, $0xe6546b64e6546b64
+DATA volley_murmurKernel_NEONData<>+56(SB)/8, $0xe6546b64e6546b64
+DATA volley_murmurKernel_NEONData<>+64(SB)/8, $0xcc9e2d51cc9e2d51
+DATA volley_murmurKernel_NEONData<>+72(SB)/8, $0xcc9e2d51cc9e2d51
+DATA volley_murmurKernel_NEONData<>+80(SB)/8, $0xe6b26000e6b26000
+DATA volley_murmurKernel_NEONData<>+88(SB)/8, $0xe6b26000e6b26000
+DATA volley_murmurKernel_NEONData<>+96(SB)/8, $0x1000000010
+DATA volley_murmurKernel_NEONData<>+104(SB)/8, $0x1000000010
+DATA volley_murmurKernel_NEONData<>+112(SB)/8, $0x85ebca6b85ebca6b
+DATA volley_murmurKernel_NEONData<>+120(SB)/8, $0x85ebca6b85ebca6b
+DATA volley_murmurKernel_NEONData<>+128(SB)/8, $0xc2b2ae35c2b2ae35
+DATA volley_murmurKernel_NEONData<>+136(SB)/8, $0xc2b2ae35c2b2ae35
+DATA volley_murmurKernel_NEONData<>+144(SB)/8, $0x100000000
+DATA volley_murmurKernel_NEONData<>+152(SB)/8, $0x300000002
+DATA volley_murmurKernel_NEONData<>+160(SB)/8, $0x200000001
+DATA volley_murmurKernel_NEONData<>+168(SB)/8, $0x800000004
+GLOBL volley_murmurKernel_NEONData<>(SB), RODATA|NOPTR, $176
+
+#line 72 "bytes.go"
+TEXT ·volley_murmurKernel_NEON(SB), 0, $488-24
+#line 72 "bytes.go"
+	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_murmurKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R6
+#line 72 "bytes.go"
+	MOVD task+0(FP), R0
+#line 72 "bytes.go"
+	MOVD 16(R0), R19; MOVD 24(R0), R20
+l4:
+#line 72 "bytes.go"
+	MOVD task+0(FP), R0
+#line 72 "bytes.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R13
+#line 72 "bytes.go"
+	MOVD args+8(FP), R0
+#line 72 "bytes.go"
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R13
+#line 72 "bytes.go"
+	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R7; CMP R0, R1; CSEL LT, R0, R13, R14
+l6:
+#line 72 "bytes.go"
+	CMP R7, R2; BLT l7
+l8:
+#line 72 "bytes.go"
+	SUB $15, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l29; MOVD R12, R8; MOVD $0, R15
+#line 72 "bytes.go"
+	MOVD args+8(FP), R1
+#line 72 "bytes.go"
+	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l30; ADD $48, R2, R0; CMP R0, R14; BLT l30
+#line 72 "bytes.go"
+	MOVD 8(R1), R0; LSL $4, R0, R4; MOVD 0(R1), R0; SUB R0, R5, R3; CMP R3, R4; CSET LS, R3; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
+#line 72 "bytes.go"
+	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l30; MOVD R2, R8; MOVD R7, R15
+l30:
+#line 72 "bytes.go"
+	MOVD $209715, R11
+#line 72 "bytes.go"
+	MOVD task+0(FP), R0
+#line 72 "bytes.go"
+	MOVD 160(R0), R10
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 0(R0), R9
+#line 211 "math/bits/bits.go"
+	FMOVQ 0(R25), F31
+#line 75 "bytes.go"
+	FMOVQ 16(R25), F30
+#line 76 "bytes.go"
+	FMOVQ 32(R25), F29; FMOVQ 48(R25), F28
+#line 81 "bytes.go"
+	MOVD 24(R0), R7
+l31:
+l33:
+#line 74 "bytes.go"
+	LSL $2, R2, R0; ADD R0<<2, R9, R1; FMOVQ 0(R1), F19; FMOVQ 16(R1), F9; FMOVQ 32(R1), F18; FMOVQ 48(R1), F7
+#line 74 "bytes.go"
+	WORD $0x4e891a78 /* uzp1 v24.4s, v19.4s, v9.4s */; WORD $0x4e871a57 /* uzp1 v23.4s, v18.4s, v7.4s */
+#line 74 "bytes.go"
+	WORD $0x4e971b1b /* uzp1 v27.4s, v24.4s, v23.4s */; FMOVQ 64(R1), F16; FMOVQ 80(R1), F5; FMOVQ 96(R1), F14; FMOVQ 112(R1), F4
+#line 74 "bytes.go"
+	WORD $0x4e851a15 /* uzp1 v21.4s, v16.4s, v5.4s */; WORD $0x4e8419d4 /* uzp1 v20.4s, v14.4s, v4.4s */
+#line 74 "bytes.go"
+	WORD $0x4e941aba /* uzp1 v26.4s, v21.4s, v20.4s */; FMOVQ 128(R1), F13; FMOVQ 144(R1), F3; FMOVQ 160(R1), F12; FMOVQ 176(R1), F2
+#line 74 "bytes.go"
+	WORD $0x4e8319b1 /* uzp1 v17.4s, v13.4s, v3.4s */; WORD $0x4e82198f /* uzp1 v15.4s, v12.4s, v2.4s */
+#line 74 "bytes.go"
+	WORD $0x4e8f1a39 /* uzp1 v25.4s, v17.4s, v15.4s */; FMOVQ 192(R1), F8; FMOVQ 208(R1), F1; FMOVQ 224(R1), F6; FMOVQ 240(R1), F0
+#line 74 "bytes.go"
+	WORD $0x4e81190b /* uzp1 v11.4s, v8.4s, v1.4s */; WORD $0x4e8018ca /* uzp1 v10.4s, v6.4s, v0.4s */
+#line 74 "bytes.go"
+	WORD $0x4e8a1976 /* uzp1 v22.4s, v11.4s, v10.4s */; WORD $0x4e895a69 /* uzp2 v9.4s, v19.4s, v9.4s */
+#line 74 "bytes.go"
+	WORD $0x4e875a47 /* uzp2 v7.4s, v18.4s, v7.4s */; WORD $0x4e871932 /* uzp1 v18.4s, v9.4s, v7.4s */
+#line 74 "bytes.go"
+	WORD $0x4e855a05 /* uzp2 v5.4s, v16.4s, v5.4s */; WORD $0x4e8459c4 /* uzp2 v4.4s, v14.4s, v4.4s */
+#line 74 "bytes.go"
+	WORD $0x4e8418b0 /* uzp1 v16.4s, v5.4s, v4.4s */; WORD $0x4e8359a3 /* uzp2 v3.4s, v13.4s, v3.4s */
+#line 74 "bytes.go"
+	WORD $0x4e825982 /* uzp2 v2.4s, v12.4s, v2.4s */; WORD $0x4e82186e /* uzp1 v14.4s, v3.4s, v2.4s */
+#line 74 "bytes.go"
+	WORD $0x4e815901 /* uzp2 v1.4s, v8.4s, v1.4s */; WORD $0x4e8058c0 /* uzp2 v0.4s, v6.4s, v0.4s */
+#line 74 "bytes.go"
+	WORD $0x4e80182d /* uzp1 v13.4s, v1.4s, v0.4s */; WORD $0x4e975b13 /* uzp2 v19.4s, v24.4s, v23.4s */
+#line 74 "bytes.go"
+	WORD $0x4e945ab4 /* uzp2 v20.4s, v21.4s, v20.4s */; WORD $0x4e8f5a2f /* uzp2 v15.4s, v17.4s, v15.4s */
+#line 74 "bytes.go"
+	WORD $0x4e8a5971 /* uzp2 v17.4s, v11.4s, v10.4s */; WORD $0x4e875935 /* uzp2 v21.4s, v9.4s, v7.4s */
+#line 74 "bytes.go"
+	WORD $0x4e8458b7 /* uzp2 v23.4s, v5.4s, v4.4s */; WORD $0x4e825878 /* uzp2 v24.4s, v3.4s, v2.4s */
+#line 74 "bytes.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; FMOVQ F0, 176(RSP)
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09f64 /* mul v4.4s, v27.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09f42 /* mul v2.4s, v26.4s, v0.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09f23 /* mul v3.4s, v25.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09ec1 /* mul v1.4s, v22.4s, v0.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9f65 /* mul v5.4s, v27.4s, v31.4s */; WORD $0x4ebf9f46 /* mul v6.4s, v26.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9f27 /* mul v7.4s, v25.4s, v31.4s */; WORD $0x4ebf9ec8 /* mul v8.4s, v22.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0480 /* ushr v0.4s, v4.4s, #17 */; WORD $0x6f2f0442 /* ushr v2.4s, v2.4s, #17 */; WORD $0x6f2f0463 /* ushr v3.4s, v3.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0424 /* ushr v4.4s, v1.4s, #17 */; WORD $0x4ea01ca1 /* orr v1.16b, v5.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea41d04 /* orr v4.16b, v8.16b, v4.16b */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c28 /* mul v8.4s, v1.4s, v30.4s */; WORD $0x4ebe9c49 /* mul v9.4s, v2.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c6a /* mul v10.4s, v3.4s, v30.4s */; WORD $0x4ebe9c8b /* mul v11.4s, v4.4s, v30.4s */
+#line 211 "math/bits/bits.go"
+	FMOVQ 80(R25), F0; WORD $0x4ea09c27 /* mul v7.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea09c46 /* mul v6.4s, v2.4s, v0.4s */
+#line 211 "math/bits/bits.go"
+	FMOVQ 80(R25), F0; WORD $0x4ea09c65 /* mul v5.4s, v3.4s, v0.4s */; FMOVQ 80(R25), F0; WORD $0x4ea09c84 /* mul v4.4s, v4.4s, v0.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2d0500 /* ushr v0.4s, v8.4s, #19 */; WORD $0x6f2d0521 /* ushr v1.4s, v9.4s, #19 */; WORD $0x6f2d0542 /* ushr v2.4s, v10.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2d0563 /* ushr v3.4s, v11.4s, #19 */; WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */; WORD $0x4ea21ca2 /* orr v2.16b, v5.16b, v2.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea31c83 /* orr v3.16b, v4.16b, v3.16b */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c00 /* mul v0.4s, v0.4s, v29.4s */; WORD $0x4ebd9c21 /* mul v1.4s, v1.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c42 /* mul v2.4s, v2.4s, v29.4s */; WORD $0x4ebd9c63 /* mul v3.4s, v3.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc8409 /* add v9.4s, v0.4s, v28.4s */; WORD $0x4ebc842a /* add v10.4s, v1.4s, v28.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc844b /* add v11.4s, v2.4s, v28.4s */; WORD $0x4ebc846c /* add v12.4s, v3.4s, v28.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09e48 /* mul v8.4s, v18.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e01 /* mul v1.4s, v16.4s, v0.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09dc2 /* mul v2.4s, v14.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09da3 /* mul v3.4s, v13.4s, v0.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9e44 /* mul v4.4s, v18.4s, v31.4s */; WORD $0x4ebf9e05 /* mul v5.4s, v16.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9dc6 /* mul v6.4s, v14.4s, v31.4s */; WORD $0x4ebf9da7 /* mul v7.4s, v13.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0500 /* ushr v0.4s, v8.4s, #17 */; WORD $0x6f2f0421 /* ushr v1.4s, v1.4s, #17 */; WORD $0x6f2f0442 /* ushr v2.4s, v2.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0463 /* ushr v3.4s, v3.4s, #17 */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c00 /* mul v0.4s, v0.4s, v30.4s */; WORD $0x4ebe9c21 /* mul v1.4s, v1.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c42 /* mul v2.4s, v2.4s, v30.4s */; WORD $0x4ebe9c63 /* mul v3.4s, v3.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e211d41 /* eor v1.16b, v10.16b, v1.16b */
+#line 75 "bytes.go"
+	WORD $0x6e221d62 /* eor v2.16b, v11.16b, v2.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5404 /* shl v4.4s, v0.4s, #13 */; WORD $0x4f2d5425 /* shl v5.4s, v1.4s, #13 */; WORD $0x4f2d5446 /* shl v6.4s, v2.4s, #13 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5467 /* shl v7.4s, v3.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x6f2d0421 /* ushr v1.4s, v1.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2d0442 /* ushr v2.4s, v2.4s, #19 */; WORD $0x6f2d0463 /* ushr v3.4s, v3.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c00 /* mul v0.4s, v0.4s, v29.4s */; WORD $0x4ebd9c21 /* mul v1.4s, v1.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c42 /* mul v2.4s, v2.4s, v29.4s */; WORD $0x4ebd9c63 /* mul v3.4s, v3.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc8409 /* add v9.4s, v0.4s, v28.4s */; WORD $0x4ebc842a /* add v10.4s, v1.4s, v28.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc844b /* add v11.4s, v2.4s, v28.4s */; WORD $0x4ebc846c /* add v12.4s, v3.4s, v28.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09e68 /* mul v8.4s, v19.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e81 /* mul v1.4s, v20.4s, v0.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09de2 /* mul v2.4s, v15.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09e23 /* mul v3.4s, v17.4s, v0.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9e64 /* mul v4.4s, v19.4s, v31.4s */; WORD $0x4ebf9e85 /* mul v5.4s, v20.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9de6 /* mul v6.4s, v15.4s, v31.4s */; WORD $0x4ebf9e27 /* mul v7.4s, v17.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0500 /* ushr v0.4s, v8.4s, #17 */; WORD $0x6f2f0421 /* ushr v1.4s, v1.4s, #17 */; WORD $0x6f2f0442 /* ushr v2.4s, v2.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0463 /* ushr v3.4s, v3.4s, #17 */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c00 /* mul v0.4s, v0.4s, v30.4s */; WORD $0x4ebe9c21 /* mul v1.4s, v1.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c42 /* mul v2.4s, v2.4s, v30.4s */; WORD $0x4ebe9c63 /* mul v3.4s, v3.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e211d41 /* eor v1.16b, v10.16b, v1.16b */
+#line 75 "bytes.go"
+	WORD $0x6e221d62 /* eor v2.16b, v11.16b, v2.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5404 /* shl v4.4s, v0.4s, #13 */; WORD $0x4f2d5425 /* shl v5.4s, v1.4s, #13 */; WORD $0x4f2d5446 /* shl v6.4s, v2.4s, #13 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5467 /* shl v7.4s, v3.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x6f2d0421 /* ushr v1.4s, v1.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2d0442 /* ushr v2.4s, v2.4s, #19 */; WORD $0x6f2d0463 /* ushr v3.4s, v3.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c00 /* mul v0.4s, v0.4s, v29.4s */; WORD $0x4ebd9c21 /* mul v1.4s, v1.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c42 /* mul v2.4s, v2.4s, v29.4s */; WORD $0x4ebd9c63 /* mul v3.4s, v3.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc840a /* add v10.4s, v0.4s, v28.4s */; WORD $0x4ebc842b /* add v11.4s, v1.4s, v28.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc844c /* add v12.4s, v2.4s, v28.4s */; WORD $0x4ebc846d /* add v13.4s, v3.4s, v28.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09ea9 /* mul v9.4s, v21.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea09ee8 /* mul v8.4s, v23.4s, v0.4s */
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea09f02 /* mul v2.4s, v24.4s, v0.4s */; FMOVQ 64(R25), F0; FMOVQ 176(RSP), F1
+#line 75 "bytes.go"
+	WORD $0x4ea09c23 /* mul v3.4s, v1.4s, v0.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9ea5 /* mul v5.4s, v21.4s, v31.4s */; WORD $0x4ebf9ee6 /* mul v6.4s, v23.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ebf9f07 /* mul v7.4s, v24.4s, v31.4s */; FMOVQ 176(RSP), F0; WORD $0x4ebf9c04 /* mul v4.4s, v0.4s, v31.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0520 /* ushr v0.4s, v9.4s, #17 */; WORD $0x6f2f0501 /* ushr v1.4s, v8.4s, #17 */; WORD $0x6f2f0442 /* ushr v2.4s, v2.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2f0463 /* ushr v3.4s, v3.4s, #17 */; WORD $0x4ea01ca0 /* orr v0.16b, v5.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea11cc1 /* orr v1.16b, v6.16b, v1.16b */; WORD $0x4ea21ce2 /* orr v2.16b, v7.16b, v2.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea31c83 /* orr v3.16b, v4.16b, v3.16b */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c00 /* mul v0.4s, v0.4s, v30.4s */; WORD $0x4ebe9c21 /* mul v1.4s, v1.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x4ebe9c42 /* mul v2.4s, v2.4s, v30.4s */; WORD $0x4ebe9c63 /* mul v3.4s, v3.4s, v30.4s */
+#line 75 "bytes.go"
+	WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */; WORD $0x6e211d61 /* eor v1.16b, v11.16b, v1.16b */
+#line 75 "bytes.go"
+	WORD $0x6e221d82 /* eor v2.16b, v12.16b, v2.16b */; WORD $0x6e231da3 /* eor v3.16b, v13.16b, v3.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5404 /* shl v4.4s, v0.4s, #13 */; WORD $0x4f2d5425 /* shl v5.4s, v1.4s, #13 */; WORD $0x4f2d5446 /* shl v6.4s, v2.4s, #13 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5467 /* shl v7.4s, v3.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x6f2d0421 /* ushr v1.4s, v1.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x6f2d0442 /* ushr v2.4s, v2.4s, #19 */; WORD $0x6f2d0463 /* ushr v3.4s, v3.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea21cc2 /* orr v2.16b, v6.16b, v2.16b */; WORD $0x4ea31ce3 /* orr v3.16b, v7.16b, v3.16b */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c00 /* mul v0.4s, v0.4s, v29.4s */; WORD $0x4ebd9c21 /* mul v1.4s, v1.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebd9c42 /* mul v2.4s, v2.4s, v29.4s */; WORD $0x4ebd9c63 /* mul v3.4s, v3.4s, v29.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc8404 /* add v4.4s, v0.4s, v28.4s */; WORD $0x4ebc8421 /* add v1.4s, v1.4s, v28.4s */
+#line 76 "bytes.go"
+	WORD $0x4ebc8445 /* add v5.4s, v2.4s, v28.4s */; WORD $0x4ebc8463 /* add v3.4s, v3.4s, v28.4s */
+#line 78 "bytes.go"
+	FMOVQ 96(R25), F0; WORD $0x6e201c87 /* eor v7.16b, v4.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
+#line 78 "bytes.go"
+	FMOVQ 96(R25), F0; WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 96(R25), F0; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
+#line 79 "bytes.go"
+	WORD $0x6f3004e3 /* ushr v3.4s, v7.4s, #16 */; WORD $0x6f300444 /* ushr v4.4s, v2.4s, #16 */; WORD $0x6f300425 /* ushr v5.4s, v1.4s, #16 */
+#line 79 "bytes.go"
+	WORD $0x6f300406 /* ushr v6.4s, v0.4s, #16 */; WORD $0x6e231ce3 /* eor v3.16b, v7.16b, v3.16b */
+#line 79 "bytes.go"
+	WORD $0x6e241c42 /* eor v2.16b, v2.16b, v4.16b */; WORD $0x6e251c21 /* eor v1.16b, v1.16b, v5.16b */
+#line 79 "bytes.go"
+	WORD $0x6e261c04 /* eor v4.16b, v0.16b, v6.16b */; FMOVQ 112(R25), F0; WORD $0x4ea09c67 /* mul v7.4s, v3.4s, v0.4s */; FMOVQ 112(R25), F0
+#line 79 "bytes.go"
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 112(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F0
+#line 79 "bytes.go"
+	WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
+#line 80 "bytes.go"
+	WORD $0x6f3304e3 /* ushr v3.4s, v7.4s, #13 */; WORD $0x6f330444 /* ushr v4.4s, v2.4s, #13 */; WORD $0x6f330425 /* ushr v5.4s, v1.4s, #13 */
+#line 80 "bytes.go"
+	WORD $0x6f330406 /* ushr v6.4s, v0.4s, #13 */; WORD $0x6e231ce3 /* eor v3.16b, v7.16b, v3.16b */
+#line 80 "bytes.go"
+	WORD $0x6e241c42 /* eor v2.16b, v2.16b, v4.16b */; WORD $0x6e251c21 /* eor v1.16b, v1.16b, v5.16b */
+#line 80 "bytes.go"
+	WORD $0x6e261c04 /* eor v4.16b, v0.16b, v6.16b */; FMOVQ 128(R25), F0; WORD $0x4ea09c67 /* mul v7.4s, v3.4s, v0.4s */; FMOVQ 128(R25), F0
+#line 80 "bytes.go"
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 128(R25), F0; WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 128(R25), F0
+#line 80 "bytes.go"
+	WORD $0x4ea09c80 /* mul v0.4s, v4.4s, v0.4s */
+#line 81 "bytes.go"
+	WORD $0x6f3004e3 /* ushr v3.4s, v7.4s, #16 */; WORD $0x6f300444 /* ushr v4.4s, v2.4s, #16 */; WORD $0x6f300425 /* ushr v5.4s, v1.4s, #16 */
+#line 81 "bytes.go"
+	WORD $0x6f300406 /* ushr v6.4s, v0.4s, #16 */; WORD $0x6e231ce3 /* eor v3.16b, v7.16b, v3.16b */
+#line 81 "bytes.go"
+	WORD $0x6e241c42 /* eor v2.16b, v2.16b, v4.16b */; WORD $0x6e251c21 /* eor v1.16b, v1.16b, v5.16b */
+#line 81 "bytes.go"
+	WORD $0x6e261c00 /* eor v0.16b, v0.16b, v6.16b */; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
+#line 72 "bytes.go"
+	CMP R10, R11; BGE l34; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17
+#line 72 "bytes.go"
+	PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+l34:
+#line 72 "bytes.go"
+	ADD $16, R2, R2; CMP R8, R2; BGE l32; SUB $691, R6, R6; TBZ $63, R6, l33; JMP l35
+l32:
+#line 72 "bytes.go"
+	CMP R12, R8; BEQ l36; SUB R15, R2, R2; MOVD R12, R8; JMP l31
+l36:
+#line 72 "bytes.go"
+	CMP R2, R14; BLE l37
+#line 72 "bytes.go"
+	MOVD args+8(FP), R0
+#line 72 "bytes.go"
+	MOVD 8(R0), R1; LSL $4, R1, R5; MOVD 24(R0), R4; MOVD 0(R0), R1; SUB R1, R4, R3; CMP R3, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R3
+#line 72 "bytes.go"
+	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l37; SUB $16, R14, R2; JMP l31
+l37:
+l29:
+#line 72 "bytes.go"
+	CMP R14, R2; BLT l38
+l39:
+#line 72 "bytes.go"
+	MOVD R13, R7; CMP R13, R2; BLT l6
+l5:
+#line 72 "bytes.go"
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1475, R6, R6; TBZ $63, R6, l4; JMP l47
+l3:
+#line 72 "bytes.go"
+	MOVD $0, R0
+#line 72 "bytes.go"
+	MOVD R0, ret+16(FP)
+#line 72 "bytes.go"
+	RET
+l1:
+#line 72 "bytes.go"
+	MOVD task+0(FP), R2
+#line 72 "bytes.go"
+	MOVD R1, 136(R2); MOVD R23, 144(R2); MOVD R0, 120(R2); MOVD 32(RSP), R0; MOVD R0, 128(R2)
+#line 72 "bytes.go"
+	MOVD R24, ret+16(FP)
+#line 72 "bytes.go"
+	RET
+l7:
+#line 72 "bytes.go"
+	MOVD R2, R5; MOVD R7, R8; MOVD R19, 32(RSP); CMP R8, R5; BGE l12; MOVD $4, R15; FMOVQ 144(R25), F16
+#line 74 "bytes.go"
+	MOVD args+8(FP), R1
+#line 74 "bytes.go"
+	MOVD 8(R1), R23; MOVD $3, R24; CMP $3, R23; CSEL LO, R24, R23, R0; SUB $3, R0, R12; MOVD 0(R1), R11
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F11
+#line 211 "math/bits/bits.go"
+	FMOVQ 0(R25), F10
+#line 75 "bytes.go"
+	FMOVQ 16(R25), F9
+#line 211 "math/bits/bits.go"
+	FMOVQ 80(R25), F15
+#line 76 "bytes.go"
+	FMOVQ 32(R25), F8; FMOVQ 48(R25), F7
+#line 78 "bytes.go"
+	FMOVQ 96(R25), F14
+#line 79 "bytes.go"
+	FMOVQ 112(R25), F13
+#line 80 "bytes.go"
+	FMOVQ 128(R25), F12
+#line 81 "bytes.go"
+	MOVD 32(R1), R22; CMP $3, R22; CSEL LO, R24, R22, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+l14:
+#line 72 "bytes.go"
+	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb03406 /* cmgt v6.4s, v0.4s, v16.4s */
+#line 74 "bytes.go"
+	CMP R5, R12; BLS l16
+l17:
+#line 74 "bytes.go"
+	LSL $2, R5, R0; ADD R0<<2, R11, R0; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+#line 74 "bytes.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c03 /* umov x3, v0.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e083c42 /* umov x2, v2.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; ADD $8, R0, R17; TST $0x1, R4
+#line 74 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9c40 /* mul v0.4s, v2.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9c41 /* mul v1.4s, v2.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c01 /* mul v1.4s, v0.4s, v9.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaf9c02 /* mul v2.4s, v0.4s, v15.4s */; WORD $0x6f2d0420 /* ushr v0.4s, v1.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9c60 /* mul v0.4s, v3.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9c61 /* mul v1.4s, v3.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c00 /* mul v0.4s, v0.4s, v9.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5401 /* shl v1.4s, v0.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9c80 /* mul v0.4s, v4.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9c81 /* mul v1.4s, v4.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c00 /* mul v0.4s, v0.4s, v9.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5401 /* shl v1.4s, v0.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9ca0 /* mul v0.4s, v5.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9ca1 /* mul v1.4s, v5.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c00 /* mul v0.4s, v0.4s, v9.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5401 /* shl v1.4s, v0.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */
+#line 78 "bytes.go"
+	WORD $0x6e2e1c00 /* eor v0.16b, v0.16b, v14.16b */
+#line 79 "bytes.go"
+	WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 79 "bytes.go"
+	WORD $0x4ead9c00 /* mul v0.4s, v0.4s, v13.4s */
+#line 80 "bytes.go"
+	WORD $0x6f330401 /* ushr v1.4s, v0.4s, #13 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 80 "bytes.go"
+	WORD $0x4eac9c00 /* mul v0.4s, v0.4s, v12.4s */
+#line 81 "bytes.go"
+	WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; CMP R5, R10; BLS l21
+l22:
+#line 81 "bytes.go"
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 81 "bytes.go"
+	CBNZ R0, l25; ADD R5<<2, R9, R0; FMOVQ F1, 0(R0); JMP l26
+l25:
+#line 81 "bytes.go"
+	ADD R5<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+#line 81 "bytes.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+#line 81 "bytes.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+#line 81 "bytes.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l26:
+#line 72 "bytes.go"
+	ADD $4, R5, R5; CMP R8, R5; BGE l13; SUB $294, R6, R6; TBZ $63, R6, l14; JMP l27
+l13:
+l12:
+#line 72 "bytes.go"
+	MOVD R7, R2; CMP R13, R7; BEQ l5; JMP l8
+l16:
+#line 74 "bytes.go"
+	FMOVQ 160(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 74 "bytes.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l18:
+#line 74 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R23, R0; BLO l19; MOVD R0, R1; MOVD $2, R24; JMP l1
+l19:
+#line 74 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+l21:
+#line 81 "bytes.go"
+	FMOVQ 160(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 81 "bytes.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l23:
+#line 81 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R22, R0; BLO l24; MOVD R0, R1; MOVD R22, R23; JMP l1
+l24:
+#line 81 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
+l27:
+#line 72 "bytes.go"
+	MOVD args+8(FP), R16
+#line 72 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 72 "bytes.go"
+	MOVD args+8(FP), R16
+#line 72 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; ADD $416, RSP, R26; MOVD $volley_murmurKernel_NEONData<>(SB), R25
+#line 72 "bytes.go"
+	MOVD $131072, R6; JMP l14
+l35:
+#line 72 "bytes.go"
+	MOVD args+8(FP), R16
+#line 72 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 72 "bytes.go"
+	MOVD args+8(FP), R16
+#line 72 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_murmurKernel_NEONData<>(SB), R25
+#line 72 "bytes.go"
+	MOVD $131072, R6; JMP l33
+l38:
+#line 72 "bytes.go"
+	MOVD R2, R5; MOVD R14, R7; CMP R7, R5; BGE l41; MOVD $4, R10; FMOVQ 144(R25), F16
+#line 74 "bytes.go"
+	MOVD args+8(FP), R0
+#line 74 "bytes.go"
+	MOVD 0(R0), R9
+#line 75 "bytes.go"
+	FMOVQ 64(R25), F11
+#line 211 "math/bits/bits.go"
+	FMOVQ 0(R25), F10
+#line 75 "bytes.go"
+	FMOVQ 16(R25), F9
+#line 211 "math/bits/bits.go"
+	FMOVQ 80(R25), F15
+#line 76 "bytes.go"
+	FMOVQ 32(R25), F8; FMOVQ 48(R25), F7
+#line 78 "bytes.go"
+	FMOVQ 96(R25), F14
+#line 79 "bytes.go"
+	FMOVQ 112(R25), F13
+#line 80 "bytes.go"
+	FMOVQ 128(R25), F12
+#line 81 "bytes.go"
+	MOVD 24(R0), R8
+l43:
+#line 72 "bytes.go"
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb03406 /* cmgt v6.4s, v0.4s, v16.4s */
+#line 74 "bytes.go"
+	LSL $2, R5, R0; ADD R0<<2, R9, R0; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+#line 74 "bytes.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c03 /* umov x3, v0.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e083c42 /* umov x2, v2.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 74 "bytes.go"
+	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; ADD $8, R0, R17; TST $0x1, R4
+#line 74 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 74 "bytes.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801824 /* uzp1 v4.4s, v1.4s, v0.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9c40 /* mul v0.4s, v2.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9c41 /* mul v1.4s, v2.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c01 /* mul v1.4s, v0.4s, v9.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaf9c02 /* mul v2.4s, v0.4s, v15.4s */; WORD $0x6f2d0420 /* ushr v0.4s, v1.4s, #19 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9c60 /* mul v0.4s, v3.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9c61 /* mul v1.4s, v3.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c00 /* mul v0.4s, v0.4s, v9.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5401 /* shl v1.4s, v0.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9c80 /* mul v0.4s, v4.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9c81 /* mul v1.4s, v4.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c00 /* mul v0.4s, v0.4s, v9.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5401 /* shl v1.4s, v0.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78402 /* add v2.4s, v0.4s, v7.4s */
+#line 75 "bytes.go"
+	WORD $0x4eab9ca0 /* mul v0.4s, v5.4s, v11.4s */
+#line 211 "math/bits/bits.go"
+	WORD $0x4eaa9ca1 /* mul v1.4s, v5.4s, v10.4s */; WORD $0x6f2f0400 /* ushr v0.4s, v0.4s, #17 */
+#line 211 "math/bits/bits.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 75 "bytes.go"
+	WORD $0x4ea99c00 /* mul v0.4s, v0.4s, v9.4s */; WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */
+#line 211 "math/bits/bits.go"
+	WORD $0x4f2d5401 /* shl v1.4s, v0.4s, #13 */; WORD $0x6f2d0400 /* ushr v0.4s, v0.4s, #19 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 76 "bytes.go"
+	WORD $0x4ea89c00 /* mul v0.4s, v0.4s, v8.4s */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */
+#line 78 "bytes.go"
+	WORD $0x6e2e1c00 /* eor v0.16b, v0.16b, v14.16b */
+#line 79 "bytes.go"
+	WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 79 "bytes.go"
+	WORD $0x4ead9c00 /* mul v0.4s, v0.4s, v13.4s */
+#line 80 "bytes.go"
+	WORD $0x6f330401 /* ushr v1.4s, v0.4s, #13 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 80 "bytes.go"
+	WORD $0x4eac9c00 /* mul v0.4s, v0.4s, v12.4s */
+#line 81 "bytes.go"
+	WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */
+#line 81 "bytes.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; ADD R5<<2, R8, R0; FMOVQ F1, 0(R0)
+#line 81 "bytes.go"
+	JMP l45
+l44:
+#line 81 "bytes.go"
+	ADD R5<<2, R8, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+#line 81 "bytes.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+#line 81 "bytes.go"
+	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+#line 81 "bytes.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l45:
+#line 72 "bytes.go"
+	ADD $4, R5, R5; CMP R7, R5; BGE l42; SUB $270, R6, R6; TBZ $63, R6, l43; JMP l46
+l42:
+l41:
+#line 72 "bytes.go"
+	MOVD R14, R2; JMP l39
+l46:
+#line 72 "bytes.go"
+	MOVD args+8(FP), R16
+#line 72 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 72 "bytes.go"
+	MOVD args+8(FP), R16
+#line 72 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; ADD $416, RSP, R26; MOVD $volley_murmurKernel_NEONData<>(SB), R25
+#line 72 "bytes.go"
+	MOVD $131072, R6; JMP l43
+l47:
+#line 72 "bytes.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 72 "bytes.go"
+	ADD $416, RSP, R26; MOVD $volley_murmurKernel_NEONData<>(SB), R25; MOVD R21, R6; JMP l4
+pause:
+#line 72 "bytes.go"
+	ADD $416, RSP, R26; MOVD $volley_murmurKernel_NEONData<>(SB), R25; MOVD R21, 40(RSP); MOVD R24, 48(RSP); MOVD R23, 56(RSP); MOVD R19, 64(RSP)
+#line 72 "bytes.go"
+	MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R7, 96(RSP); MOVD R5, 104(RSP); MOVD R8, 112(RSP); MOVD R15, 120(RSP)
+#line 72 "bytes.go"
+	FMOVQ F16, 192(RSP); MOVD R12, 128(RSP); MOVD R11, 136(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP); FMOVQ F9, 240(RSP); FMOVQ F15, 256(RSP)
+#line 72 "bytes.go"
+	FMOVQ F8, 272(RSP); FMOVQ F7, 288(RSP); FMOVQ F14, 304(RSP); FMOVQ F13, 320(RSP); FMOVQ F12, 336(RSP); MOVD R22, 144(RSP); MOVD R10, 152(RSP)
+#line 72 "bytes.go"
+	MOVD R9, 160(RSP); MOVD R2, 168(RSP); FMOVQ F31, 352(RSP); FMOVQ F30, 368(RSP); FMOVQ F29, 384(RSP); FMOVQ F28, 400(RSP)
+#line 72 "bytes.go"
+	MOVD task+0(FP), R16
+#line 72 "bytes.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+#line 72 "bytes.go"
+	MOVD $volley_murmurKernel_NEONData<>(SB), R25; MOVD 40(RSP), R21; MOVD 48(RSP), R24; MOVD 56(RSP), R23; MOVD 64(RSP), R19; MOVD 72(RSP), R20
+#line 72 "bytes.go"
+	MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R7; MOVD 104(RSP), R5; MOVD 112(RSP), R8; MOVD 120(RSP), R15; FMOVQ 192(RSP), F16
+#line 72 "bytes.go"
+	MOVD 128(RSP), R12; MOVD 136(RSP), R11; FMOVQ 208(RSP), F11; FMOVQ 224(RSP), F10; FMOVQ 240(RSP), F9; FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F8
+#line 72 "bytes.go"
+	FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F13; FMOVQ 336(RSP), F12; MOVD 144(RSP), R22; MOVD 152(RSP), R10; MOVD 160(RSP), R9
+#line 72 "bytes.go"
+	MOVD 168(RSP), R2; FMOVQ 352(RSP), F31; FMOVQ 368(RSP), F30; FMOVQ 384(RSP), F29; FMOVQ 400(RSP), F28; CMP $0, R16; BEQ resume0
+#line 72 "bytes.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 72 "bytes.go"
+	MOVD $1, R16
+#line 72 "bytes.go"
+	MOVD R16, ret+16(FP)
+#line 72 "bytes.go"
+	RET
+
+DATA volley_unhexKernel_NEONData<>+0(SB)/8, $0x302010003020100
+DATA volley_unhexKernel_NEONData<>+8(SB)/8, $0x302010003020100
+DATA volley_unhexKernel_NEONData<>+16(SB)/8, $0x8040201
+DATA volley_unhexKernel_NEONData<>+24(SB)/8, $0x0
+GLOBL volley_unhexKernel_NEONData<>(SB), RODATA|NOPTR, $32
+
+#line 87 "bytes.go"
+TEXT ·volley_unhexKernel_NEON(SB), 0, $568-24
+#line 87 "bytes.go"
+	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_unhexKernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R3
+#line 87 "bytes.go"
+	MOVD task+0(FP), R0
+#line 87 "bytes.go"
+	MOVD 16(R0), R14; MOVD 24(R0), R19
+l4:
+#line 87 "bytes.go"
+	MOVD task+0(FP), R0
+#line 87 "bytes.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R12
+#line 87 "bytes.go"
+	MOVD args+8(FP), R0
+#line 87 "bytes.go"
+	MOVD 8(R0), R1; SUB $2, R1, R1; ASR $1, R1, R1; ADD $1, R1, R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2
+#line 87 "bytes.go"
+	CSEL LT, R1, R2, R1; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R5; CMP R0, R1; CSEL LT, R0, R12, R13
+l6:
+#line 87 "bytes.go"
+	CMP R5, R2; BLT l7
+l8:
+#line 87 "bytes.go"
+	SUB $31, R13, R0; MOVD R0, R8; CMP R8, R2; BGE l34; MOVD $1398101, R11
+#line 87 "bytes.go"
+	MOVD task+0(FP), R0
+#line 87 "bytes.go"
+	MOVD 160(R0), R10
+#line 88 "bytes.go"
+	MOVD args+8(FP), R0
+#line 88 "bytes.go"
+	MOVD 0(R0), R9
+#line 93 "bytes.go"
+	WORD $0x4f01e61e /* movi v30.16b, #48 */; WORD $0x4f01e73d /* movi v29.16b, #57 */
+#line 94 "bytes.go"
+	WORD $0x4f06e61c /* movi v28.16b, #208 */
+#line 95 "bytes.go"
+	WORD $0x4f03e43b /* movi v27.16b, #97 */; WORD $0x4f03e4da /* movi v26.16b, #102 */
+#line 96 "bytes.go"
+	WORD $0x4f05e539 /* movi v25.16b, #169 */
+#line 97 "bytes.go"
+	WORD $0x4f02e438 /* movi v24.16b, #65 */; WORD $0x4f02e4d7 /* movi v23.16b, #70 */
+#line 98 "bytes.go"
+	WORD $0x4f06e536 /* movi v22.16b, #201 */
+#line 88 "bytes.go"
+	MOVD 24(R0), R7
+l35:
+l37:
+#line 88 "bytes.go"
+	ADD R2<<1, R9, R1; FMOVQ 0(R1), F19; FMOVQ 16(R1), F17; FMOVQ 32(R1), F18; FMOVQ 48(R1), F16
+#line 88 "bytes.go"
+	WORD $0x4e111a60 /* uzp1 v0.16b, v19.16b, v17.16b */; WORD $0x4e101a41 /* uzp1 v1.16b, v18.16b, v16.16b */
+#line 93 "bytes.go"
+	WORD $0x6e3e3c04 /* cmhs v4.16b, v0.16b, v30.16b */; WORD $0x6e3e3c25 /* cmhs v5.16b, v1.16b, v30.16b */
+#line 93 "bytes.go"
+	WORD $0x6e203fa2 /* cmhs v2.16b, v29.16b, v0.16b */; WORD $0x6e213fa3 /* cmhs v3.16b, v29.16b, v1.16b */
+#line 93 "bytes.go"
+	WORD $0x4e221c88 /* and v8.16b, v4.16b, v2.16b */; WORD $0x4e231ca9 /* and v9.16b, v5.16b, v3.16b */
+#line 94 "bytes.go"
+	WORD $0x4e3c8414 /* add v20.16b, v0.16b, v28.16b */; WORD $0x4e3c8435 /* add v21.16b, v1.16b, v28.16b */
+#line 95 "bytes.go"
+	WORD $0x6e3b3c04 /* cmhs v4.16b, v0.16b, v27.16b */; WORD $0x6e3b3c25 /* cmhs v5.16b, v1.16b, v27.16b */
+#line 95 "bytes.go"
+	WORD $0x6e203f42 /* cmhs v2.16b, v26.16b, v0.16b */; WORD $0x6e213f43 /* cmhs v3.16b, v26.16b, v1.16b */
+#line 95 "bytes.go"
+	WORD $0x4e221c82 /* and v2.16b, v4.16b, v2.16b */; WORD $0x4e231ca3 /* and v3.16b, v5.16b, v3.16b */
+#line 95 "bytes.go"
+	WORD $0x4e681c4e /* bic v14.16b, v2.16b, v8.16b */; WORD $0x4e691c6f /* bic v15.16b, v3.16b, v9.16b */
+#line 96 "bytes.go"
+	WORD $0x4e39840a /* add v10.16b, v0.16b, v25.16b */; WORD $0x4e39842b /* add v11.16b, v1.16b, v25.16b */
+#line 96 "bytes.go"
+	WORD $0x6e205842 /* mvn v2.16b, v2.16b */; WORD $0x6e205863 /* mvn v3.16b, v3.16b */; WORD $0x4e681c46 /* bic v6.16b, v2.16b, v8.16b */
+#line 96 "bytes.go"
+	WORD $0x4e691c67 /* bic v7.16b, v3.16b, v9.16b */
+#line 97 "bytes.go"
+	WORD $0x6e383c04 /* cmhs v4.16b, v0.16b, v24.16b */; WORD $0x6e383c25 /* cmhs v5.16b, v1.16b, v24.16b */
+#line 97 "bytes.go"
+	WORD $0x6e203ee2 /* cmhs v2.16b, v23.16b, v0.16b */; WORD $0x6e213ee3 /* cmhs v3.16b, v23.16b, v1.16b */
+#line 97 "bytes.go"
+	WORD $0x4e221c82 /* and v2.16b, v4.16b, v2.16b */; WORD $0x4e231ca3 /* and v3.16b, v5.16b, v3.16b */
+#line 97 "bytes.go"
+	WORD $0x4e221cc2 /* and v2.16b, v6.16b, v2.16b */; WORD $0x4e231ce3 /* and v3.16b, v7.16b, v3.16b */
+#line 98 "bytes.go"
+	WORD $0x4e368400 /* add v0.16b, v0.16b, v22.16b */; WORD $0x4e368421 /* add v1.16b, v1.16b, v22.16b */
+#line 100 "bytes.go"
+	WORD $0x4e221c0c /* and v12.16b, v0.16b, v2.16b */; WORD $0x4e231c2d /* and v13.16b, v1.16b, v3.16b */
+#line 100 "bytes.go"
+	WORD $0x6eae1d4c /* bit v12.16b, v10.16b, v14.16b */; WORD $0x6eaf1d6d /* bit v13.16b, v11.16b, v15.16b */
+#line 100 "bytes.go"
+	WORD $0x6ea81e8c /* bit v12.16b, v20.16b, v8.16b */; WORD $0x6ea91ead /* bit v13.16b, v21.16b, v9.16b */
+#line 88 "bytes.go"
+	WORD $0x4e115a60 /* uzp2 v0.16b, v19.16b, v17.16b */; WORD $0x4e105a41 /* uzp2 v1.16b, v18.16b, v16.16b */
+#line 93 "bytes.go"
+	WORD $0x6e3e3c04 /* cmhs v4.16b, v0.16b, v30.16b */; WORD $0x6e3e3c25 /* cmhs v5.16b, v1.16b, v30.16b */
+#line 93 "bytes.go"
+	WORD $0x6e203fa2 /* cmhs v2.16b, v29.16b, v0.16b */; WORD $0x6e213fa3 /* cmhs v3.16b, v29.16b, v1.16b */
+#line 93 "bytes.go"
+	WORD $0x4e221c88 /* and v8.16b, v4.16b, v2.16b */; WORD $0x4e231ca9 /* and v9.16b, v5.16b, v3.16b */
+#line 94 "bytes.go"
+	WORD $0x4e3c8410 /* add v16.16b, v0.16b, v28.16b */; WORD $0x4e3c8431 /* add v17.16b, v1.16b, v28.16b */
+#line 95 "bytes.go"
+	WORD $0x6e3b3c04 /* cmhs v4.16b, v0.16b, v27.16b */; WORD $0x6e3b3c25 /* cmhs v5.16b, v1.16b, v27.16b */
+#line 95 "bytes.go"
+	WORD $0x6e203f42 /* cmhs v2.16b, v26.16b, v0.16b */; WORD $0x6e213f43 /* cmhs v3.16b, v26.16b, v1.16b */
+#line 95 "bytes.go"
+	WORD $0x4e221c82 /* and v2.16b, v4.16b, v2.16b */; WORD $0x4e231ca3 /* and v3.16b, v5.16b, v3.16b */
+#line 95 "bytes.go"
+	WORD $0x4e681c4e /* bic v14.16b, v2.16b, v8.16b */; WORD $0x4e691c6f /* bic v15.16b, v3.16b, v9.16b */
+#line 96 "bytes.go"
+	WORD $0x4e39840a /* add v10.16b, v0.16b, v25.16b */; WORD $0x4e39842b /* add v11.16b, v1.16b, v25.16b */
+#line 96 "bytes.go"
+	WORD $0x6e205842 /* mvn v2.16b, v2.16b */; WORD $0x6e205863 /* mvn v3.16b, v3.16b */; WORD $0x4e681c46 /* bic v6.16b, v2.16b, v8.16b */
+#line 96 "bytes.go"
+	WORD $0x4e691c67 /* bic v7.16b, v3.16b, v9.16b */
+#line 97 "bytes.go"
+	WORD $0x6e383c04 /* cmhs v4.16b, v0.16b, v24.16b */; WORD $0x6e383c25 /* cmhs v5.16b, v1.16b, v24.16b */
+#line 97 "bytes.go"
+	WORD $0x6e203ee2 /* cmhs v2.16b, v23.16b, v0.16b */; WORD $0x6e213ee3 /* cmhs v3.16b, v23.16b, v1.16b */
+#line 97 "bytes.go"
+	WORD $0x4e221c82 /* and v2.16b, v4.16b, v2.16b */; WORD $0x4e231ca3 /* and v3.16b, v5.16b, v3.16b */
+#line 97 "bytes.go"
+	WORD $0x4e221cc2 /* and v2.16b, v6.16b, v2.16b */; WORD $0x4e231ce3 /* and v3.16b, v7.16b, v3.16b */
+#line 98 "bytes.go"
+	WORD $0x4e368400 /* add v0.16b, v0.16b, v22.16b */; WORD $0x4e368421 /* add v1.16b, v1.16b, v22.16b */
+#line 100 "bytes.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e231c21 /* and v1.16b, v1.16b, v3.16b */
+#line 100 "bytes.go"
+	WORD $0x6eae1d40 /* bit v0.16b, v10.16b, v14.16b */; WORD $0x6eaf1d61 /* bit v1.16b, v11.16b, v15.16b */
+#line 100 "bytes.go"
+	WORD $0x6ea81e00 /* bit v0.16b, v16.16b, v8.16b */; WORD $0x6ea91e21 /* bit v1.16b, v17.16b, v9.16b */
+#line 88 "bytes.go"
+	WORD $0x4f0c5582 /* shl v2.16b, v12.16b, #4 */; WORD $0x4f0c55a3 /* shl v3.16b, v13.16b, #4 */
+#line 88 "bytes.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */; ADD R2, R7, R0; FMOVQ F0, 0(R0)
+#line 88 "bytes.go"
+	FMOVQ F1, 16(R0)
+#line 87 "bytes.go"
+	CMP R10, R11; BGE l38; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+l38:
+#line 87 "bytes.go"
+	ADD $32, R2, R2; CMP R8, R2; BGE l36; SUB $203, R3, R3; TBZ $63, R3, l37; JMP l39
+l36:
+#line 87 "bytes.go"
+	CMP R2, R13; BLE l40
+#line 87 "bytes.go"
+	MOVD args+8(FP), R0
+#line 87 "bytes.go"
+	MOVD 8(R0), R6; MOVD 24(R0), R4; MOVD 0(R0), R1; SUB R1, R4, R5; CMP R5, R6; CSET LS, R6; MOVD 32(R0), R5; SUB R4, R1, R0; CMP R0, R5
+#line 87 "bytes.go"
+	CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l40; SUB $32, R13, R2; JMP l35
+l40:
+l34:
+#line 87 "bytes.go"
+	CMP R13, R2; BLT l41
+l42:
+#line 87 "bytes.go"
+	MOVD R12, R5; CMP R12, R2; BLT l6
+l5:
+#line 87 "bytes.go"
+	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB $792, R3, R3; TBZ $63, R3, l4; JMP l50
+l3:
+#line 87 "bytes.go"
+	MOVD $0, R0
+#line 87 "bytes.go"
+	MOVD R0, ret+16(FP)
+#line 87 "bytes.go"
+	RET
+l1:
+#line 87 "bytes.go"
+	MOVD task+0(FP), R1
+#line 87 "bytes.go"
+	MOVD R24, 136(R1); MOVD R22, 144(R1); MOVD R3, 120(R1); MOVD 40(RSP), R0; MOVD R0, 128(R1); MOVD 32(RSP), R0
+#line 87 "bytes.go"
+	MOVD R0, ret+16(FP)
+#line 87 "bytes.go"
+	RET
+l7:
+#line 87 "bytes.go"
+	MOVD R2, R4; MOVD R3, R6; MOVD R5, R8; MOVD R14, 40(RSP); CMP R8, R4; BGE l12; MOVD $4, R15; FMOVQ 0(R25), F19
+#line 88 "bytes.go"
+	MOVD $2, R0; MOVD R0, 32(RSP)
+#line 88 "bytes.go"
+	MOVD args+8(FP), R1
+#line 88 "bytes.go"
+	MOVD 8(R1), R22; MOVD $6, R0; CMP $6, R22; CSEL LO, R0, R22, R0; SUB $6, R0, R7; MOVD 0(R1), R11
+#line 93 "bytes.go"
+	WORD $0x4f01e612 /* movi v18.16b, #48 */; WORD $0x4f01e731 /* movi v17.16b, #57 */
+#line 94 "bytes.go"
+	WORD $0x4f06e610 /* movi v16.16b, #208 */
+#line 95 "bytes.go"
+	WORD $0x4f03e42f /* movi v15.16b, #97 */; WORD $0x4f03e4ce /* movi v14.16b, #102 */
+#line 96 "bytes.go"
+	WORD $0x4f05e52d /* movi v13.16b, #169 */
+#line 97 "bytes.go"
+	WORD $0x4f02e42c /* movi v12.16b, #65 */; WORD $0x4f02e4cb /* movi v11.16b, #70 */
+#line 98 "bytes.go"
+	WORD $0x4f06e52a /* movi v10.16b, #201 */
+#line 88 "bytes.go"
+	MOVD 32(R1), R21; MOVD $3, R0; CMP $3, R21; CSEL LO, R0, R21, R0; SUB $3, R0, R10; MOVD 24(R1), R9
+l14:
+#line 87 "bytes.go"
+	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e333409 /* cmgt v9.16b, v0.16b, v19.16b */
+#line 88 "bytes.go"
+	LSL $1, R4, R3; CMP R3, R7; BLS l16
+l17:
+#line 88 "bytes.go"
+	ADD R4<<1, R11, R1; WORD $0x4e083d22 /* umov x2, v9.d[0] */; TST $0x1, R2; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 88 "bytes.go"
+	ADD $2, R1, R17; TST $0x100, R2; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $4, R1, R17; TST $0x10000, R2
+#line 88 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000, R2; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+#line 93 "bytes.go"
+	WORD $0x6e323c02 /* cmhs v2.16b, v0.16b, v18.16b */; WORD $0x6e203e21 /* cmhs v1.16b, v17.16b, v0.16b */
+#line 93 "bytes.go"
+	WORD $0x4e211c43 /* and v3.16b, v2.16b, v1.16b */
+#line 94 "bytes.go"
+	WORD $0x4e308407 /* add v7.16b, v0.16b, v16.16b */
+#line 95 "bytes.go"
+	WORD $0x6e2f3c02 /* cmhs v2.16b, v0.16b, v15.16b */; WORD $0x6e203dc1 /* cmhs v1.16b, v14.16b, v0.16b */
+#line 95 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e631c26 /* bic v6.16b, v1.16b, v3.16b */
+#line 96 "bytes.go"
+	WORD $0x4e2d8405 /* add v5.16b, v0.16b, v13.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 96 "bytes.go"
+	WORD $0x4e631c24 /* bic v4.16b, v1.16b, v3.16b */
+#line 97 "bytes.go"
+	WORD $0x6e2c3c02 /* cmhs v2.16b, v0.16b, v12.16b */; WORD $0x6e203d61 /* cmhs v1.16b, v11.16b, v0.16b */
+#line 97 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
+#line 98 "bytes.go"
+	WORD $0x4e2a8400 /* add v0.16b, v0.16b, v10.16b */
+#line 100 "bytes.go"
+	WORD $0x4e211c08 /* and v8.16b, v0.16b, v1.16b */; WORD $0x6ea61ca8 /* bit v8.16b, v5.16b, v6.16b */
+#line 100 "bytes.go"
+	WORD $0x6ea31ce8 /* bit v8.16b, v7.16b, v3.16b */
+#line 88 "bytes.go"
+	ADD $1, R3, R0; CMP R0, R7; BLS l21
+l22:
+#line 88 "bytes.go"
+	ADD $1, R1, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $3, R1, R17; TST $0x100, R2
+#line 88 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $5, R1, R17; TST $0x10000, R2; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $7, R1, R17; TST $0x1000000, R2; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+#line 93 "bytes.go"
+	WORD $0x6e323c02 /* cmhs v2.16b, v0.16b, v18.16b */; WORD $0x6e203e21 /* cmhs v1.16b, v17.16b, v0.16b */
+#line 93 "bytes.go"
+	WORD $0x4e211c43 /* and v3.16b, v2.16b, v1.16b */
+#line 94 "bytes.go"
+	WORD $0x4e308407 /* add v7.16b, v0.16b, v16.16b */
+#line 95 "bytes.go"
+	WORD $0x6e2f3c02 /* cmhs v2.16b, v0.16b, v15.16b */; WORD $0x6e203dc1 /* cmhs v1.16b, v14.16b, v0.16b */
+#line 95 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e631c26 /* bic v6.16b, v1.16b, v3.16b */
+#line 96 "bytes.go"
+	WORD $0x4e2d8405 /* add v5.16b, v0.16b, v13.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 96 "bytes.go"
+	WORD $0x4e631c24 /* bic v4.16b, v1.16b, v3.16b */
+#line 97 "bytes.go"
+	WORD $0x6e2c3c02 /* cmhs v2.16b, v0.16b, v12.16b */; WORD $0x6e203d61 /* cmhs v1.16b, v11.16b, v0.16b */
+#line 97 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
+#line 98 "bytes.go"
+	WORD $0x4e2a8400 /* add v0.16b, v0.16b, v10.16b */
+#line 100 "bytes.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x6ea61ca0 /* bit v0.16b, v5.16b, v6.16b */
+#line 100 "bytes.go"
+	WORD $0x6ea31ce0 /* bit v0.16b, v7.16b, v3.16b */
+#line 88 "bytes.go"
+	WORD $0x4f0c5501 /* shl v1.16b, v8.16b, #4 */; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; CMP R4, R10; BLS l26
+l27:
+#line 88 "bytes.go"
+	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l30; ADD R4, R9, R0; FMOVS F1, 0(R0); JMP l31
+l30:
+#line 88 "bytes.go"
+	ADD R4, R9, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R0, R17; TST $0x100, R2
+#line 88 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $2, R0, R17; TST $0x10000, R2; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R0, R17; TST $0x1000000, R2; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
+l31:
+#line 87 "bytes.go"
+	ADD $4, R4, R4; CMP R8, R4; BGE l13; SUB $235, R6, R6; TBZ $63, R6, l14; JMP l32
+l13:
+l12:
+#line 87 "bytes.go"
+	MOVD R6, R3; MOVD R5, R2; CMP R12, R5; BEQ l5; JMP l8
+l16:
+#line 88 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "bytes.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l18:
+#line 88 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; LSL $1, R0, R2; ADD R2, R3, R24; CMP R22, R24; BLO l19; ADD R0, R4, R3; JMP l1
+l19:
+#line 88 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+l21:
+#line 88 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "bytes.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c17 /* umov w23, v0.b[0] */
+l23:
+#line 88 "bytes.go"
+	RBIT R23, R0; CLZ R0, R0; LSL $1, R0, R24; ADD R24, R3, R24; ADD $1, R24, R24; CMP R22, R24; BLO l24; ADD R0, R4, R3; MOVD $3, R0
+#line 88 "bytes.go"
+	MOVD R0, 32(RSP); JMP l1
+l24:
+#line 88 "bytes.go"
+	SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l23; JMP l22
+l26:
+#line 88 "bytes.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 88 "bytes.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l28:
+#line 88 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R3; CMP R21, R3; BLO l29; MOVD R3, R24; MOVD R21, R22; MOVD R15, 32(RSP); JMP l1
+l29:
+#line 88 "bytes.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
+#line 87 "bytes.go"
+	MOVD args+8(FP), R16
+#line 87 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 87 "bytes.go"
+	MOVD args+8(FP), R16
+#line 87 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; ADD $496, RSP, R26; MOVD $volley_unhexKernel_NEONData<>(SB), R25
+#line 87 "bytes.go"
+	MOVD $131072, R6; JMP l14
+l39:
+#line 87 "bytes.go"
+	MOVD args+8(FP), R16
+#line 87 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 87 "bytes.go"
+	MOVD args+8(FP), R16
+#line 87 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $496, RSP, R26; MOVD $volley_unhexKernel_NEONData<>(SB), R25
+#line 87 "bytes.go"
+	MOVD $131072, R3; JMP l37
+l41:
+#line 87 "bytes.go"
+	MOVD R13, R4; CMP R4, R2; BGE l44; MOVD $4, R7; FMOVQ 0(R25), F19
+#line 88 "bytes.go"
+	MOVD args+8(FP), R0
+#line 88 "bytes.go"
+	MOVD 0(R0), R6
+#line 93 "bytes.go"
+	WORD $0x4f01e612 /* movi v18.16b, #48 */; WORD $0x4f01e731 /* movi v17.16b, #57 */
+#line 94 "bytes.go"
+	WORD $0x4f06e610 /* movi v16.16b, #208 */
+#line 95 "bytes.go"
+	WORD $0x4f03e42f /* movi v15.16b, #97 */; WORD $0x4f03e4ce /* movi v14.16b, #102 */
+#line 96 "bytes.go"
+	WORD $0x4f05e52d /* movi v13.16b, #169 */
+#line 97 "bytes.go"
+	WORD $0x4f02e42c /* movi v12.16b, #65 */; WORD $0x4f02e4cb /* movi v11.16b, #70 */
+#line 98 "bytes.go"
+	WORD $0x4f06e52a /* movi v10.16b, #201 */
+#line 88 "bytes.go"
+	MOVD 24(R0), R5
+l46:
+#line 87 "bytes.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e333409 /* cmgt v9.16b, v0.16b, v19.16b */
+#line 88 "bytes.go"
+	ADD R2<<1, R6, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 88 "bytes.go"
+	ADD $2, R0, R17; TST $0x100, R1; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $4, R0, R17; TST $0x10000, R1
+#line 88 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $6, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+#line 93 "bytes.go"
+	WORD $0x6e323c02 /* cmhs v2.16b, v0.16b, v18.16b */; WORD $0x6e203e21 /* cmhs v1.16b, v17.16b, v0.16b */
+#line 93 "bytes.go"
+	WORD $0x4e211c43 /* and v3.16b, v2.16b, v1.16b */
+#line 94 "bytes.go"
+	WORD $0x4e308408 /* add v8.16b, v0.16b, v16.16b */
+#line 95 "bytes.go"
+	WORD $0x6e2f3c02 /* cmhs v2.16b, v0.16b, v15.16b */; WORD $0x6e203dc1 /* cmhs v1.16b, v14.16b, v0.16b */
+#line 95 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e631c27 /* bic v7.16b, v1.16b, v3.16b */
+#line 96 "bytes.go"
+	WORD $0x4e2d8405 /* add v5.16b, v0.16b, v13.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 96 "bytes.go"
+	WORD $0x4e631c24 /* bic v4.16b, v1.16b, v3.16b */
+#line 97 "bytes.go"
+	WORD $0x6e2c3c02 /* cmhs v2.16b, v0.16b, v12.16b */; WORD $0x6e203d61 /* cmhs v1.16b, v11.16b, v0.16b */
+#line 97 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
+#line 98 "bytes.go"
+	WORD $0x4e2a8400 /* add v0.16b, v0.16b, v10.16b */
+#line 100 "bytes.go"
+	WORD $0x4e211c06 /* and v6.16b, v0.16b, v1.16b */; WORD $0x6ea71ca6 /* bit v6.16b, v5.16b, v7.16b */
+#line 100 "bytes.go"
+	WORD $0x6ea31d06 /* bit v6.16b, v8.16b, v3.16b */
+#line 88 "bytes.go"
+	ADD $1, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $3, R0, R17; TST $0x100, R1
+#line 88 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $5, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $7, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+#line 93 "bytes.go"
+	WORD $0x6e323c02 /* cmhs v2.16b, v0.16b, v18.16b */; WORD $0x6e203e21 /* cmhs v1.16b, v17.16b, v0.16b */
+#line 93 "bytes.go"
+	WORD $0x4e211c43 /* and v3.16b, v2.16b, v1.16b */
+#line 94 "bytes.go"
+	WORD $0x4e308408 /* add v8.16b, v0.16b, v16.16b */
+#line 95 "bytes.go"
+	WORD $0x6e2f3c02 /* cmhs v2.16b, v0.16b, v15.16b */; WORD $0x6e203dc1 /* cmhs v1.16b, v14.16b, v0.16b */
+#line 95 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e631c27 /* bic v7.16b, v1.16b, v3.16b */
+#line 96 "bytes.go"
+	WORD $0x4e2d8405 /* add v5.16b, v0.16b, v13.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 96 "bytes.go"
+	WORD $0x4e631c24 /* bic v4.16b, v1.16b, v3.16b */
+#line 97 "bytes.go"
+	WORD $0x6e2c3c02 /* cmhs v2.16b, v0.16b, v12.16b */; WORD $0x6e203d61 /* cmhs v1.16b, v11.16b, v0.16b */
+#line 97 "bytes.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
+#line 98 "bytes.go"
+	WORD $0x4e2a8400 /* add v0.16b, v0.16b, v10.16b */
+#line 100 "bytes.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x6ea71ca0 /* bit v0.16b, v5.16b, v7.16b */
+#line 100 "bytes.go"
+	WORD $0x6ea31d00 /* bit v0.16b, v8.16b, v3.16b */
+#line 88 "bytes.go"
+	WORD $0x4f0c54c1 /* shl v1.16b, v6.16b, #4 */; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; WORD $0x6e205920 /* mvn v0.16b, v9.16b */
+#line 88 "bytes.go"
+	WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l47; ADD R2, R5, R0; FMOVS F1, 0(R0); JMP l48
+l47:
+#line 88 "bytes.go"
+	ADD R2, R5, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R0, R17; TST $0x100, R1
+#line 88 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $2, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 88 "bytes.go"
+	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
+l48:
+#line 87 "bytes.go"
+	ADD $4, R2, R2; CMP R4, R2; BGE l45; SUB $185, R3, R3; TBZ $63, R3, l46; JMP l49
+l45:
+l44:
+#line 87 "bytes.go"
+	MOVD R13, R2; JMP l42
+l49:
+#line 87 "bytes.go"
+	MOVD args+8(FP), R16
+#line 87 "bytes.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 87 "bytes.go"
+	MOVD args+8(FP), R16
+#line 87 "bytes.go"
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $496, RSP, R26; MOVD $volley_unhexKernel_NEONData<>(SB), R25
+#line 87 "bytes.go"
+	MOVD $131072, R3; JMP l46
+l50:
+#line 87 "bytes.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 87 "bytes.go"
+	ADD $496, RSP, R26; MOVD $volley_unhexKernel_NEONData<>(SB), R25; MOVD R20, R3; JMP l4
+pause:
+#line 87 "bytes.go"
+	ADD $496, RSP, R26; MOVD $volley_unhexKernel_NEONData<>(SB), R25; MOVD R20, 48(RSP); MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R19, 72(RSP)
+#line 87 "bytes.go"
+	MOVD R12, 80(RSP); MOVD R13, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R8, 112(RSP); MOVD R15, 120(RSP); FMOVQ F19, 192(RSP)
+#line 87 "bytes.go"
+	MOVD R7, 128(RSP); MOVD R11, 136(RSP); FMOVQ F18, 208(RSP); FMOVQ F17, 224(RSP); FMOVQ F16, 240(RSP); FMOVQ F15, 256(RSP); FMOVQ F14, 272(RSP)
+#line 87 "bytes.go"
+	FMOVQ F13, 288(RSP); FMOVQ F12, 304(RSP); FMOVQ F11, 320(RSP); FMOVQ F10, 336(RSP); MOVD R21, 144(RSP); MOVD R10, 152(RSP); MOVD R9, 160(RSP)
+#line 87 "bytes.go"
+	MOVD R2, 168(RSP); FMOVQ F30, 352(RSP); FMOVQ F29, 368(RSP); FMOVQ F28, 384(RSP); FMOVQ F27, 400(RSP); FMOVQ F26, 416(RSP)
+#line 87 "bytes.go"
+	FMOVQ F25, 432(RSP); FMOVQ F24, 448(RSP); FMOVQ F23, 464(RSP); FMOVQ F22, 480(RSP); MOVD R6, 176(RSP)
+#line 87 "bytes.go"
+	MOVD task+0(FP), R16
+#line 87 "bytes.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $496, RSP, R26
+#line 87 "bytes.go"
+	MOVD $volley_unhexKernel_NEONData<>(SB), R25; MOVD 48(RSP), R20; MOVD 56(RSP), R22; MOVD 64(RSP), R14; MOVD 72(RSP), R19; MOVD 80(RSP), R12
+#line 87 "bytes.go"
+	MOVD 88(RSP), R13; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R8; MOVD 120(RSP), R15; FMOVQ 192(RSP), F19; MOVD 128(RSP), R7
+#line 87 "bytes.go"
+	MOVD 136(RSP), R11; FMOVQ 208(RSP), F18; FMOVQ 224(RSP), F17; FMOVQ 240(RSP), F16; FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F14
+#line 87 "bytes.go"
+	FMOVQ 288(RSP), F13; FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F10; MOVD 144(RSP), R21; MOVD 152(RSP), R10; MOVD 160(RSP), R9
+#line 87 "bytes.go"
+	MOVD 168(RSP), R2; FMOVQ 352(RSP), F30; FMOVQ 368(RSP), F29; FMOVQ 384(RSP), F28; FMOVQ 400(RSP), F27; FMOVQ 416(RSP), F26
+#line 87 "bytes.go"
+	FMOVQ 432(RSP), F25; FMOVQ 448(RSP), F24; FMOVQ 464(RSP), F23; FMOVQ 480(RSP), F22; MOVD 176(RSP), R6; CMP $0, R16; BEQ resume0
+#line 87 "bytes.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 87 "bytes.go"
+	MOVD $1, R16
+#line 87 "bytes.go"
+	MOVD R16, ret+16(FP)
+#line 87 "bytes.go"
+	RET
+
+DATA volley_bitmapKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_bitmapKernel_NEONData<>+8(SB)/8, $0x300000002
+GLOBL volley_bitmapKernel_NEONData<>(SB), RODATA|NOPTR, $16
+
+#line 106 "bytes.go"
+TEXT ·volley_bitmapKernel_NEON(SB), 0, $504-24
+#line 106 "bytes.go"
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_bitmapKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
+#line 106 "bytes.go"
+	MOVD task+0(FP), R0
+#line 106 "bytes.go"
+	MOVD 16(R0), R19; MOVD 24(R0), R20
+l4:
+#line 106 "bytes.go"
+	MOVD task+0(FP), R0
+#line 106 "bytes.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R9
+#line 106 "bytes.go"
+	MOVD args+8(FP), R0
+#line 106 "bytes.go"
+	MOVD 16(R0), R1; SUB $8, R1, R1; ASR $3, R1, R1; ADD $1, R1, R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2
+#line 106 "bytes.go"
+	CSEL LT, R1, R2, R1; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R5; CMP R0, R1; CSEL LT, R0, R9, R15
+l6:
+#line 106 "bytes.go"
+	CMP R5, R2; BLT l7
+l8:
+#line 106 "bytes.go"
+	SUB $7, R15, R0; MOVD R0, R4; CMP R4, R2; BGE l26; MOVD $127100, R8
+#line 106 "bytes.go"
+	MOVD task+0(FP), R0
+#line 106 "bytes.go"
+	MOVD 160(R0), R7
+#line 109 "bytes.go"
+	MOVD args+8(FP), R0
+#line 109 "bytes.go"
+	MOVD 8(R0), R6; FMOVS 0(R0), F0; WORD $0x4e040405 /* dup v5.4s, v0.s[0] */
+#line 113 "bytes.go"
+	MOVD 32(R0), R5
+l28:
+#line 109 "bytes.go"
+	LSL $3, R2, R0; ADD R0<<2, R6, R1; FMOVQ 0(R1), F23; FMOVQ 16(R1), F15; FMOVQ 32(R1), F22; FMOVQ 48(R1), F13; FMOVQ 64(R1), F21
+#line 109 "bytes.go"
+	FMOVQ 80(R1), F14; FMOVQ 96(R1), F19; FMOVQ 112(R1), F12; WORD $0x4e8f1afd /* uzp1 v29.4s, v23.4s, v15.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8d1ada /* uzp1 v26.4s, v22.4s, v13.4s */; WORD $0x4e8e1abb /* uzp1 v27.4s, v21.4s, v14.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8c1a78 /* uzp1 v24.4s, v19.4s, v12.4s */; WORD $0x4e9a1ba0 /* uzp1 v0.4s, v29.4s, v26.4s */; FMOVQ F0, 240(RSP)
+#line 109 "bytes.go"
+	WORD $0x4e981b60 /* uzp1 v0.4s, v27.4s, v24.4s */; FMOVQ F0, 224(RSP); FMOVQ 240(RSP), F0; FMOVQ 224(RSP), F1
+#line 109 "bytes.go"
+	WORD $0x4e811804 /* uzp1 v4.4s, v0.4s, v1.4s */; FMOVQ 128(R1), F11; FMOVQ 144(R1), F9; FMOVQ 160(R1), F10; FMOVQ 176(R1), F7
+#line 109 "bytes.go"
+	FMOVQ 192(R1), F8; FMOVQ 208(R1), F3; FMOVQ 224(R1), F6; FMOVQ 240(R1), F2; WORD $0x4e891974 /* uzp1 v20.4s, v11.4s, v9.4s */
+#line 109 "bytes.go"
+	WORD $0x4e871951 /* uzp1 v17.4s, v10.4s, v7.4s */; WORD $0x4e831912 /* uzp1 v18.4s, v8.4s, v3.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8218d0 /* uzp1 v16.4s, v6.4s, v2.4s */; WORD $0x4e911a80 /* uzp1 v0.4s, v20.4s, v17.4s */; FMOVQ F0, 208(RSP)
+#line 109 "bytes.go"
+	WORD $0x4e901a40 /* uzp1 v0.4s, v18.4s, v16.4s */; FMOVQ F0, 192(RSP); FMOVQ 208(RSP), F0; FMOVQ 192(RSP), F1
+#line 109 "bytes.go"
+	WORD $0x4e811800 /* uzp1 v0.4s, v0.4s, v1.4s */; WORD $0x6ea4e4a1 /* fcmgt v1.4s, v5.4s, v4.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a0 /* fcmgt v0.4s, v5.4s, v0.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 109 "bytes.go"
+	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; WORD $0x4e8f5aef /* uzp2 v15.4s, v23.4s, v15.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8d5acd /* uzp2 v13.4s, v22.4s, v13.4s */; WORD $0x4e8e5aae /* uzp2 v14.4s, v21.4s, v14.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8c5a6c /* uzp2 v12.4s, v19.4s, v12.4s */; WORD $0x4e8d19fc /* uzp1 v28.4s, v15.4s, v13.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8c19d9 /* uzp1 v25.4s, v14.4s, v12.4s */; WORD $0x4e991b81 /* uzp1 v1.4s, v28.4s, v25.4s */
+#line 109 "bytes.go"
+	WORD $0x4e895969 /* uzp2 v9.4s, v11.4s, v9.4s */; WORD $0x4e875947 /* uzp2 v7.4s, v10.4s, v7.4s */
+#line 109 "bytes.go"
+	WORD $0x4e835908 /* uzp2 v8.4s, v8.4s, v3.4s */; WORD $0x4e8258c6 /* uzp2 v6.4s, v6.4s, v2.4s */
+#line 109 "bytes.go"
+	WORD $0x4e871937 /* uzp1 v23.4s, v9.4s, v7.4s */; WORD $0x4e861916 /* uzp1 v22.4s, v8.4s, v6.4s */
+#line 109 "bytes.go"
+	WORD $0x4e961ae0 /* uzp1 v0.4s, v23.4s, v22.4s */; WORD $0x6ea1e4a3 /* fcmgt v3.4s, v5.4s, v1.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4f00e440 /* movi v0.16b, #2 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e9a5bb5 /* uzp2 v21.4s, v29.4s, v26.4s */; WORD $0x4e985b73 /* uzp2 v19.4s, v27.4s, v24.4s */
+#line 109 "bytes.go"
+	WORD $0x4e931aa1 /* uzp1 v1.4s, v21.4s, v19.4s */; WORD $0x4e915a91 /* uzp2 v17.4s, v20.4s, v17.4s */
+#line 109 "bytes.go"
+	WORD $0x4e905a50 /* uzp2 v16.4s, v18.4s, v16.4s */; WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea1e4a3 /* fcmgt v3.4s, v5.4s, v1.4s */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4f00e480 /* movi v0.16b, #4 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e8d59eb /* uzp2 v11.4s, v15.4s, v13.4s */; WORD $0x4e8c59ca /* uzp2 v10.4s, v14.4s, v12.4s */
+#line 109 "bytes.go"
+	WORD $0x4e8a1961 /* uzp1 v1.4s, v11.4s, v10.4s */; WORD $0x4e875927 /* uzp2 v7.4s, v9.4s, v7.4s */
+#line 109 "bytes.go"
+	WORD $0x4e865906 /* uzp2 v6.4s, v8.4s, v6.4s */; WORD $0x4e8618e0 /* uzp1 v0.4s, v7.4s, v6.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea1e4a3 /* fcmgt v3.4s, v5.4s, v1.4s */; WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4f00e500 /* movi v0.16b, #8 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	FMOVQ 240(RSP), F0; FMOVQ 224(RSP), F1; WORD $0x4e815802 /* uzp2 v2.4s, v0.4s, v1.4s */; FMOVQ 208(RSP), F0; FMOVQ 192(RSP), F1
+#line 109 "bytes.go"
+	WORD $0x4e815800 /* uzp2 v0.4s, v0.4s, v1.4s */; WORD $0x6ea2e4a3 /* fcmgt v3.4s, v5.4s, v2.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a1 /* fcmgt v1.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4f00e600 /* movi v0.16b, #16 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e995b80 /* uzp2 v0.4s, v28.4s, v25.4s */; WORD $0x4e965ae1 /* uzp2 v1.4s, v23.4s, v22.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a3 /* fcmgt v3.4s, v5.4s, v0.4s */; WORD $0x6ea1e4a1 /* fcmgt v1.4s, v5.4s, v1.4s */
+#line 110 "bytes.go"
+	WORD $0x4f01e400 /* movi v0.16b, #32 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e935aa0 /* uzp2 v0.4s, v21.4s, v19.4s */; WORD $0x4e905a21 /* uzp2 v1.4s, v17.4s, v16.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a3 /* fcmgt v3.4s, v5.4s, v0.4s */; WORD $0x6ea1e4a1 /* fcmgt v1.4s, v5.4s, v1.4s */
+#line 110 "bytes.go"
+	WORD $0x4f02e400 /* movi v0.16b, #64 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e8a5960 /* uzp2 v0.4s, v11.4s, v10.4s */; WORD $0x4e8658e1 /* uzp2 v1.4s, v7.4s, v6.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a3 /* fcmgt v3.4s, v5.4s, v0.4s */; WORD $0x6ea1e4a1 /* fcmgt v1.4s, v5.4s, v1.4s */
+#line 110 "bytes.go"
+	WORD $0x4f04e400 /* movi v0.16b, #128 */; WORD $0x4ea01c82 /* orr v2.16b, v4.16b, v0.16b */
+#line 109 "bytes.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c44 /* bit v4.16b, v2.16b, v0.16b */
+#line 113 "bytes.go"
+	ADD R2, R5, R0; FMOVD F4, 0(R0)
+#line 106 "bytes.go"
+	CMP R7, R8; BGE l29; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17
+#line 106 "bytes.go"
+	PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+l29:
+#line 106 "bytes.go"
+	ADD $8, R2, R2; CMP R4, R2; BGE l27; SUB $243, R3, R3; TBZ $63, R3, l28; JMP l30
+l27:
+l26:
+#line 106 "bytes.go"
+	CMP R15, R2; BLT l31
+l32:
+#line 106 "bytes.go"
+	MOVD R9, R5; CMP R9, R2; BLT l6
+l5:
+#line 106 "bytes.go"
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $767, R3, R3; TBZ $63, R3, l4; JMP l40
+l3:
+#line 106 "bytes.go"
+	MOVD $0, R0
+#line 106 "bytes.go"
+	MOVD R0, ret+16(FP)
+#line 106 "bytes.go"
+	RET
+l1:
+#line 106 "bytes.go"
+	MOVD task+0(FP), R0
+#line 106 "bytes.go"
+	MOVD R3, 136(R0); MOVD R4, 144(R0); MOVD R6, 120(R0); MOVD R24, 128(R0)
+#line 106 "bytes.go"
+	MOVD R23, ret+16(FP)
+#line 106 "bytes.go"
+	RET
+l7:
+#line 106 "bytes.go"
+	MOVD R2, R6; MOVD R3, R7; MOVD R5, R14; MOVD R19, R24; CMP R14, R6; BGE l12
+#line 109 "bytes.go"
+	MOVD args+8(FP), R0
+#line 109 "bytes.go"
+	MOVD 16(R0), R4; MOVD 8(R0), R8; FMOVS 0(R0), F1; MOVD $1, R13; MOVD $0, R12
+#line 110 "bytes.go"
+	MOVD $2, R23; MOVD $4, R22
+#line 113 "bytes.go"
+	MOVD 40(R0), R11; MOVD 32(R0), R10
+l14:
+#line 109 "bytes.go"
+	LSL $3, R6, R3; CMP R4, R3; BHS l15; FMOVS (R8)(R3<<2), F0; FCMPS F1, F0; CSEL MI, R13, R12, R1; ADD $1, R3, R0; CMP R4, R0; BHS l16
+#line 109 "bytes.go"
+	ADD R3<<2, R8, R2; FMOVS 4(R2), F0
+#line 110 "bytes.go"
+	ORR $2, R1, R0
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R0, R1, R0; ADD $2, R3, R1; CMP R4, R1; BHS l17; FMOVS 8(R2), F0
+#line 110 "bytes.go"
+	ORR $4, R0, R1
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R1, R0, R0; ADD $3, R3, R1; CMP R4, R1; BHS l18; FMOVS 12(R2), F0
+#line 110 "bytes.go"
+	ORR $8, R0, R1
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R1, R0, R0; ADD $4, R3, R1; CMP R4, R1; BHS l19; FMOVS 16(R2), F0
+#line 110 "bytes.go"
+	ORR $16, R0, R1
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R1, R0, R0; ADD $5, R3, R1; CMP R4, R1; BHS l20; FMOVS 20(R2), F0
+#line 110 "bytes.go"
+	ORR $32, R0, R1
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R1, R0, R0; ADD $6, R3, R1; CMP R4, R1; BHS l21; FMOVS 24(R2), F0
+#line 110 "bytes.go"
+	ORR $64, R0, R1
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R1, R0, R0; ADD $7, R3, R3; CMP R4, R3; BHS l1; FMOVS 28(R2), F0
+#line 110 "bytes.go"
+	ORR $-128, R0, R1
+#line 109 "bytes.go"
+	FCMPS F1, F0; CSEL MI, R1, R0, R0
+#line 113 "bytes.go"
+	CMP R11, R6; BHS l23; MOVB R0, (R10)(R6)
+#line 106 "bytes.go"
+	ADD $1, R6, R6; CMP R14, R6; BGE l13; SUB $127, R7, R7; TBZ $63, R7, l14; JMP l24
+l13:
+l12:
+#line 106 "bytes.go"
+	MOVD R7, R3; MOVD R5, R2; CMP R9, R5; BEQ l5; JMP l8
+l15:
+#line 109 "bytes.go"
+	MOVD $2, R23; JMP l1
+l16:
+#line 109 "bytes.go"
+	MOVD R0, R3; MOVD $2, R23; JMP l1
+l17:
+#line 109 "bytes.go"
+	MOVD R1, R3; JMP l1
+l18:
+#line 109 "bytes.go"
+	MOVD R1, R3; JMP l1
+l19:
+#line 109 "bytes.go"
+	MOVD R1, R3; JMP l1
+l20:
+#line 109 "bytes.go"
+	MOVD R1, R3; JMP l1
+l21:
+#line 109 "bytes.go"
+	MOVD R1, R3; JMP l1
+l23:
+#line 113 "bytes.go"
+	MOVD R6, R3; MOVD R11, R4; MOVD R22, R23; JMP l1
+l24:
+#line 106 "bytes.go"
+	MOVD args+8(FP), R16
+#line 106 "bytes.go"
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 106 "bytes.go"
+	MOVD args+8(FP), R16
+#line 106 "bytes.go"
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R10; ADD $432, RSP, R26; MOVD $volley_bitmapKernel_NEONData<>(SB), R25
+#line 106 "bytes.go"
+	MOVD $131072, R7; JMP l14
+l30:
+#line 106 "bytes.go"
+	MOVD args+8(FP), R16
+#line 106 "bytes.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 106 "bytes.go"
+	MOVD args+8(FP), R16
+#line 106 "bytes.go"
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_bitmapKernel_NEONData<>(SB), R25
+#line 106 "bytes.go"
+	MOVD $131072, R3; JMP l28
+l31:
+#line 106 "bytes.go"
+	MOVD R2, R5; MOVD R3, R6; MOVD R15, R7; CMP R7, R5; BGE l34; MOVD $4, R11; FMOVQ 0(R25), F15
+#line 109 "bytes.go"
+	MOVD args+8(FP), R0
+#line 109 "bytes.go"
+	MOVD 8(R0), R10; FMOVS 0(R0), F0; WORD $0x4e040405 /* dup v5.4s, v0.s[0] */; WORD $0x4f00e42e /* movi v14.16b, #1 */
+#line 110 "bytes.go"
+	WORD $0x4f00e44d /* movi v13.16b, #2 */; WORD $0x4f00e48c /* movi v12.16b, #4 */; WORD $0x4f00e50b /* movi v11.16b, #8 */
+#line 110 "bytes.go"
+	WORD $0x4f00e60a /* movi v10.16b, #16 */; WORD $0x4f01e409 /* movi v9.16b, #32 */; WORD $0x4f02e408 /* movi v8.16b, #64 */
+#line 110 "bytes.go"
+	WORD $0x4f04e407 /* movi v7.16b, #128 */
+#line 113 "bytes.go"
+	MOVD 32(R0), R8
+l36:
+#line 106 "bytes.go"
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3406 /* cmgt v6.4s, v0.4s, v15.4s */
+#line 109 "bytes.go"
+	LSL $3, R5, R0; ADD R0<<2, R10, R0; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; WORD $0x4f20a4c1 /* sxtl2 v1.2d, v6.4s */
+#line 109 "bytes.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+#line 109 "bytes.go"
+	WORD $0x4e183c03 /* umov x3, v0.d[1] */; ADD $32, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+#line 109 "bytes.go"
+	WORD $0x4e083c22 /* umov x2, v1.d[0] */; ADD $64, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 109 "bytes.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $96, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 109 "bytes.go"
+	WORD $0x4e801841 /* uzp1 v1.4s, v2.4s, v0.4s */; WORD $0x6ea1e4a1 /* fcmgt v1.4s, v5.4s, v1.4s */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
+#line 109 "bytes.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x4e211dc1 /* and v1.16b, v14.16b, v1.16b */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
+#line 109 "bytes.go"
+	WORD $0x6ea0e4a0 /* fcmgt v0.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4ead1c22 /* orr v2.16b, v1.16b, v13.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c41 /* bit v1.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $40, R0, R17; TST $0x1, R3
+#line 109 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $72, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 109 "bytes.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $104, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 109 "bytes.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801843 /* uzp1 v3.4s, v2.4s, v0.4s */; WORD $0x6ea3e4a3 /* fcmgt v3.4s, v5.4s, v3.4s */
+#line 110 "bytes.go"
+	WORD $0x4eac1c24 /* orr v4.16b, v1.16b, v12.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612863 /* xtn v3.4h, v3.4s */; WORD $0x0e212863 /* xtn v3.8b, v3.8h */; WORD $0x6ea31c81 /* bit v1.16b, v4.16b, v3.16b */
+#line 109 "bytes.go"
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6ea0e4a0 /* fcmgt v0.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4eab1c22 /* orr v2.16b, v1.16b, v11.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c41 /* bit v1.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $48, R0, R17; TST $0x1, R3
+#line 109 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $80, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 109 "bytes.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 109 "bytes.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801843 /* uzp1 v3.4s, v2.4s, v0.4s */; WORD $0x6ea3e4a3 /* fcmgt v3.4s, v5.4s, v3.4s */
+#line 110 "bytes.go"
+	WORD $0x4eaa1c24 /* orr v4.16b, v1.16b, v10.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612863 /* xtn v3.4h, v3.4s */; WORD $0x0e212863 /* xtn v3.8b, v3.8h */; WORD $0x6ea31c81 /* bit v1.16b, v4.16b, v3.16b */
+#line 109 "bytes.go"
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6ea0e4a0 /* fcmgt v0.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4ea91c22 /* orr v2.16b, v1.16b, v9.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c41 /* bit v1.16b, v2.16b, v0.16b */
+#line 109 "bytes.go"
+	ADD $24, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R3
+#line 109 "bytes.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $88, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 109 "bytes.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $120, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 109 "bytes.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801843 /* uzp1 v3.4s, v2.4s, v0.4s */; WORD $0x6ea3e4a3 /* fcmgt v3.4s, v5.4s, v3.4s */
+#line 110 "bytes.go"
+	WORD $0x4ea81c24 /* orr v4.16b, v1.16b, v8.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612863 /* xtn v3.4h, v3.4s */; WORD $0x0e212863 /* xtn v3.8b, v3.8h */; WORD $0x6ea31c81 /* bit v1.16b, v4.16b, v3.16b */
+#line 109 "bytes.go"
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6ea0e4a0 /* fcmgt v0.4s, v5.4s, v0.4s */
+#line 110 "bytes.go"
+	WORD $0x4ea71c22 /* orr v2.16b, v1.16b, v7.16b */
+#line 109 "bytes.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x6ea01c41 /* bit v1.16b, v2.16b, v0.16b */
+#line 113 "bytes.go"
+	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 113 "bytes.go"
+	CBNZ R0, l37; ADD R5, R8, R0; FMOVS F1, 0(R0); JMP l38
+l37:
+#line 113 "bytes.go"
+	ADD R5, R8, R1; WORD $0x0e6128c0 /* xtn v0.4h, v6.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 113 "bytes.go"
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 113 "bytes.go"
+	WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 113 "bytes.go"
+	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 113 "bytes.go"
+	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
+l38:
+#line 106 "bytes.go"
+	ADD $4, R5, R5; CMP R7, R5; BGE l35; SUB $256, R6, R6; TBZ $63, R6, l36; JMP l39
+l35:
+l34:
+#line 106 "bytes.go"
+	MOVD R6, R3; MOVD R15, R2; JMP l32
+l39:
+#line 106 "bytes.go"
+	MOVD args+8(FP), R16
+#line 106 "bytes.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 106 "bytes.go"
+	MOVD args+8(FP), R16
+#line 106 "bytes.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_bitmapKernel_NEONData<>(SB), R25
+#line 106 "bytes.go"
+	MOVD $131072, R6; JMP l36
+l40:
+#line 106 "bytes.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 106 "bytes.go"
+	ADD $432, RSP, R26; MOVD $volley_bitmapKernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
+pause:
+#line 106 "bytes.go"
+	ADD $432, RSP, R26; MOVD $volley_bitmapKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R23, 40(RSP); MOVD R4, 48(RSP); MOVD R6, 56(RSP)
+#line 106 "bytes.go"
+	MOVD R24, 64(RSP); MOVD R19, 72(RSP); MOVD R20, 80(RSP); MOVD R9, 88(RSP); MOVD R15, 96(RSP); MOVD R5, 104(RSP); MOVD R14, 112(RSP)
+#line 106 "bytes.go"
+	MOVD R8, 120(RSP); FMOVQ F1, 256(RSP); MOVD R13, 128(RSP); MOVD R12, 136(RSP); MOVD R22, 144(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP)
+#line 106 "bytes.go"
+	MOVD R2, 168(RSP); MOVD R7, 176(RSP); FMOVQ F5, 272(RSP); FMOVQ F15, 288(RSP); FMOVQ F14, 304(RSP); FMOVQ F13, 320(RSP); FMOVQ F12, 336(RSP)
+#line 106 "bytes.go"
+	FMOVQ F11, 352(RSP); FMOVQ F10, 368(RSP); FMOVQ F9, 384(RSP); FMOVQ F8, 400(RSP); FMOVQ F7, 416(RSP)
+#line 106 "bytes.go"
+	MOVD task+0(FP), R16
+#line 106 "bytes.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
+#line 106 "bytes.go"
+	MOVD $volley_bitmapKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R23; MOVD 48(RSP), R4; MOVD 56(RSP), R6; MOVD 64(RSP), R24
+#line 106 "bytes.go"
+	MOVD 72(RSP), R19; MOVD 80(RSP), R20; MOVD 88(RSP), R9; MOVD 96(RSP), R15; MOVD 104(RSP), R5; MOVD 112(RSP), R14; MOVD 120(RSP), R8
+#line 106 "bytes.go"
+	FMOVQ 256(RSP), F1; MOVD 128(RSP), R13; MOVD 136(RSP), R12; MOVD 144(RSP), R22; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R2
+#line 106 "bytes.go"
+	MOVD 176(RSP), R7; FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F15; FMOVQ 304(RSP), F14; FMOVQ 320(RSP), F13; FMOVQ 336(RSP), F12; FMOVQ 352(RSP), F11
+#line 106 "bytes.go"
+	FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F8; FMOVQ 416(RSP), F7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 106 "bytes.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 106 "bytes.go"
+	MOVD $1, R16
+#line 106 "bytes.go"
+	MOVD R16, ret+16(FP)
+#line 106 "bytes.go"
 	RET
 
 DATA volley_bondsKernel_NEONData<>+0(SB)/8, $0x3ff0000000000000
 DATA volley_bondsKernel_NEONData<>+8(SB)/8, $0x3ff0000000000000
 GLOBL volley_bondsKernel_NEONData<>(SB), RODATA|NOPTR, $16
 
-#line 14 "finance.go"
+#line 18 "finance.go"
 TEXT ·volley_bondsKernel_NEON(SB), 0, $472-24
-#line 14 "finance.go"
+#line 18 "finance.go"
 	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R4
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD task+0(FP), R0
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 16(R0), R20; MOVD 24(R0), R21
 l4:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD task+0(FP), R0
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 0(R0), R8; MOVD 8(R0), R19
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD args+8(FP), R0
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R8; CSEL LT, R1, R8, R1; CMP R0, R19
-#line 14 "finance.go"
+#line 18 "finance.go"
 	CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R3; CMP R0, R1; CSEL LT, R0, R19, R15
 l6:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	CMP R3, R8; BLT l7
 l8:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R15, R0; CMP R0, R8; BGE l23; ADD $3, R8, R9; CMP R9, R15; BLT l22
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD args+8(FP), R0
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD 0(R0), R1; LSL $2, R8, R0; FMOVD (R1)(R0<<3), F16; ADD R0<<3, R1, R0; FMOVD 8(R0), F1; FMOVD 16(R0), F0; MOVD 24(R0), R7
-#line 16 "finance.go"
+#line 20 "finance.go"
 	FMOVQ 0(R25), F3; FADDD F3, F0, F0; FDIVD F0, F3, F11
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMULD F1, F16, F9; MOVD R8, R13; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD $0, R2; ADD $1, R8, R14
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD args+8(FP), R0
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD 0(R0), R1; LSL $2, R14, R0; FMOVD (R1)(R0<<3), F15; ADD R0<<3, R1, R0; FMOVD 8(R0), F1; FMOVD 16(R0), F0; MOVD 24(R0), R6
-#line 16 "finance.go"
+#line 20 "finance.go"
 	FMOVQ 0(R25), F2; FADDD F2, F0, F0; FDIVD F0, F2, F10
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMULD F1, F15, F8; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R3; ADD $2, R8, R12
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD args+8(FP), R0
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD 0(R0), R1; LSL $2, R12, R0; FMOVD (R1)(R0<<3), F14; ADD R0<<3, R1, R0; FMOVD 8(R0), F7; FMOVD 16(R0), F1; MOVD 24(R0), R5
-#line 16 "finance.go"
+#line 20 "finance.go"
 	FMOVQ 0(R25), F0; FADDD F0, F1, F1; FDIVD F1, F0, F6
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMULD F7, F14, F7; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD $0, R0; MOVD R9, R8
-#line 21 "finance.go"
+#line 25 "finance.go"
 	MOVD args+8(FP), R1
-#line 21 "finance.go"
+#line 25 "finance.go"
 	MOVD 24(R1), R11
-#line 15 "finance.go"
-	MOVD 0(R1), R9
-#line 16 "finance.go"
-	FMOVQ 0(R25), F12
 #line 19 "finance.go"
+	MOVD 0(R1), R9
+#line 20 "finance.go"
+	FMOVQ 0(R25), F12
+#line 23 "finance.go"
 	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R10
 l25:
-#line 17 "finance.go"
+#line 21 "finance.go"
 	CMP R7, R2; BGE l27
-#line 18 "finance.go"
+#line 22 "finance.go"
 	FMULD F3, F11, F3
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMADDD F3, F4, F9, F4
-#line 17 "finance.go"
+#line 21 "finance.go"
 	ADD $1, R2, R2; CMP R6, R3; BGE l29
-#line 18 "finance.go"
+#line 22 "finance.go"
 	FMULD F2, F10, F2
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMADDD F2, F5, F8, F5
-#line 17 "finance.go"
+#line 21 "finance.go"
 	ADD $1, R3, R3; CMP R5, R0; BGE l31
-#line 18 "finance.go"
+#line 22 "finance.go"
 	FMULD F0, F6, F0
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMADDD F0, F1, F7, F1
-#line 17 "finance.go"
+#line 21 "finance.go"
 	ADD $1, R0, R0
 l26:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	SUB $262, R4, R4; TBZ $63, R4, l25; JMP l33
 l24:
 l35:
-#line 17 "finance.go"
+#line 21 "finance.go"
 	CMP R7, R2; BGE l34
-#line 18 "finance.go"
+#line 22 "finance.go"
 	FMULD F3, F11, F3
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMADDD F3, F4, F9, F4
-#line 17 "finance.go"
+#line 21 "finance.go"
 	ADD $1, R2, R2
-#line 19 "finance.go"
+#line 23 "finance.go"
 	SUB $21, R4, R4; TBZ $63, R4, l35; JMP l36
 l34:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	FMADDD F3, F4, F16, F0; FMOVD F0, (R11)(R13<<3)
 l38:
-#line 17 "finance.go"
+#line 21 "finance.go"
 	CMP R6, R3; BGE l37
-#line 18 "finance.go"
+#line 22 "finance.go"
 	FMULD F2, F10, F2
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMADDD F2, F5, F8, F5
-#line 17 "finance.go"
+#line 21 "finance.go"
 	ADD $1, R3, R3
-#line 14 "finance.go"
+#line 18 "finance.go"
 	SUB $21, R4, R4; TBZ $63, R4, l38; JMP l39
 l37:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	FMADDD F2, F5, F15, F0; FMOVD F0, (R11)(R14<<3)
 l23:
 l22:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R19, R3; CMP R19, R8; BLT l6
 l5:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $696, R4, R4; TBZ $63, R4, l4; JMP l40
 l3:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD $0, R0
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R0, ret+16(FP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	RET
 l1:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD task+0(FP), R0
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R1, 136(R0); MOVD R10, 144(R0); MOVD R8, 120(R0); MOVD R11, 128(R0)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R2, ret+16(FP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	RET
 l7:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R4, R1; MOVD R3, R9; MOVD R20, R11; CMP R9, R8; BGE l12
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD args+8(FP), R0
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD 8(R0), R10; MOVD 0(R0), R4
-#line 16 "finance.go"
+#line 20 "finance.go"
 	FMOVQ 0(R25), F5
-#line 17 "finance.go"
-	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R6
 #line 21 "finance.go"
+	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R6
+#line 25 "finance.go"
 	MOVD 32(R0), R7; MOVD 24(R0), R5
 l14:
-#line 15 "finance.go"
-	CMP R10, R8; BHS l15; LSL $2, R8, R0; FMOVD (R4)(R0<<3), F4; ADD R0<<3, R4, R0; FMOVD 8(R0), F1; FMOVD 16(R0), F0; MOVD 24(R0), R2
-#line 16 "finance.go"
-	FADDD F5, F0, F0; FDIVD F0, F5, F3
 #line 19 "finance.go"
+	CMP R10, R8; BHS l15; LSL $2, R8, R0; FMOVD (R4)(R0<<3), F4; ADD R0<<3, R4, R0; FMOVD 8(R0), F1; FMOVD 16(R0), F0; MOVD 24(R0), R2
+#line 20 "finance.go"
+	FADDD F5, F0, F0; FDIVD F0, F5, F3
+#line 23 "finance.go"
 	FMULD F1, F4, F2
-#line 17 "finance.go"
+#line 21 "finance.go"
 	VMOV V6.B16, V1.B16; VMOV V5.B16, V0.B16; MOVD R6, R0
 l17:
-#line 17 "finance.go"
+#line 21 "finance.go"
 	CMP R2, R0; BGE l16
-#line 18 "finance.go"
+#line 22 "finance.go"
 	FMULD F0, F3, F0
-#line 19 "finance.go"
+#line 23 "finance.go"
 	FMADDD F0, F1, F2, F1
-#line 17 "finance.go"
+#line 21 "finance.go"
 	ADD $1, R0, R0; SUB $16, R1, R1; TBZ $63, R1, l17; JMP l19
 l16:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	FMADDD F0, F1, F4, F0; CMP R7, R8; BHS l20; FMOVD F0, (R5)(R8<<3)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	ADD $1, R8, R8; CMP R9, R8; BGE l13; SUB $84, R1, R1; TBZ $63, R1, l14; JMP l21
 l13:
 l12:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R1, R4; MOVD R3, R8; CMP R19, R3; BEQ l5; JMP l8
 l15:
-#line 15 "finance.go"
+#line 19 "finance.go"
 	MOVD R8, R1; MOVD $2, R2; JMP l1
 l19:
-#line 17 "finance.go"
+#line 21 "finance.go"
 	MOVD args+8(FP), R16
-#line 17 "finance.go"
+#line 21 "finance.go"
 	MOVD 0(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 17 "finance.go"
+#line 21 "finance.go"
 	MOVD args+8(FP), R16
-#line 17 "finance.go"
+#line 21 "finance.go"
 	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25
-#line 17 "finance.go"
+#line 21 "finance.go"
 	MOVD $131072, R1; JMP l17
 l20:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	MOVD R8, R1; MOVD R7, R10; MOVD $3, R2; JMP l1
 l21:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD args+8(FP), R16
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 0(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD args+8(FP), R16
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD $131072, R1; JMP l14
 l27:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	FMADDD F3, F4, F16, F3; FMOVD F3, (R11)(R13<<3)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	CMP R8, R15; BLE l28
-#line 15 "finance.go"
-	LSL $2, R8, R1; FMOVD (R9)(R1<<3), F16; ADD R1<<3, R9, R1; FMOVD 8(R1), F4; FMOVD 16(R1), F3; MOVD 24(R1), R7
-#line 16 "finance.go"
-	FADDD F12, F3, F3; FDIVD F3, F12, F11
 #line 19 "finance.go"
+	LSL $2, R8, R1; FMOVD (R9)(R1<<3), F16; ADD R1<<3, R9, R1; FMOVD 8(R1), F4; FMOVD 16(R1), F3; MOVD 24(R1), R7
+#line 20 "finance.go"
+	FADDD F12, F3, F3; FDIVD F3, F12, F11
+#line 23 "finance.go"
 	FMULD F4, F16, F9; MOVD R8, R13; VMOV V13.B16, V4.B16; VMOV V12.B16, V3.B16; MOVD R10, R2; ADD $1, R8, R8; JMP l26
 l28:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD R12, R13; VMOV V1.B16, V4.B16; VMOV V0.B16, V3.B16; MOVD R0, R2; MOVD R5, R7; VMOV V6.B16, V11.B16; VMOV V7.B16, V9.B16
-#line 19 "finance.go"
+#line 23 "finance.go"
 	VMOV V14.B16, V16.B16; JMP l24
 l29:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	FMADDD F2, F5, F15, F2; FMOVD F2, (R11)(R14<<3)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	CMP R8, R15; BLE l30
-#line 15 "finance.go"
-	LSL $2, R8, R1; FMOVD (R9)(R1<<3), F15; ADD R1<<3, R9, R1; FMOVD 8(R1), F5; FMOVD 16(R1), F2; MOVD 24(R1), R6
-#line 16 "finance.go"
-	FADDD F12, F2, F2; FDIVD F2, F12, F10
 #line 19 "finance.go"
+	LSL $2, R8, R1; FMOVD (R9)(R1<<3), F15; ADD R1<<3, R9, R1; FMOVD 8(R1), F5; FMOVD 16(R1), F2; MOVD 24(R1), R6
+#line 20 "finance.go"
+	FADDD F12, F2, F2; FDIVD F2, F12, F10
+#line 23 "finance.go"
 	FMULD F5, F15, F8; MOVD R8, R14; VMOV V13.B16, V5.B16; VMOV V12.B16, V2.B16; MOVD R10, R3; ADD $1, R8, R8; JMP l26
 l30:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD R12, R14; VMOV V1.B16, V5.B16; VMOV V0.B16, V2.B16; MOVD R0, R3; MOVD R5, R6; VMOV V6.B16, V10.B16; VMOV V7.B16, V8.B16
-#line 19 "finance.go"
+#line 23 "finance.go"
 	VMOV V14.B16, V15.B16; JMP l24
 l31:
-#line 21 "finance.go"
+#line 25 "finance.go"
 	FMADDD F0, F1, F14, F0; FMOVD F0, (R11)(R12<<3)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	CMP R8, R15; BLE l24
-#line 15 "finance.go"
-	LSL $2, R8, R0; FMOVD (R9)(R0<<3), F14; ADD R0<<3, R9, R0; FMOVD 8(R0), F1; FMOVD 16(R0), F0; MOVD 24(R0), R5
-#line 16 "finance.go"
-	FADDD F12, F0, F0; FDIVD F0, F12, F6
 #line 19 "finance.go"
+	LSL $2, R8, R0; FMOVD (R9)(R0<<3), F14; ADD R0<<3, R9, R0; FMOVD 8(R0), F1; FMOVD 16(R0), F0; MOVD 24(R0), R5
+#line 20 "finance.go"
+	FADDD F12, F0, F0; FDIVD F0, F12, F6
+#line 23 "finance.go"
 	FMULD F1, F14, F7; MOVD R8, R12; VMOV V13.B16, V1.B16; VMOV V12.B16, V0.B16; MOVD R10, R0; ADD $1, R8, R8; JMP l26
 l33:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD args+8(FP), R16
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD 24(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD args+8(FP), R16
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R9; ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD $131072, R4; JMP l25
 l36:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD args+8(FP), R16
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD 24(R16), R17; SUB R17, R11; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD args+8(FP), R16
-#line 19 "finance.go"
+#line 23 "finance.go"
 	MOVD 24(R16), R17; ADD R17, R11; ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l35
 l39:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD args+8(FP), R16
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 24(R16), R17; SUB R17, R11; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD args+8(FP), R16
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 24(R16), R17; ADD R17, R11; ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
 l40:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25; MOVD R22, R4; JMP l4
 pause:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	ADD $464, RSP, R26; MOVD $volley_bondsKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R10, 40(RSP); MOVD R8, 48(RSP); MOVD R11, 56(RSP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R20, 64(RSP); MOVD R21, 72(RSP); MOVD R19, 80(RSP); MOVD R15, 88(RSP); MOVD R3, 96(RSP); MOVD R9, 104(RSP); MOVD R4, 112(RSP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	FMOVQ F4, 192(RSP); MOVD R2, 120(RSP); FMOVQ F5, 208(RSP); FMOVQ F3, 224(RSP); FMOVQ F2, 240(RSP); FMOVQ F1, 256(RSP); FMOVQ F0, 272(RSP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	FMOVQ F6, 288(RSP); MOVD R6, 128(RSP); MOVD R0, 136(RSP); MOVD R7, 144(RSP); MOVD R5, 152(RSP); MOVD R13, 160(RSP); FMOVQ F11, 304(RSP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	FMOVQ F9, 320(RSP); FMOVQ F16, 336(RSP); MOVD R14, 168(RSP); FMOVQ F10, 352(RSP); FMOVQ F8, 368(RSP); FMOVQ F15, 384(RSP); MOVD R12, 176(RSP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	FMOVQ F7, 400(RSP); FMOVQ F14, 416(RSP); FMOVQ F12, 432(RSP); FMOVQ F13, 448(RSP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD task+0(FP), R16
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD $volley_bondsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R10; MOVD 48(RSP), R8; MOVD 56(RSP), R11; MOVD 64(RSP), R20
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 72(RSP), R21; MOVD 80(RSP), R19; MOVD 88(RSP), R15; MOVD 96(RSP), R3; MOVD 104(RSP), R9; MOVD 112(RSP), R4; FMOVQ 192(RSP), F4
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 120(RSP), R2; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F3; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F1; FMOVQ 272(RSP), F0; FMOVQ 288(RSP), F6
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD 128(RSP), R6; MOVD 136(RSP), R0; MOVD 144(RSP), R7; MOVD 152(RSP), R5; MOVD 160(RSP), R13; FMOVQ 304(RSP), F11; FMOVQ 320(RSP), F9
-#line 14 "finance.go"
+#line 18 "finance.go"
 	FMOVQ 336(RSP), F16; MOVD 168(RSP), R14; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F15; MOVD 176(RSP), R12; FMOVQ 400(RSP), F7
-#line 14 "finance.go"
+#line 18 "finance.go"
 	FMOVQ 416(RSP), F14; FMOVQ 432(RSP), F12; FMOVQ 448(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 14 "finance.go"
+#line 18 "finance.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD $1, R16
-#line 14 "finance.go"
+#line 18 "finance.go"
 	MOVD R16, ret+16(FP)
-#line 14 "finance.go"
+#line 18 "finance.go"
 	RET
 
 DATA volley_averageKernel_NEONData<>+0(SB)/8, $0x0
@@ -3744,446 +5442,1010 @@ DATA volley_averageKernel_NEONData<>+32(SB)/8, $0x8040201
 DATA volley_averageKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_averageKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
-#line 27 "finance.go"
+#line 31 "finance.go"
 TEXT ·volley_averageKernel_NEON(SB), 0, $728-24
-#line 27 "finance.go"
+#line 31 "finance.go"
 	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD task+0(FP), R0
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 16(R0), R22; MOVD 24(R0), R24
 l4:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD task+0(FP), R0
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 0(R0), R5; MOVD 8(R0), R14
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R1
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 0(R1), R2; NEG R2, R3; MOVD 24(R1), R0; ADD R0, R3, R4; MOVD $576460752303423488, R0; ADD R0, R2, R3; MOVD $1152921504606846976, R0
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CMP R0, R3; CSET LS, R6; MOVD $0, R0; CMP $0, R2; CSEL LT, R2, R0, R3; MOVD 40(R1), R0; SUB $1, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R4
-#line 27 "finance.go"
+#line 31 "finance.go"
 	NEG R3, R1; MOVD $-576460752303423488, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R2; CSET GE, R1; AND R1, R6, R2; CMP R0, R5
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CSEL LT, R0, R5, R1; ADD $1, R4, R0; CMP R0, R14; CSEL LT, R14, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R14, R11
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CMP R0, R1; CSEL LT, R0, R14, R15
 l6:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CMP R11, R5; BLT l7
 l8:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R7, R3; SUB $31, R15, R0; MOVD R0, R10; CMP R10, R5; BGE l32; MOVD $0, R13; MOVD $262144, R12
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD task+0(FP), R0
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 160(R0), R11
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 240(RSP)
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R0
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 0(R0), R4; MOVD 8(R0), R9
-#line 32 "finance.go"
+#line 36 "finance.go"
 	SCVTFD R4, F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 224(RSP); MOVD 32(R0), R8
 l33:
 l35:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 240(RSP), F16; FMOVQ 240(RSP), F17; FMOVQ 240(RSP), F18; FMOVQ 240(RSP), F19; FMOVQ 240(RSP), F20; FMOVQ 240(RSP), F21
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 240(RSP), F22; FMOVQ 240(RSP), F23; FMOVQ 240(RSP), F24; FMOVQ 240(RSP), F25; FMOVQ 240(RSP), F26; FMOVQ 240(RSP), F27
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 240(RSP), F28; FMOVQ 240(RSP), F29; FMOVQ 240(RSP), F30; FMOVQ 240(RSP), F31; MOVD R13, R1; ADD R5<<3, R9, R2
 l37:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	CMP R4, R1; BGE l36; ADD R1<<3, R2, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; FMOVQ 128(R0), F8; FMOVQ 144(R0), F9; FMOVQ 160(R0), F10; FMOVQ 176(R0), F11
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 192(R0), F12; FMOVQ 208(R0), F13; FMOVQ 224(R0), F14; FMOVQ 240(R0), F15
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e60d610 /* fadd v16.2d, v16.2d, v0.2d */; WORD $0x4e61d631 /* fadd v17.2d, v17.2d, v1.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e62d652 /* fadd v18.2d, v18.2d, v2.2d */; WORD $0x4e63d673 /* fadd v19.2d, v19.2d, v3.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e64d694 /* fadd v20.2d, v20.2d, v4.2d */; WORD $0x4e65d6b5 /* fadd v21.2d, v21.2d, v5.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e66d6d6 /* fadd v22.2d, v22.2d, v6.2d */; WORD $0x4e67d6f7 /* fadd v23.2d, v23.2d, v7.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e68d718 /* fadd v24.2d, v24.2d, v8.2d */; WORD $0x4e69d739 /* fadd v25.2d, v25.2d, v9.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e6ad75a /* fadd v26.2d, v26.2d, v10.2d */; WORD $0x4e6bd77b /* fadd v27.2d, v27.2d, v11.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e6cd79c /* fadd v28.2d, v28.2d, v12.2d */; WORD $0x4e6dd7bd /* fadd v29.2d, v29.2d, v13.2d */
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e6ed7de /* fadd v30.2d, v30.2d, v14.2d */; WORD $0x4e6fd7ff /* fadd v31.2d, v31.2d, v15.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	ADD $1, R1, R1; SUB $105, R3, R3; TBZ $63, R3, l37; JMP l39
 l36:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60fe0f /* fdiv v15.2d, v16.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60fe2e /* fdiv v14.2d, v17.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60fe4d /* fdiv v13.2d, v18.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60fe6c /* fdiv v12.2d, v19.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60fe8b /* fdiv v11.2d, v20.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60feaa /* fdiv v10.2d, v21.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60fec9 /* fdiv v9.2d, v22.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60fee8 /* fdiv v8.2d, v23.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60ff07 /* fdiv v7.2d, v24.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60ff26 /* fdiv v6.2d, v25.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60ff45 /* fdiv v5.2d, v26.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60ff64 /* fdiv v4.2d, v27.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60ff83 /* fdiv v3.2d, v28.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60ffa2 /* fdiv v2.2d, v29.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 224(RSP), F0; WORD $0x6e60ffc1 /* fdiv v1.2d, v30.2d, v0.2d */; FMOVQ 224(RSP), F0; WORD $0x6e60ffe0 /* fdiv v0.2d, v31.2d, v0.2d */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	ADD R5<<3, R8, R0; FMOVQ F15, 0(R0); FMOVQ F14, 16(R0); FMOVQ F13, 32(R0); FMOVQ F12, 48(R0); FMOVQ F11, 64(R0); FMOVQ F10, 80(R0)
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ F9, 96(R0); FMOVQ F8, 112(R0); FMOVQ F7, 128(R0); FMOVQ F6, 144(R0); FMOVQ F5, 160(R0); FMOVQ F4, 176(R0); FMOVQ F3, 192(R0)
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ F2, 208(R0); FMOVQ F1, 224(R0); FMOVQ F0, 240(R0)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CMP R11, R12; BGE l40; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17
-#line 27 "finance.go"
+#line 31 "finance.go"
 	PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
 l40:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	ADD $32, R5, R5; CMP R10, R5; BGE l34; SUB $591, R3, R3; TBZ $63, R3, l35; JMP l41
 l34:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CMP R5, R15; BLE l42
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R0
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 24(R0), R1; LSL $3, R1, R7; MOVD 32(R0), R6; MOVD 8(R0), R1; SUB R1, R6, R2; CMP R2, R7; CSET LS, R7; MOVD 40(R0), R0; LSL $3, R0, R2
-#line 27 "finance.go"
+#line 31 "finance.go"
 	SUB R6, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R7, R0; AND $1, R0, R0; TST $1, R0; BEQ l42; SUB $32, R15, R5; JMP l33
 l42:
 l32:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R3, R7; CMP R15, R5; BLT l43
 l44:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R14, R11; CMP R14, R5; BLT l6
 l5:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	ADD $1, R22, R22; CMP R24, R22; BGE l3; SUB $1188, R7, R7; TBZ $63, R7, l4; JMP l58
 l3:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $0, R0
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R0, ret+16(FP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	RET
 l1:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD task+0(FP), R1
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R3, 136(R1); MOVD 32(RSP), R0; MOVD R0, 144(R1); MOVD R2, 120(R1); MOVD 48(RSP), R0; MOVD R0, 128(R1)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R23, ret+16(FP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	RET
 l7:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R5, R10; MOVD R7, R3; MOVD R11, R12; MOVD R22, 48(RSP); CMP R12, R10; BGE l12; MOVD $4, R23; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R1
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 0(R1), R9; MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; WORD $0x4e080c0b /* dup v11.2d, x0 */; MOVD $0, R21
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD 8(R1), R20
-#line 32 "finance.go"
+#line 36 "finance.go"
 	SCVTFD R9, F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 40(R1), R0; MOVD R0, 32(RSP); MOVD $3, R2; MOVD 32(RSP), R0; CMP $3, R0
-#line 32 "finance.go"
+#line 36 "finance.go"
 	CSEL LO, R2, R0, R0; SUB $3, R0, R19; MOVD 32(R1), R13
 l14:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	SUB R10, R12, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83406 /* cmgt v6.2d, v0.2d, v8.2d */
-#line 27 "finance.go"
+#line 31 "finance.go"
 	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	ADD R10, R9, R1; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4ee88402 /* add v2.2d, v0.2d, v8.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4ee78403 /* add v3.2d, v0.2d, v7.2d */; WORD $0x6ee23d60 /* cmhs v0.2d, v11.2d, v2.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x6ee33d61 /* cmhs v1.2d, v11.2d, v3.2d */; WORD $0x4e601cc4 /* bic v4.16b, v6.16b, v0.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e611ca1 /* bic v1.16b, v5.16b, v1.16b */; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l15; WORD $0x4e080d40 /* dup v0.2d, x10 */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4ee88401 /* add v1.2d, v0.2d, v8.2d */; WORD $0x4ee78400 /* add v0.2d, v0.2d, v7.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x6ee13c41 /* cmhs v1.2d, v2.2d, v1.2d */; WORD $0x6ee03c60 /* cmhs v0.2d, v3.2d, v0.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e611cc2 /* bic v2.16b, v6.16b, v1.16b */; WORD $0x4e601ca1 /* bic v1.16b, v5.16b, v0.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	CBNZ R0, l16; VMOV V10.B16, V2.B16; VMOV V10.B16, V3.B16; MOVD R21, R1; ADD R10<<3, R20, R2; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e083cc5 /* umov x5, v6.d[0] */; WORD $0x4e183cc6 /* umov x6, v6.d[1] */; WORD $0x4e083ca7 /* umov x7, v5.d[0] */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e183ca8 /* umov x8, v5.d[1] */
 l18:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	CMP R9, R1; BGE l17; CBNZ R4, l20; ADD R1<<3, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l21
 l20:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	ADD R1<<3, R2, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
-#line 29 "finance.go"
+#line 33 "finance.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l21:
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e61d442 /* fadd v2.2d, v2.2d, v1.2d */; WORD $0x4e60d463 /* fadd v3.2d, v3.2d, v0.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	ADD $1, R1, R1; SUB $51, R3, R3; TBZ $63, R3, l18; JMP l22
 l17:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x6e69fc40 /* fdiv v0.2d, v2.2d, v9.2d */; WORD $0x6e69fc61 /* fdiv v1.2d, v3.2d, v9.2d */; CMP R10, R19; BLS l24
 l25:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	CBNZ R4, l28; ADD R10<<3, R13, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l29
 l28:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	ADD R10<<3, R13, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
-#line 32 "finance.go"
+#line 36 "finance.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l29:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	ADD $4, R10, R10; CMP R12, R10; BGE l13; SUB $235, R3, R3; TBZ $63, R3, l14; JMP l30
 l13:
 l12:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R3, R7; MOVD R11, R5; CMP R14, R11; BEQ l5; JMP l8
 l15:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R3
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 40(RSP), R0; MOVD R0, 32(RSP); ADD R2, R10, R2; MOVD $2, R23; JMP l1
 l16:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R10, R2
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD R2, R3; ADD R0, R1, R0; MOVD R0, 32(RSP); MOVD $3, R23; JMP l1
 l22:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R16
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R16
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R13; ADD $656, RSP, R26
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l18
 l24:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x4e8518c2 /* uzp1 v2.4s, v6.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
 l26:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R10, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l27; MOVD R2, R3; JMP l1
 l27:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
 l30:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 8(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R13; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R13; ADD $656, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $131072, R3; JMP l14
 l39:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R16
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R2; MOVD 32(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R16
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R2; MOVD 32(R16), R17; ADD R17, R8; ADD $656, RSP, R26
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l37
 l41:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $131072, R3; JMP l35
 l43:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R5, R10; MOVD R7, R2; MOVD R15, R11; CMP R11, R10; BGE l46; MOVD $4, R20; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R19
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R0
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 0(R0), R9; MOVD 8(R0), R13
-#line 32 "finance.go"
+#line 36 "finance.go"
 	SCVTFD R9, F0; WORD $0x4e080405 /* dup v5.2d, v0.d[0] */; MOVD 32(R0), R12
 l48:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	SUB R10, R11, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83401 /* cmgt v1.2d, v0.2d, v8.2d */
-#line 27 "finance.go"
+#line 31 "finance.go"
 	WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	VMOV V6.B16, V2.B16; VMOV V6.B16, V3.B16; MOVD R19, R1; ADD R10<<3, R13, R4; WORD $0x6e205880 /* mvn v0.16b, v4.16b */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */; WORD $0x4e083c87 /* umov x7, v4.d[0] */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4e183c88 /* umov x8, v4.d[1] */
 l50:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	CMP R9, R1; BGE l49; CBNZ R3, l52; ADD R1<<3, R4, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l53
 l52:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	ADD R1<<3, R4, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R6
-#line 29 "finance.go"
+#line 33 "finance.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 29 "finance.go"
+#line 33 "finance.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 l53:
-#line 30 "finance.go"
+#line 34 "finance.go"
 	WORD $0x4e61d442 /* fadd v2.2d, v2.2d, v1.2d */; WORD $0x4e60d463 /* fadd v3.2d, v3.2d, v0.2d */
-#line 29 "finance.go"
+#line 33 "finance.go"
 	ADD $1, R1, R1; SUB $51, R2, R2; TBZ $63, R2, l50; JMP l54
 l49:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x6e65fc40 /* fdiv v0.2d, v2.2d, v5.2d */; WORD $0x6e65fc61 /* fdiv v1.2d, v3.2d, v5.2d */; CBNZ R3, l55; ADD R10<<3, R12, R0
-#line 32 "finance.go"
+#line 36 "finance.go"
 	FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l56
 l55:
-#line 32 "finance.go"
+#line 36 "finance.go"
 	ADD R10<<3, R12, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R6
-#line 32 "finance.go"
+#line 36 "finance.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 32 "finance.go"
+#line 36 "finance.go"
 	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 l56:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	ADD $4, R10, R10; CMP R11, R10; BGE l47; SUB $168, R2, R2; TBZ $63, R2, l48; JMP l57
 l47:
 l46:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R2, R7; MOVD R15, R5; JMP l44
 l54:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R16
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD args+8(FP), R16
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R12; ADD $656, RSP, R26
-#line 29 "finance.go"
+#line 33 "finance.go"
 	MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l57:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD args+8(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; ADD $656, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $131072, R2; JMP l48
 l58:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	ADD $656, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	ADD $656, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R22, 64(RSP); MOVD R24, 72(RSP); MOVD R14, 80(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R15, 88(RSP); MOVD R11, 96(RSP); MOVD R10, 104(RSP); MOVD R12, 112(RSP); FMOVQ F8, 256(RSP); FMOVQ F7, 272(RSP); FMOVQ F6, 288(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ F5, 304(RSP); MOVD R9, 120(RSP); FMOVQ F11, 320(RSP); MOVD R21, 128(RSP); FMOVQ F10, 336(RSP); FMOVQ F2, 352(RSP); FMOVQ F3, 368(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R1, 136(RSP); MOVD R20, 144(RSP); MOVD R2, 152(RSP); MOVD R4, 160(RSP); MOVD R5, 168(RSP); MOVD R6, 176(RSP); MOVD R7, 184(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R8, 192(RSP); FMOVQ F9, 384(RSP); MOVD R19, 200(RSP); MOVD R13, 208(RSP); FMOVQ F16, 400(RSP); FMOVQ F17, 416(RSP); FMOVQ F18, 432(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ F19, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F21, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP); FMOVQ F24, 528(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ F25, 544(RSP); FMOVQ F26, 560(RSP); FMOVQ F27, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F29, 608(RSP); FMOVQ F30, 624(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ F31, 640(RSP); MOVD R3, 216(RSP)
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD task+0(FP), R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R22; MOVD 72(RSP), R24; MOVD 80(RSP), R14; MOVD 88(RSP), R15
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 96(RSP), R11; MOVD 104(RSP), R10; MOVD 112(RSP), R12; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F7; FMOVQ 288(RSP), F6; FMOVQ 304(RSP), F5
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 120(RSP), R9; FMOVQ 320(RSP), F11; MOVD 128(RSP), R21; FMOVQ 336(RSP), F10; FMOVQ 352(RSP), F2; FMOVQ 368(RSP), F3; MOVD 136(RSP), R1
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 144(RSP), R20; MOVD 152(RSP), R2; MOVD 160(RSP), R4; MOVD 168(RSP), R5; MOVD 176(RSP), R6; MOVD 184(RSP), R7; MOVD 192(RSP), R8
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ 384(RSP), F9; MOVD 200(RSP), R19; MOVD 208(RSP), R13; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F17; FMOVQ 432(RSP), F18; FMOVQ 448(RSP), F19
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F21; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F25
-#line 27 "finance.go"
+#line 31 "finance.go"
 	FMOVQ 560(RSP), F26; FMOVQ 576(RSP), F27; FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F29; FMOVQ 624(RSP), F30; FMOVQ 640(RSP), F31
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD 216(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 27 "finance.go"
+#line 31 "finance.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD $1, R16
-#line 27 "finance.go"
+#line 31 "finance.go"
 	MOVD R16, ret+16(FP)
-#line 27 "finance.go"
+#line 31 "finance.go"
+	RET
+
+DATA volley_asianKernel_NEONData<>+0(SB)/8, $0x42c8000042c80000
+DATA volley_asianKernel_NEONData<>+8(SB)/8, $0x42c8000042c80000
+DATA volley_asianKernel_NEONData<>+16(SB)/8, $0x3400000034000000
+DATA volley_asianKernel_NEONData<>+24(SB)/8, $0x3400000034000000
+DATA volley_asianKernel_NEONData<>+32(SB)/8, $0x3f8000003f800000
+DATA volley_asianKernel_NEONData<>+40(SB)/8, $0x3f8000003f800000
+DATA volley_asianKernel_NEONData<>+48(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_asianKernel_NEONData<>+56(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA volley_asianKernel_NEONData<>+64(SB)/8, $0x4b4000004b400000
+DATA volley_asianKernel_NEONData<>+72(SB)/8, $0x4b4000004b400000
+DATA volley_asianKernel_NEONData<>+80(SB)/8, $0xbf317218bf317218
+DATA volley_asianKernel_NEONData<>+88(SB)/8, $0xbf317218bf317218
+DATA volley_asianKernel_NEONData<>+96(SB)/8, $0x3102e3083102e308
+DATA volley_asianKernel_NEONData<>+104(SB)/8, $0x3102e3083102e308
+DATA volley_asianKernel_NEONData<>+112(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_asianKernel_NEONData<>+120(SB)/8, $0x3ab5b8d43ab5b8d4
+DATA volley_asianKernel_NEONData<>+128(SB)/8, $0x3c0913e13c0913e1
+DATA volley_asianKernel_NEONData<>+136(SB)/8, $0x3c0913e13c0913e1
+DATA volley_asianKernel_NEONData<>+144(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_asianKernel_NEONData<>+152(SB)/8, $0x3d2aab8c3d2aab8c
+DATA volley_asianKernel_NEONData<>+160(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_asianKernel_NEONData<>+168(SB)/8, $0x3e2aaa583e2aaa58
+DATA volley_asianKernel_NEONData<>+176(SB)/8, $0x3effffff3effffff
+DATA volley_asianKernel_NEONData<>+184(SB)/8, $0x3effffff3effffff
+DATA volley_asianKernel_NEONData<>+192(SB)/8, $0x7fffffff7fffffff
+DATA volley_asianKernel_NEONData<>+200(SB)/8, $0x7fffffff7fffffff
+DATA volley_asianKernel_NEONData<>+208(SB)/8, $0x42ac000042ac0000
+DATA volley_asianKernel_NEONData<>+216(SB)/8, $0x42ac000042ac0000
+DATA volley_asianKernel_NEONData<>+224(SB)/8, $0x100000000
+DATA volley_asianKernel_NEONData<>+232(SB)/8, $0x300000002
+DATA volley_asianKernel_NEONData<>+240(SB)/8, $0x500000004
+DATA volley_asianKernel_NEONData<>+248(SB)/8, $0x700000006
+DATA volley_asianKernel_NEONData<>+256(SB)/8, $0x9e3779b19e3779b1
+DATA volley_asianKernel_NEONData<>+264(SB)/8, $0x9e3779b19e3779b1
+DATA volley_asianKernel_NEONData<>+272(SB)/8, $0x100000001
+DATA volley_asianKernel_NEONData<>+280(SB)/8, $0x100000001
+DATA volley_asianKernel_NEONData<>+288(SB)/8, $0xc2d20000c2d20000
+DATA volley_asianKernel_NEONData<>+296(SB)/8, $0xc2d20000c2d20000
+DATA volley_asianKernel_NEONData<>+304(SB)/8, $0x42d2000042d20000
+DATA volley_asianKernel_NEONData<>+312(SB)/8, $0x42d2000042d20000
+DATA volley_asianKernel_NEONData<>+320(SB)/8, $0x3f0000003f000000
+DATA volley_asianKernel_NEONData<>+328(SB)/8, $0x3f0000003f000000
+GLOBL volley_asianKernel_NEONData<>(SB), RODATA|NOPTR, $336
+
+#line 42 "finance.go"
+TEXT ·volley_asianKernel_NEON(SB), 0, $1512-24
+#line 42 "finance.go"
+	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R2
+#line 42 "finance.go"
+	MOVD task+0(FP), R0
+#line 42 "finance.go"
+	MOVD 16(R0), R19; MOVD 24(R0), R21
+l4:
+#line 42 "finance.go"
+	MOVD task+0(FP), R12
+#line 42 "finance.go"
+	MOVD 0(R12), R4; MOVD 8(R12), R9; SUB R4, R4, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R4, R15; SUB R4, R9, R0; AND $-4, R0, R0
+#line 42 "finance.go"
+	ADD R0, R4, R0; CMP R9, R9; CSEL EQ, R9, R0, R14; MOVD $0, R13; MOVD R13, R11; MOVD R13, R7; MOVD 96(R12), R20
+#line 42 "finance.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 336(RSP)
+l6:
+#line 42 "finance.go"
+	ADD R20, R4, R0; CMP R9, R0; CSEL LT, R0, R9, R8; CMP R4, R15; CSEL LT, R4, R15, R0; CMP R8, R0; CSEL LT, R0, R8, R0; CMP R0, R14
+#line 42 "finance.go"
+	CSEL LT, R0, R14, R0; CMP R8, R0; CSEL LT, R0, R8, R10; FMOVQ 336(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 336(RSP), F0; FMOVQ F0, 288(RSP)
+#line 42 "finance.go"
+	FMOVQ 336(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 336(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ 336(RSP), F0; FMOVQ F0, 208(RSP); FMOVQ 336(RSP), F0
+#line 42 "finance.go"
+	FMOVQ F0, 224(RSP); FMOVQ 336(RSP), F0; FMOVQ F0, 240(RSP); FMOVQ 336(RSP), F0; FMOVQ F0, 256(RSP); SUB $7, R10, R0; MOVD R0, R5; CMP R5, R4
+#line 42 "finance.go"
+	BGE l8
+#line 45 "finance.go"
+	WORD $0x4f00e41e /* movi v30.16b, #0 */; FMOVQ 0(R25), F0; FMOVQ F0, 192(RSP); MOVD $0, R6
+#line 45 "finance.go"
+	MOVD args+8(FP), R0
+#line 45 "finance.go"
+	MOVD 0(R0), R3
+#line 49 "finance.go"
+	FMOVQ 16(R25), F29; FMOVQ 32(R25), F9
+#line 50 "finance.go"
+	FMOVS 12(R0), F0; WORD $0x4e04041c /* dup v28.4s, v0.s[0] */; FMOVS 8(R0), F0; WORD $0x4e04041b /* dup v27.4s, v0.s[0] */; FMOVQ 48(R25), F26
+#line 50 "finance.go"
+	FMOVQ 64(R25), F14; FMOVQ 80(R25), F25; FMOVQ 96(R25), F24; FMOVQ 112(R25), F23; FMOVQ 128(R25), F22; FMOVQ 144(R25), F21; FMOVQ 160(R25), F20
+#line 50 "finance.go"
+	FMOVQ 176(R25), F19; FMOVQ 192(R25), F18; FMOVQ 208(R25), F17
+#line 53 "finance.go"
+	SCVTFS R3, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 176(RSP); FMOVS 16(R0), F0; WORD $0x4e04041f /* dup v31.4s, v0.s[0] */
+l10:
+#line 43 "finance.go"
+	WORD $0x4e040c81 /* dup v1.4s, w4 */; FMOVQ 224(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 240(R25), F0
+#line 43 "finance.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 256(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 256(R25), F0
+#line 43 "finance.go"
+	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4ea01c4b /* orr v11.16b, v2.16b, v0.16b */; FMOVQ 272(R25), F0
+#line 43 "finance.go"
+	WORD $0x4ea01c2a /* orr v10.16b, v1.16b, v0.16b */
+#line 45 "finance.go"
+	FMOVQ 192(RSP), F13; FMOVQ 192(RSP), F12; VMOV V30.B16, V15.B16; VMOV V30.B16, V16.B16; MOVD R6, R1
+l12:
+#line 45 "finance.go"
+	CMP R3, R1; BGE l11
+#line 46 "finance.go"
+	WORD $0x4f2d5560 /* shl v0.4s, v11.4s, #13 */; WORD $0x4f2d5541 /* shl v1.4s, v10.4s, #13 */
+#line 46 "finance.go"
+	WORD $0x6e201d60 /* eor v0.16b, v11.16b, v0.16b */; WORD $0x6e211d41 /* eor v1.16b, v10.16b, v1.16b */
+#line 47 "finance.go"
+	WORD $0x6f2f0402 /* ushr v2.4s, v0.4s, #17 */; WORD $0x6f2f0423 /* ushr v3.4s, v1.4s, #17 */
+#line 47 "finance.go"
+	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6e231c21 /* eor v1.16b, v1.16b, v3.16b */
+#line 48 "finance.go"
+	WORD $0x4f255402 /* shl v2.4s, v0.4s, #5 */; WORD $0x4f255423 /* shl v3.4s, v1.4s, #5 */; WORD $0x6e221c0b /* eor v11.16b, v0.16b, v2.16b */
+#line 48 "finance.go"
+	WORD $0x6e231c2a /* eor v10.16b, v1.16b, v3.16b */
+#line 49 "finance.go"
+	WORD $0x6f380560 /* ushr v0.4s, v11.4s, #8 */; WORD $0x6f380541 /* ushr v1.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+#line 49 "finance.go"
+	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x6e3ddc00 /* fmul v0.4s, v0.4s, v29.4s */; WORD $0x6e3ddc21 /* fmul v1.4s, v1.4s, v29.4s */
+#line 49 "finance.go"
+	WORD $0x4ea9d400 /* fsub v0.4s, v0.4s, v9.4s */; WORD $0x4ea9d421 /* fsub v1.4s, v1.4s, v9.4s */
+#line 50 "finance.go"
+	VMOV V27.B16, V8.B16; WORD $0x4e20cf88 /* fmla v8.4s, v28.4s, v0.4s */; VMOV V27.B16, V7.B16; WORD $0x4e21cf87 /* fmla v7.4s, v28.4s, v1.4s */
+#line 50 "finance.go"
+	VMOV V14.B16, V6.B16; WORD $0x4e3acd06 /* fmla v6.4s, v8.4s, v26.4s */; VMOV V14.B16, V5.B16; WORD $0x4e3acce5 /* fmla v5.4s, v7.4s, v26.4s */
+#line 50 "finance.go"
+	WORD $0x4eaed4c2 /* fsub v2.4s, v6.4s, v14.4s */; WORD $0x4eaed4a3 /* fsub v3.4s, v5.4s, v14.4s */; VMOV V8.B16, V0.B16
+#line 50 "finance.go"
+	WORD $0x4e39cc40 /* fmla v0.4s, v2.4s, v25.4s */; VMOV V7.B16, V1.B16; WORD $0x4e39cc61 /* fmla v1.4s, v3.4s, v25.4s */
+#line 50 "finance.go"
+	WORD $0x4e38cc40 /* fmla v0.4s, v2.4s, v24.4s */; WORD $0x4e38cc61 /* fmla v1.4s, v3.4s, v24.4s */; VMOV V22.B16, V2.B16
+#line 50 "finance.go"
+	WORD $0x4e20cee2 /* fmla v2.4s, v23.4s, v0.4s */; VMOV V22.B16, V3.B16; WORD $0x4e21cee3 /* fmla v3.4s, v23.4s, v1.4s */; VMOV V21.B16, V4.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V21.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V20.B16, V3.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V20.B16, V4.B16; WORD $0x4e21cc44 /* fmla v4.4s, v2.4s, v1.4s */; VMOV V19.B16, V2.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; VMOV V19.B16, V3.B16; WORD $0x4e21cc83 /* fmla v3.4s, v4.4s, v1.4s */; VMOV V9.B16, V4.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; VMOV V9.B16, V2.B16; WORD $0x4e21cc62 /* fmla v2.4s, v3.4s, v1.4s */; VMOV V9.B16, V3.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; VMOV V9.B16, V0.B16; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+#line 50 "finance.go"
+	WORD $0x4f3754c1 /* shl v1.4s, v6.4s, #23 */; WORD $0x4f3754a2 /* shl v2.4s, v5.4s, #23 */; WORD $0x4ea18464 /* add v4.4s, v3.4s, v1.4s */
+#line 50 "finance.go"
+	WORD $0x4ea28405 /* add v5.4s, v0.4s, v2.4s */; WORD $0x4e321d00 /* and v0.16b, v8.16b, v18.16b */
+#line 50 "finance.go"
+	WORD $0x4e321ce1 /* and v1.16b, v7.16b, v18.16b */; WORD $0x4eb13402 /* cmgt v2.4s, v0.4s, v17.4s */
+#line 50 "finance.go"
+	WORD $0x4eb13423 /* cmgt v3.4s, v1.4s, v17.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
+#line 50 "finance.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l17
+l16:
+#line 50 "finance.go"
+	WORD $0x6e24ddad /* fmul v13.4s, v13.4s, v4.4s */; WORD $0x6e25dd8c /* fmul v12.4s, v12.4s, v5.4s */
+#line 51 "finance.go"
+	WORD $0x4e2dd5ef /* fadd v15.4s, v15.4s, v13.4s */; WORD $0x4e2cd610 /* fadd v16.4s, v16.4s, v12.4s */
+#line 45 "finance.go"
+	ADD $1, R1, R1; SUB $273, R2, R2; TBZ $63, R2, l12; JMP l18
+l11:
+#line 53 "finance.go"
+	FMOVQ 176(RSP), F0; WORD $0x6e20fde1 /* fdiv v1.4s, v15.4s, v0.4s */; FMOVQ 176(RSP), F0; WORD $0x6e20fe00 /* fdiv v0.4s, v16.4s, v0.4s */
+#line 53 "finance.go"
+	WORD $0x4ebfd421 /* fsub v1.4s, v1.4s, v31.4s */; WORD $0x4ebfd402 /* fsub v2.4s, v0.4s, v31.4s */
+#line 53 "finance.go"
+	WORD $0x4e3ef420 /* fmax v0.4s, v1.4s, v30.4s */; WORD $0x4e3ef441 /* fmax v1.4s, v2.4s, v30.4s */; WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */
+#line 53 "finance.go"
+	WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */; WORD $0x0e617824 /* fcvtl v4.2d, v1.2s */; WORD $0x4e617821 /* fcvtl2 v1.2d, v1.4s */
+#line 42 "finance.go"
+	FMOVQ 272(RSP), F0; WORD $0x4e62d405 /* fadd v5.2d, v0.2d, v2.2d */; FMOVQ 288(RSP), F0; WORD $0x4e63d403 /* fadd v3.2d, v0.2d, v3.2d */
+#line 42 "finance.go"
+	FMOVQ 304(RSP), F0; WORD $0x4e64d402 /* fadd v2.2d, v0.2d, v4.2d */; FMOVQ 320(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+#line 42 "finance.go"
+	FMOVQ 208(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 224(RSP), F0; FMOVQ F0, 288(RSP); FMOVQ 240(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 256(RSP), F0
+#line 42 "finance.go"
+	FMOVQ F0, 320(RSP); FMOVQ F5, 208(RSP); FMOVQ F3, 224(RSP); FMOVQ F2, 240(RSP); FMOVQ F1, 256(RSP); ADD $8, R4, R4; CMP R5, R4; BGE l9
+#line 42 "finance.go"
+	SUB $386, R2, R2; TBZ $63, R2, l10; JMP l19
+l9:
+l8:
+#line 42 "finance.go"
+	CMP R10, R4; BLT l20
+l21:
+#line 42 "finance.go"
+	FMOVQ 272(RSP), F0; FMOVQ 208(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 288(RSP), F0; FMOVQ 224(RSP), F1
+#line 42 "finance.go"
+	WORD $0x4e61d403 /* fadd v3.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; FMOVQ 240(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */
+#line 42 "finance.go"
+	FMOVQ 320(RSP), F0; FMOVQ 256(RSP), F1; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
+#line 42 "finance.go"
+	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 42 "finance.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R11, R11; RBIT R11, R0
+#line 42 "finance.go"
+	CLZ R0, R0; SUB R0, R7, R0; CMP R9, R8; CSEL EQ, R13, R0, R1; CMP R7, R1; BGE l35
+l36:
+#line 42 "finance.go"
+	SUB $1, R7, R7; LSL $3, R7, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R7, R1; BLT l36
+l35:
+#line 42 "finance.go"
+	CMP R9, R8; BEQ l5; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R7; MOVD R8, R4; SUB $840, R2, R2; TBZ $63, R2, l6
+#line 42 "finance.go"
+	JMP l37
+l5:
+#line 42 "finance.go"
+	MOVD 88(R12), R1; MOVD 16(R12), R0; SUB R0, R19, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R19, R19; CMP R21, R19; BGE l3
+#line 42 "finance.go"
+	SUB $881, R2, R2; TBZ $63, R2, l4; JMP l38
+l3:
+#line 42 "finance.go"
+	MOVD $0, R0
+#line 42 "finance.go"
+	MOVD R0, ret+16(FP)
+#line 42 "finance.go"
+	RET
+l17:
+#line 50 "finance.go"
+	FMOVQ 288(R25), F0; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; WORD $0x4e20f4e7 /* fmax v7.4s, v7.4s, v0.4s */; FMOVQ 304(R25), F1
+#line 50 "finance.go"
+	WORD $0x4ea1f4c0 /* fmin v0.4s, v6.4s, v1.4s */; FMOVQ F0, 352(RSP); WORD $0x4ea1f4e0 /* fmin v0.4s, v7.4s, v1.4s */; FMOVQ F0, 368(RSP)
+#line 50 "finance.go"
+	FMOVQ 48(R25), F6; FMOVQ 64(R25), F0; FMOVQ F0, 480(RSP); FMOVQ 480(RSP), F0; FMOVQ 352(RSP), F1
+#line 50 "finance.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 480(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 464(RSP), F0
+#line 50 "finance.go"
+	FMOVQ 368(RSP), F1; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 464(RSP); FMOVQ 480(RSP), F0; FMOVQ 64(R25), F1
+#line 50 "finance.go"
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 432(RSP); FMOVQ 464(RSP), F0; FMOVQ 64(R25), F1
+#line 50 "finance.go"
+	WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 448(RSP); FMOVQ 80(R25), F6; FMOVQ 352(RSP), F0; FMOVQ 432(RSP), F1
+#line 50 "finance.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 448(RSP), F1
+#line 50 "finance.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 368(RSP); FMOVQ 96(R25), F6; FMOVQ 352(RSP), F0; FMOVQ 432(RSP), F1
+#line 50 "finance.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 352(RSP); FMOVQ 368(RSP), F0; FMOVQ 448(RSP), F1
+#line 50 "finance.go"
+	WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */; FMOVQ F0, 368(RSP); FMOVQ 112(R25), F1; FMOVQ 128(R25), F6; VMOV V6.B16, V7.B16
+#line 50 "finance.go"
+	FMOVQ 352(RSP), F0; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; FMOVQ 368(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+#line 50 "finance.go"
+	FMOVQ 144(R25), F1; VMOV V1.B16, V8.B16; FMOVQ 352(RSP), F0; WORD $0x4e20cce8 /* fmla v8.4s, v7.4s, v0.4s */; FMOVQ 368(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 160(R25), F6; VMOV V6.B16, V7.B16; FMOVQ 352(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e20cd07 /* fmla v7.4s, v8.4s, v0.4s */; FMOVQ 368(RSP), F0; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F1
+#line 50 "finance.go"
+	VMOV V1.B16, V8.B16; FMOVQ 352(RSP), F0; WORD $0x4e20cce8 /* fmla v8.4s, v7.4s, v0.4s */; FMOVQ 368(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e20ccc1 /* fmla v1.4s, v6.4s, v0.4s */; FMOVQ 32(R25), F0; VMOV V0.B16, V6.B16; FMOVQ 352(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e20cd06 /* fmla v6.4s, v8.4s, v0.4s */; FMOVQ 32(R25), F0; VMOV V0.B16, V7.B16; FMOVQ 368(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 416(RSP), F0; FMOVQ 352(RSP), F1
+#line 50 "finance.go"
+	WORD $0x4e21ccc0 /* fmla v0.4s, v6.4s, v1.4s */; FMOVQ F0, 416(RSP); FMOVQ 32(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 384(RSP), F0
+#line 50 "finance.go"
+	FMOVQ 368(RSP), F1; WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 384(RSP); FMOVQ 320(R25), F6; FMOVQ 64(R25), F0
+#line 50 "finance.go"
+	VMOV V0.B16, V7.B16; FMOVQ 432(RSP), F0; WORD $0x4e26cc07 /* fmla v7.4s, v0.4s, v6.4s */; FMOVQ 64(R25), F0; VMOV V0.B16, V1.B16
+#line 50 "finance.go"
+	FMOVQ 448(RSP), F0; WORD $0x4e26cc01 /* fmla v1.4s, v0.4s, v6.4s */; WORD $0x4f3754e6 /* shl v6.4s, v7.4s, #23 */
+#line 50 "finance.go"
+	WORD $0x4f375428 /* shl v8.4s, v1.4s, #23 */; FMOVQ 32(R25), F0; WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; FMOVQ F0, 400(RSP)
+#line 50 "finance.go"
+	FMOVQ 32(R25), F0; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; FMOVQ 64(R25), F0; WORD $0x4ea0d4e6 /* fsub v6.4s, v7.4s, v0.4s */
+#line 50 "finance.go"
+	FMOVQ 64(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f8c1 /* fneg v1.4s, v6.4s */
+#line 50 "finance.go"
+	WORD $0x6ea0f806 /* fneg v6.4s, v0.4s */; FMOVQ 480(RSP), F0; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */; FMOVQ 464(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e26d400 /* fadd v0.4s, v0.4s, v6.4s */; WORD $0x4f375421 /* shl v1.4s, v1.4s, #23 */; WORD $0x4f375406 /* shl v6.4s, v0.4s, #23 */
+#line 50 "finance.go"
+	FMOVQ 32(R25), F0; WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */
+#line 50 "finance.go"
+	FMOVQ 416(RSP), F0; FMOVQ 400(RSP), F1; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0
+#line 50 "finance.go"
+	WORD $0x6e28dc00 /* fmul v0.4s, v0.4s, v8.4s */; WORD $0x6e21dce1 /* fmul v1.4s, v7.4s, v1.4s */
+#line 50 "finance.go"
+	WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
+#line 50 "finance.go"
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l16
+l18:
+#line 45 "finance.go"
+	MOVD task+0(FP), R16
+#line 45 "finance.go"
+	SUB R16, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 45 "finance.go"
+	MOVD task+0(FP), R16
+#line 45 "finance.go"
+	ADD R16, R12; ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l12
+l19:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	SUB R16, R12; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	ADD R16, R12; ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l10
+l20:
+#line 42 "finance.go"
+	MOVD R10, R5; CMP R5, R4; BGE l21; MOVD $4, R10; FMOVQ 224(R25), F25
+#line 43 "finance.go"
+	FMOVQ 256(R25), F30; FMOVQ 272(R25), F29
+#line 45 "finance.go"
+	WORD $0x4f00e418 /* movi v24.16b, #0 */; FMOVQ 0(R25), F28; MOVD $0, R6
+#line 45 "finance.go"
+	MOVD args+8(FP), R0
+#line 45 "finance.go"
+	MOVD 0(R0), R3
+#line 49 "finance.go"
+	FMOVQ 16(R25), F23; FMOVQ 32(R25), F8
+#line 50 "finance.go"
+	FMOVS 12(R0), F0; WORD $0x4e040416 /* dup v22.4s, v0.s[0] */; FMOVS 8(R0), F0; WORD $0x4e040415 /* dup v21.4s, v0.s[0] */; FMOVQ 48(R25), F20
+#line 50 "finance.go"
+	FMOVQ 64(R25), F9; FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; FMOVQ 144(R25), F15; FMOVQ 160(R25), F14
+#line 50 "finance.go"
+	FMOVQ 176(R25), F13; FMOVQ 192(R25), F12; FMOVQ 208(R25), F11
+#line 53 "finance.go"
+	SCVTFS R3, F0; WORD $0x4e04041b /* dup v27.4s, v0.s[0] */; FMOVS 16(R0), F0; WORD $0x4e04041a /* dup v26.4s, v0.s[0] */
+l25:
+#line 42 "finance.go"
+	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb9340a /* cmgt v10.4s, v0.4s, v25.4s */
+#line 43 "finance.go"
+	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4eb98400 /* add v0.4s, v0.4s, v25.4s */; WORD $0x4ebe9c00 /* mul v0.4s, v0.4s, v30.4s */
+#line 43 "finance.go"
+	WORD $0x4ebd1c05 /* orr v5.16b, v0.16b, v29.16b */
+#line 45 "finance.go"
+	VMOV V28.B16, V6.B16; VMOV V24.B16, V7.B16; MOVD R6, R1
+l27:
+#line 45 "finance.go"
+	CMP R3, R1; BGE l26
+#line 46 "finance.go"
+	WORD $0x4f2d54a0 /* shl v0.4s, v5.4s, #13 */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
+#line 47 "finance.go"
+	WORD $0x6f2f0401 /* ushr v1.4s, v0.4s, #17 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 48 "finance.go"
+	WORD $0x4f255401 /* shl v1.4s, v0.4s, #5 */; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 49 "finance.go"
+	WORD $0x6f3804a0 /* ushr v0.4s, v5.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e37dc00 /* fmul v0.4s, v0.4s, v23.4s */
+#line 49 "finance.go"
+	WORD $0x4ea8d400 /* fsub v0.4s, v0.4s, v8.4s */
+#line 50 "finance.go"
+	VMOV V21.B16, V4.B16; WORD $0x4e20cec4 /* fmla v4.4s, v22.4s, v0.4s */; VMOV V9.B16, V3.B16; WORD $0x4e34cc83 /* fmla v3.4s, v4.4s, v20.4s */
+#line 50 "finance.go"
+	WORD $0x4ea9d461 /* fsub v1.4s, v3.4s, v9.4s */; VMOV V4.B16, V0.B16; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */
+#line 50 "finance.go"
+	WORD $0x4e32cc20 /* fmla v0.4s, v1.4s, v18.4s */; VMOV V16.B16, V1.B16; WORD $0x4e20ce21 /* fmla v1.4s, v17.4s, v0.4s */; VMOV V15.B16, V2.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V14.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V13.B16, V2.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V8.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; VMOV V8.B16, V2.B16
+#line 50 "finance.go"
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; WORD $0x4f375460 /* shl v0.4s, v3.4s, #23 */; WORD $0x4ea08443 /* add v3.4s, v2.4s, v0.4s */
+#line 50 "finance.go"
+	WORD $0x4e2c1c80 /* and v0.16b, v4.16b, v12.16b */; WORD $0x4eab3400 /* cmgt v0.4s, v0.4s, v11.4s */
+#line 50 "finance.go"
+	WORD $0x4e201d42 /* and v2.16b, v10.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "finance.go"
+	CBNZ R0, l32
+l31:
+#line 50 "finance.go"
+	WORD $0x6e23dcc6 /* fmul v6.4s, v6.4s, v3.4s */
+#line 51 "finance.go"
+	WORD $0x4e26d4e7 /* fadd v7.4s, v7.4s, v6.4s */
+#line 45 "finance.go"
+	ADD $1, R1, R1; SUB $162, R2, R2; TBZ $63, R2, l27; JMP l33
+l26:
+#line 53 "finance.go"
+	WORD $0x6e3bfce0 /* fdiv v0.4s, v7.4s, v27.4s */; WORD $0x4ebad400 /* fsub v0.4s, v0.4s, v26.4s */
+#line 53 "finance.go"
+	WORD $0x4e38f400 /* fmax v0.4s, v0.4s, v24.4s */; WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
+#line 42 "finance.go"
+	WORD $0x0f20a540 /* sxtl v0.2d, v10.2s */; WORD $0x4f20a541 /* sxtl2 v1.2d, v10.4s */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
+#line 42 "finance.go"
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 288(RSP), F0
+#line 42 "finance.go"
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 304(RSP), F0; FMOVQ F0, 272(RSP); FMOVQ 320(RSP), F0; FMOVQ F0, 288(RSP)
+#line 42 "finance.go"
+	FMOVQ 208(RSP), F0; FMOVQ F0, 304(RSP); FMOVQ 224(RSP), F0; FMOVQ F0, 320(RSP); FMOVQ 240(RSP), F0; FMOVQ F0, 208(RSP); FMOVQ 256(RSP), F0
+#line 42 "finance.go"
+	FMOVQ F0, 224(RSP); FMOVQ F2, 240(RSP); FMOVQ F1, 256(RSP); ADD $4, R4, R4; CMP R5, R4; BGE l21; SUB $257, R2, R2; TBZ $63, R2, l25; JMP l34
+l32:
+#line 50 "finance.go"
+	FMOVQ 288(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 304(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
+#line 50 "finance.go"
+	FMOVQ 48(R25), F1; FMOVQ 64(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 528(RSP), F0; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */
+#line 50 "finance.go"
+	FMOVQ F0, 528(RSP); FMOVQ 528(RSP), F0; FMOVQ 64(R25), F1; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 512(RSP)
+#line 50 "finance.go"
+	FMOVQ 80(R25), F1; FMOVQ 512(RSP), F0; WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 96(R25), F1; FMOVQ 512(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 112(R25), F1; FMOVQ 128(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 50 "finance.go"
+	FMOVQ 144(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 160(R25), F0; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */
+#line 50 "finance.go"
+	FMOVQ 176(R25), F1; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; FMOVQ 32(R25), F0; VMOV V0.B16, V31.B16
+#line 50 "finance.go"
+	WORD $0x4e24cc3f /* fmla v31.4s, v1.4s, v4.4s */; FMOVQ 32(R25), F0; FMOVQ F0, 544(RSP); FMOVQ 544(RSP), F0
+#line 50 "finance.go"
+	WORD $0x4e24cfe0 /* fmla v0.4s, v31.4s, v4.4s */; FMOVQ F0, 544(RSP); FMOVQ 320(R25), F4; FMOVQ 64(R25), F0; VMOV V0.B16, V1.B16
+#line 50 "finance.go"
+	FMOVQ 512(RSP), F0; WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4f375424 /* shl v4.4s, v1.4s, #23 */; FMOVQ 32(R25), F0
+#line 50 "finance.go"
+	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; FMOVQ F0, 496(RSP); FMOVQ 64(R25), F0; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 50 "finance.go"
+	WORD $0x6ea0f801 /* fneg v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 50 "finance.go"
+	WORD $0x4f375401 /* shl v1.4s, v0.4s, #23 */; FMOVQ 32(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
+#line 50 "finance.go"
+	FMOVQ 544(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
+#line 50 "finance.go"
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l31
+l33:
+#line 45 "finance.go"
+	MOVD task+0(FP), R16
+#line 45 "finance.go"
+	SUB R16, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 45 "finance.go"
+	MOVD task+0(FP), R16
+#line 45 "finance.go"
+	ADD R16, R12; ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
+l34:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	SUB R16, R12; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	ADD R16, R12; ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
+l37:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	SUB R16, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	ADD R16, R12; ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l6
+l38:
+#line 42 "finance.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 42 "finance.go"
+	ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD R22, R2; JMP l4
+pause:
+#line 42 "finance.go"
+	ADD $992, RSP, R26; MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R19, 40(RSP); MOVD R21, 48(RSP); MOVD R12, 56(RSP)
+#line 42 "finance.go"
+	MOVD R9, 64(RSP); MOVD R15, 72(RSP); MOVD R14, 80(RSP); MOVD R13, 88(RSP); MOVD R11, 96(RSP); MOVD R7, 104(RSP); MOVD R20, 112(RSP)
+#line 42 "finance.go"
+	MOVD R8, 120(RSP); MOVD R10, 128(RSP); MOVD R4, 136(RSP); MOVD R5, 144(RSP); FMOVQ F30, 560(RSP); FMOVQ F15, 576(RSP); FMOVQ F16, 592(RSP)
+#line 42 "finance.go"
+	FMOVQ F11, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F13, 640(RSP); FMOVQ F12, 656(RSP); MOVD R6, 152(RSP); MOVD R1, 160(RSP); MOVD R3, 168(RSP)
+#line 42 "finance.go"
+	FMOVQ F29, 672(RSP); FMOVQ F9, 688(RSP); FMOVQ F28, 704(RSP); FMOVQ F27, 720(RSP); FMOVQ F26, 736(RSP); FMOVQ F14, 752(RSP)
+#line 42 "finance.go"
+	FMOVQ F25, 768(RSP); FMOVQ F24, 784(RSP); FMOVQ F23, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F21, 832(RSP); FMOVQ F20, 848(RSP)
+#line 42 "finance.go"
+	FMOVQ F19, 864(RSP); FMOVQ F18, 880(RSP); FMOVQ F17, 896(RSP); FMOVQ F31, 912(RSP); FMOVQ F7, 928(RSP); FMOVQ F5, 944(RSP); FMOVQ F6, 960(RSP)
+#line 42 "finance.go"
+	FMOVQ F8, 976(RSP)
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $992, RSP, R26
+#line 42 "finance.go"
+	MOVD $volley_asianKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R19; MOVD 48(RSP), R21; MOVD 56(RSP), R12; MOVD 64(RSP), R9
+#line 42 "finance.go"
+	MOVD 72(RSP), R15; MOVD 80(RSP), R14; MOVD 88(RSP), R13; MOVD 96(RSP), R11; MOVD 104(RSP), R7; MOVD 112(RSP), R20; MOVD 120(RSP), R8
+#line 42 "finance.go"
+	MOVD 128(RSP), R10; MOVD 136(RSP), R4; MOVD 144(RSP), R5; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F15; FMOVQ 592(RSP), F16; FMOVQ 608(RSP), F11
+#line 42 "finance.go"
+	FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F13; FMOVQ 656(RSP), F12; MOVD 152(RSP), R6; MOVD 160(RSP), R1; MOVD 168(RSP), R3; FMOVQ 672(RSP), F29
+#line 42 "finance.go"
+	FMOVQ 688(RSP), F9; FMOVQ 704(RSP), F28; FMOVQ 720(RSP), F27; FMOVQ 736(RSP), F26; FMOVQ 752(RSP), F14; FMOVQ 768(RSP), F25
+#line 42 "finance.go"
+	FMOVQ 784(RSP), F24; FMOVQ 800(RSP), F23; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F21; FMOVQ 848(RSP), F20; FMOVQ 864(RSP), F19
+#line 42 "finance.go"
+	FMOVQ 880(RSP), F18; FMOVQ 896(RSP), F17; FMOVQ 912(RSP), F31; FMOVQ 928(RSP), F7; FMOVQ 944(RSP), F5; FMOVQ 960(RSP), F6; FMOVQ 976(RSP), F8
+#line 42 "finance.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 42 "finance.go"
+	CMP $5, R16; BEQ resume5
+stop:
+#line 42 "finance.go"
+	MOVD $1, R16
+#line 42 "finance.go"
+	MOVD R16, ret+16(FP)
+#line 42 "finance.go"
+	RET
+
+#line 42 "finance.go"
+TEXT ·volley_asianKernel_FoldNEON(SB), 0, $88-24
+#line 42 "finance.go"
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R8; MOVD R8, R3
+#line 42 "finance.go"
+	MOVD task+0(FP), R0
+#line 42 "finance.go"
+	MOVD 8(R0), R7; MOVD $1, R6; CMP R7, R6; BGE l3; MOVD 88(R0), R4
+l5:
+#line 42 "finance.go"
+	ADD R6, R6, R5; MOVD R6, R2; CMP R7, R2; BGE l6
+l8:
+#line 42 "finance.go"
+	SUB R6, R2, R0; LSL $3, R0, R0; FMOVD (R4)(R0), F1; LSL $3, R2, R1; FMOVD (R4)(R1), F0; FADDD F0, F1, F0; FMOVD F0, (R4)(R0); ADD R5, R2, R2
+#line 42 "finance.go"
+	CMP R7, R2; BGE l7; SUB $20, R3, R3; TBZ $63, R3, l8; JMP l9
+l7:
+l6:
+#line 42 "finance.go"
+	MOVD R5, R6; CMP R7, R6; BGE l4; SUB $40, R3, R3; TBZ $63, R3, l5; JMP l10
+l4:
+l3:
+#line 42 "finance.go"
+	MOVD $0, R0
+#line 42 "finance.go"
+	MOVD R0, ret+16(FP)
+#line 42 "finance.go"
+	RET
+l9:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	MOVD 88(R16), R17; SUB R17, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	MOVD 88(R16), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l8
+l10:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	MOVD 88(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	MOVD 88(R16), R17; ADD R17, R4; ADD $80, RSP, R26; MOVD R8, R3; JMP l5
+pause:
+#line 42 "finance.go"
+	ADD $80, RSP, R26; MOVD R8, 32(RSP); MOVD R7, 40(RSP); MOVD R6, 48(RSP); MOVD R5, 56(RSP); MOVD R2, 64(RSP); MOVD R4, 72(RSP)
+#line 42 "finance.go"
+	MOVD task+0(FP), R16
+#line 42 "finance.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R8
+#line 42 "finance.go"
+	MOVD 40(RSP), R7; MOVD 48(RSP), R6; MOVD 56(RSP), R5; MOVD 64(RSP), R2; MOVD 72(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+stop:
+#line 42 "finance.go"
+	MOVD $1, R16
+#line 42 "finance.go"
+	MOVD R16, ret+16(FP)
+#line 42 "finance.go"
 	RET
 
 DATA volley_grayscaleKernel_NEONData<>+0(SB)/8, $0xff00ff00ff00ff
@@ -7131,6 +9393,1566 @@ stop:
 #line 54 "images.go"
 	MOVD R16, ret+16(FP)
 #line 54 "images.go"
+	RET
+
+DATA volley_yuvKernel_NEONData<>+0(SB)/8, $0x199019901990199
+DATA volley_yuvKernel_NEONData<>+8(SB)/8, $0x199019901990199
+DATA volley_yuvKernel_NEONData<>+16(SB)/8, $0xffff2160ffff2160
+DATA volley_yuvKernel_NEONData<>+24(SB)/8, $0xffff2160ffff2160
+DATA volley_yuvKernel_NEONData<>+32(SB)/8, $0xff000000ff
+DATA volley_yuvKernel_NEONData<>+40(SB)/8, $0xff000000ff
+DATA volley_yuvKernel_NEONData<>+48(SB)/8, $0x4000400040004
+DATA volley_yuvKernel_NEONData<>+56(SB)/8, $0x4000400040004
+DATA volley_yuvKernel_NEONData<>+64(SB)/8, $0x87e0000087e0
+DATA volley_yuvKernel_NEONData<>+72(SB)/8, $0x87e0000087e0
+DATA volley_yuvKernel_NEONData<>+80(SB)/8, $0x204020402040204
+DATA volley_yuvKernel_NEONData<>+88(SB)/8, $0x204020402040204
+DATA volley_yuvKernel_NEONData<>+96(SB)/8, $0xfffeebe0fffeebe0
+DATA volley_yuvKernel_NEONData<>+104(SB)/8, $0xfffeebe0fffeebe0
+DATA volley_yuvKernel_NEONData<>+112(SB)/8, $0xffff0000ffff
+DATA volley_yuvKernel_NEONData<>+120(SB)/8, $0xffff0000ffff
+DATA volley_yuvKernel_NEONData<>+128(SB)/8, $0xffffff00ffffff
+DATA volley_yuvKernel_NEONData<>+136(SB)/8, $0xffffff00ffffff
+DATA volley_yuvKernel_NEONData<>+144(SB)/8, $0x100000000
+DATA volley_yuvKernel_NEONData<>+152(SB)/8, $0x300000002
+DATA volley_yuvKernel_NEONData<>+160(SB)/8, $0x500000004
+DATA volley_yuvKernel_NEONData<>+168(SB)/8, $0x700000006
+DATA volley_yuvKernel_NEONData<>+176(SB)/8, $0x7fffffff7fffffff
+DATA volley_yuvKernel_NEONData<>+184(SB)/8, $0x7fffffff7fffffff
+DATA volley_yuvKernel_NEONData<>+192(SB)/8, $0x12a012a012a012a
+DATA volley_yuvKernel_NEONData<>+200(SB)/8, $0x12a012a012a012a
+DATA volley_yuvKernel_NEONData<>+208(SB)/8, $0x8040201008040201
+DATA volley_yuvKernel_NEONData<>+216(SB)/8, $0x0
+DATA volley_yuvKernel_NEONData<>+224(SB)/8, $0x302010003020100
+DATA volley_yuvKernel_NEONData<>+232(SB)/8, $0x302010003020100
+DATA volley_yuvKernel_NEONData<>+240(SB)/8, $0x8040201
+DATA volley_yuvKernel_NEONData<>+248(SB)/8, $0x0
+GLOBL volley_yuvKernel_NEONData<>(SB), RODATA|NOPTR, $256
+
+#line 74 "images.go"
+TEXT ·volley_yuvKernel_NEON(SB), 0, $1336-24
+#line 74 "images.go"
+	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+#line 74 "images.go"
+	MOVD task+0(FP), R1
+#line 74 "images.go"
+	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD R0, 200(RSP); MOVD 128(RSP), R0; MOVD R0, 224(RSP); MOVD 128(RSP), R0
+#line 74 "images.go"
+	MOVD R0, 232(RSP); MOVD 24(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 8(R1), R0; MOVD R0, 184(RSP)
+l4:
+#line 74 "images.go"
+	MOVD 232(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLE l5
+l6:
+#line 74 "images.go"
+	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 208(RSP); MOVD 200(RSP), R0; MOVD R0, 216(RSP); MOVD 224(RSP), R0; MOVD R0, 168(RSP)
+#line 74 "images.go"
+	MOVD 200(RSP), R0; MOVD R0, 136(RSP); MOVD 128(RSP), R0; ADD $2, R0, R4; MOVD 248(RSP), R0; CMP R0, R4; BGT l12; MOVD 200(RSP), R0
+#line 74 "images.go"
+	ADD $8, R0, R1; MOVD 224(RSP), R0; CMP R0, R1; BGT l13; MOVD 200(RSP), R2; MOVD 224(RSP), R3; MOVD 232(RSP), R1; CMP R4, R1; BGE l14
+l16:
+#line 74 "images.go"
+	MOVD args+8(FP), R9
+#line 74 "images.go"
+	MOVD 0(R9), R8; MUL R8, R1, R0; NEG R0, R7; LSL $2, R0, R10; MOVD $-4, R5; MUL R5, R0, R11; MOVD $268435456, R5; ADD R5, R1, R6
+#line 74 "images.go"
+	MOVD $536870912, R0; CMP R0, R6; CSET LS, R6; ADD R5, R8, R5; CMP R0, R5; CSET LS, R0; AND R0, R6, R8; MOVD $0, R0; CMP $0, R7
+#line 74 "images.go"
+	CSEL LT, R0, R7, R6; MOVD 16(R9), R0; ADD R0, R7, R5; MOVD $2147483648, R0; CMP R0, R5; CSEL LT, R5, R0, R7; ASR $2, R10, R0; NEG R0, R0
+#line 74 "images.go"
+	CMP R0, R6; CSEL LT, R0, R6, R5; MOVD 88(R9), R0; ADD R0, R11, R0; SUB $4, R0, R0; ASR $2, R0, R0; ADD $1, R0, R0; CMP R0, R7
+#line 74 "images.go"
+	CSEL LT, R7, R0, R0; CMP R5, R2; CSEL LT, R5, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0; TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1
+#line 74 "images.go"
+	CMP R4, R1; BGE l15; SUB $74, R19, R19; TBZ $63, R19, l16; JMP l17
+l15:
+l14:
+#line 74 "images.go"
+	CMP R3, R2; BGE l18; ADD $8, R2, R0; CMP R3, R0; BGT l19; MOVD R2, 216(RSP); MOVD R3, 168(RSP); MOVD R2, 136(RSP); MOVD R4, 208(RSP)
+#line 74 "images.go"
+	MOVD 136(RSP), R13; SUB $7, R3, R0; MOVD R0, 48(RSP); MOVD 128(RSP), R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; CMP R0, R13; BGE l21
+#line 74 "images.go"
+	MOVD task+0(FP), R0
+#line 74 "images.go"
+	MOVD 160(R0), R0; MOVD R0, 56(RSP)
+#line 75 "images.go"
+	MOVD args+8(FP), R5
+#line 75 "images.go"
+	MOVD 0(R5), R4; MOVD 176(RSP), R0; MUL R4, R0, R7; MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MUL R4, R0, R6
+#line 75 "images.go"
+	MOVD 176(RSP), R0; ASR $63, R0, R2; MOVD 144(RSP), R0; ASR $63, R0, R1; MOVD 176(RSP), R0; EOR R2, R0, R3; MOVD 144(RSP), R0; EOR R1, R0, R0
+#line 75 "images.go"
+	SUB R2, R3, R3; SUB R1, R0, R0; LSR $1, R3, R3; LSR $1, R0, R0; EOR R3, R2, R3; EOR R0, R1, R0; SUB R2, R3, R2; SUB R1, R0, R3
+#line 75 "images.go"
+	ASR $63, R4, R0; EOR R0, R4, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; MUL R0, R2, R2; MUL R0, R3, R3
+#line 75 "images.go"
+	MOVD $134217728, R1; ADD R1, R2, R0; MOVD R0, 40(RSP); MOVD $268435457, R20; ADD R1, R3, R0; MOVD R0, 32(RSP); MOVW R2, R2; MOVW R3, R3
+#line 75 "images.go"
+	WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 448(RSP); WORD $0x4e040c60 /* dup v0.4s, w3 */; FMOVQ F0, 432(RSP)
+#line 76 "images.go"
+	MOVD 8(R5), R0; ADD R7, R0, R24; ADD R6, R0, R23; MOVD 40(R5), R0; MOVD R0, 160(RSP); MOVD $2147483648, R1; MOVD 160(RSP), R0; CMP R1, R0
+#line 76 "images.go"
+	CSEL LT, R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 416(RSP); MOVD 32(R5), R0; ADD R2, R0, R12; ADD R3, R0, R11
+#line 76 "images.go"
+	MOVD 64(R5), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */; MOVD 56(R5), R0
+#line 76 "images.go"
+	ADD R2, R0, R10; ADD R3, R0, R9
+#line 77 "images.go"
+	FMOVQ 0(R25), F30; FMOVQ 16(R25), F29
+#line 83 "images.go"
+	WORD $0x4f00e40b /* movi v11.16b, #0 */; FMOVQ 32(R25), F10
+#line 78 "images.go"
+	FMOVQ 48(R25), F28; FMOVQ 64(R25), F27
+#line 79 "images.go"
+	FMOVQ 80(R25), F26; FMOVQ 96(R25), F25
+#line 80 "images.go"
+	FMOVQ 112(R25), F24; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4f385417 /* shl v23.4s, v0.4s, #24 */; FMOVQ 128(R25), F22
+#line 80 "images.go"
+	MOVD 80(R5), R0; LSL $2, R7, R1; ADD R1, R0, R22; LSL $2, R6, R1; ADD R1, R0, R21
+l23:
+#line 75 "images.go"
+	WORD $0x4e040da1 /* dup v1.4s, w13 */; FMOVQ 144(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 160(R25), F0
+#line 75 "images.go"
+	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 176(R25), F0
+#line 75 "images.go"
+	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x6f3f0425 /* ushr v5.4s, v1.4s, #1 */; WORD $0x6f3f0406 /* ushr v6.4s, v0.4s, #1 */
+#line 75 "images.go"
+	MOVD 40(RSP), R0; CMP R20, R0; BHS l20; MOVD 32(RSP), R0; CMP R20, R0; BHS l20; FMOVQ 448(RSP), F0
+#line 75 "images.go"
+	WORD $0x4ea084a8 /* add v8.4s, v5.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea084cc /* add v12.4s, v6.4s, v0.4s */; FMOVQ 432(RSP), F0
+#line 75 "images.go"
+	WORD $0x4ea084ad /* add v13.4s, v5.4s, v0.4s */; FMOVQ 432(RSP), F0; WORD $0x4ea084ce /* add v14.4s, v6.4s, v0.4s */
+#line 76 "images.go"
+	ADD R13, R24, R15; FMOVD 0(R15), F0; ADD R13, R23, R14; FMOVD 0(R14), F2; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; FMOVQ 192(R25), F0
+#line 76 "images.go"
+	WORD $0x2e60c035 /* umull v21.4s, v1.4h, v0.4h */; FMOVQ 192(R25), F0; WORD $0x6e60c034 /* umull2 v20.4s, v1.8h, v0.8h */
+#line 76 "images.go"
+	WORD $0x2f08a441 /* uxtl v1.8h, v2.8b */; FMOVQ 192(R25), F0; WORD $0x2e60c033 /* umull v19.4s, v1.4h, v0.4h */; FMOVQ 192(R25), F0
+#line 76 "images.go"
+	WORD $0x6e60c032 /* umull2 v18.4s, v1.8h, v0.8h */; FMOVQ 416(RSP), F0; WORD $0x6ea83401 /* cmhi v1.4s, v0.4s, v8.4s */; FMOVQ 416(RSP), F0
+#line 76 "images.go"
+	WORD $0x6eac3403 /* cmhi v3.4s, v0.4s, v12.4s */; FMOVQ 416(RSP), F0; WORD $0x6ead3402 /* cmhi v2.4s, v0.4s, v13.4s */; FMOVQ 416(RSP), F0
+#line 76 "images.go"
+	WORD $0x6eae3404 /* cmhi v4.4s, v0.4s, v14.4s */; WORD $0x6e205827 /* mvn v7.16b, v1.16b */; WORD $0x6e205863 /* mvn v3.16b, v3.16b */
+#line 76 "images.go"
+	WORD $0x4ee11c60 /* orn v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 76 "images.go"
+	CBNZ R0, l26; WORD $0x6e205843 /* mvn v3.16b, v2.16b */; WORD $0x6e205881 /* mvn v1.16b, v4.16b */
+#line 76 "images.go"
+	WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 76 "images.go"
+	CBNZ R0, l27; WORD $0x4e042ca8 /* smov x8, v5.s[0] */; ADD R8, R12, R0; WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */
+#line 76 "images.go"
+	WORD $0x4e0c2ca7 /* smov x7, v5.s[1] */; ADD R7, R12, R0; WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; WORD $0x4e142ca6 /* smov x6, v5.s[2] */
+#line 76 "images.go"
+	ADD R6, R12, R0; WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; WORD $0x4e1c2ca5 /* smov x5, v5.s[3] */; ADD R5, R12, R0
+#line 76 "images.go"
+	WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; WORD $0x4e042cc4 /* smov x4, v6.s[0] */; ADD R4, R12, R0
+#line 76 "images.go"
+	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; WORD $0x4e0c2cc3 /* smov x3, v6.s[1] */; ADD R3, R12, R0
+#line 76 "images.go"
+	WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; WORD $0x4e142cc2 /* smov x2, v6.s[2] */; ADD R2, R12, R0
+#line 76 "images.go"
+	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; WORD $0x4e1c2cc1 /* smov x1, v6.s[3] */; ADD R1, R12, R0
+#line 76 "images.go"
+	WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */; WORD $0x4e803826 /* zip1 v6.4s, v1.4s, v0.4s */; ADD R8, R11, R0
+#line 76 "images.go"
+	WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; ADD R7, R11, R0; WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; ADD R6, R11, R0
+#line 76 "images.go"
+	WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; ADD R5, R11, R0; WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; ADD R4, R11, R0
+#line 76 "images.go"
+	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; ADD R3, R11, R0; WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; ADD R2, R11, R0
+#line 76 "images.go"
+	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; ADD R1, R11, R0; WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */
+#line 76 "images.go"
+	WORD $0x4e803829 /* zip1 v9.4s, v1.4s, v0.4s */; WORD $0x6ea837e0 /* cmhi v0.4s, v31.4s, v8.4s */
+#line 76 "images.go"
+	WORD $0x6eac37e1 /* cmhi v1.4s, v31.4s, v12.4s */; WORD $0x6ead37e2 /* cmhi v2.4s, v31.4s, v13.4s */
+#line 76 "images.go"
+	WORD $0x6eae37e3 /* cmhi v3.4s, v31.4s, v14.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 76 "images.go"
+	WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 76 "images.go"
+	CBNZ R0, l28; WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205861 /* mvn v1.16b, v3.16b */
+#line 76 "images.go"
+	WORD $0x4ee21c20 /* orn v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 76 "images.go"
+	CBNZ R0, l29; ADD R8, R10, R0; WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; ADD R7, R10, R0; WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */
+#line 76 "images.go"
+	ADD R6, R10, R0; WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; ADD R5, R10, R0; WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; ADD R4, R10, R0
+#line 76 "images.go"
+	WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; ADD R3, R10, R0; WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; ADD R2, R10, R0
+#line 76 "images.go"
+	WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; ADD R1, R10, R0; WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */
+#line 76 "images.go"
+	WORD $0x4e803828 /* zip1 v8.4s, v1.4s, v0.4s */; ADD R8, R9, R0; WORD $0x4d40c001 /* ld1r {v1.16b}, [x0] */; ADD R7, R9, R0
+#line 76 "images.go"
+	WORD $0x0d400401 /* ld1 {v1.b}[1], [x0] */; ADD R6, R9, R0; WORD $0x0d400801 /* ld1 {v1.b}[2], [x0] */; ADD R5, R9, R0
+#line 76 "images.go"
+	WORD $0x0d400c01 /* ld1 {v1.b}[3], [x0] */; ADD R4, R9, R0; WORD $0x4d40c000 /* ld1r {v0.16b}, [x0] */; ADD R3, R9, R0
+#line 76 "images.go"
+	WORD $0x0d400400 /* ld1 {v0.b}[1], [x0] */; ADD R2, R9, R0; WORD $0x0d400800 /* ld1 {v0.b}[2], [x0] */; ADD R1, R9, R0
+#line 76 "images.go"
+	WORD $0x0d400c00 /* ld1 {v0.b}[3], [x0] */; WORD $0x4e803825 /* zip1 v5.4s, v1.4s, v0.4s */
+#line 77 "images.go"
+	WORD $0x2f08a500 /* uxtl v0.8h, v8.8b */; WORD $0x2e7ec002 /* umull v2.4s, v0.4h, v30.4h */
+#line 77 "images.go"
+	WORD $0x6e7ec003 /* umull2 v3.4s, v0.8h, v30.8h */; WORD $0x2f08a4a0 /* uxtl v0.8h, v5.8b */
+#line 77 "images.go"
+	WORD $0x2e7ec001 /* umull v1.4s, v0.4h, v30.4h */; WORD $0x6e7ec000 /* umull2 v0.4s, v0.8h, v30.8h */
+#line 77 "images.go"
+	WORD $0x4ea286a2 /* add v2.4s, v21.4s, v2.4s */; WORD $0x4ea38683 /* add v3.4s, v20.4s, v3.4s */
+#line 77 "images.go"
+	WORD $0x4ea18661 /* add v1.4s, v19.4s, v1.4s */; WORD $0x4ea08640 /* add v0.4s, v18.4s, v0.4s */
+#line 77 "images.go"
+	WORD $0x4ebd8442 /* add v2.4s, v2.4s, v29.4s */; WORD $0x4ebd8463 /* add v3.4s, v3.4s, v29.4s */
+#line 77 "images.go"
+	WORD $0x4ebd8421 /* add v1.4s, v1.4s, v29.4s */; WORD $0x4ebd8400 /* add v0.4s, v0.4s, v29.4s */; WORD $0x4f380442 /* sshr v2.4s, v2.4s, #8 */
+#line 77 "images.go"
+	WORD $0x4f380463 /* sshr v3.4s, v3.4s, #8 */; WORD $0x4f380421 /* sshr v1.4s, v1.4s, #8 */; WORD $0x4f380400 /* sshr v0.4s, v0.4s, #8 */
+#line 83 "images.go"
+	WORD $0x4eab6442 /* smax v2.4s, v2.4s, v11.4s */; WORD $0x4eab6463 /* smax v3.4s, v3.4s, v11.4s */
+#line 83 "images.go"
+	WORD $0x4eab6421 /* smax v1.4s, v1.4s, v11.4s */; WORD $0x4eab6400 /* smax v0.4s, v0.4s, v11.4s */
+#line 83 "images.go"
+	WORD $0x4eaa6c4e /* smin v14.4s, v2.4s, v10.4s */; WORD $0x4eaa6c6f /* smin v15.4s, v3.4s, v10.4s */
+#line 83 "images.go"
+	WORD $0x4eaa6c30 /* smin v16.4s, v1.4s, v10.4s */; WORD $0x4eaa6c11 /* smin v17.4s, v0.4s, v10.4s */
+#line 78 "images.go"
+	WORD $0x2f08a4c7 /* uxtl v7.8h, v6.8b */; WORD $0x4f00e720 /* movi v0.16b, #25 */; WORD $0x2e20c0c4 /* umull v4.8h, v6.8b, v0.8b */
+#line 78 "images.go"
+	WORD $0x2f08a526 /* uxtl v6.8h, v9.8b */; WORD $0x4f00e720 /* movi v0.16b, #25 */; WORD $0x2e20c123 /* umull v3.8h, v9.8b, v0.8b */
+#line 78 "images.go"
+	WORD $0x4f01e680 /* movi v0.16b, #52 */; WORD $0x2e20c102 /* umull v2.8h, v8.8b, v0.8b */; WORD $0x4f01e680 /* movi v0.16b, #52 */
+#line 78 "images.go"
+	WORD $0x2e20c0a1 /* umull v1.8h, v5.8b, v0.8b */; WORD $0x4e628480 /* add v0.8h, v4.8h, v2.8h */
+#line 78 "images.go"
+	WORD $0x4e618461 /* add v1.8h, v3.8h, v1.8h */; WORD $0x2e7cc002 /* umull v2.4s, v0.4h, v28.4h */
+#line 78 "images.go"
+	WORD $0x6e7cc000 /* umull2 v0.4s, v0.8h, v28.8h */; WORD $0x2e7cc023 /* umull v3.4s, v1.4h, v28.4h */
+#line 78 "images.go"
+	WORD $0x6e7cc021 /* umull2 v1.4s, v1.8h, v28.8h */; WORD $0x6ea286a2 /* sub v2.4s, v21.4s, v2.4s */
+#line 78 "images.go"
+	WORD $0x6ea08680 /* sub v0.4s, v20.4s, v0.4s */; WORD $0x6ea38663 /* sub v3.4s, v19.4s, v3.4s */
+#line 78 "images.go"
+	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x4ebb8442 /* add v2.4s, v2.4s, v27.4s */
+#line 78 "images.go"
+	WORD $0x4ebb8400 /* add v0.4s, v0.4s, v27.4s */; WORD $0x4ebb8463 /* add v3.4s, v3.4s, v27.4s */
+#line 78 "images.go"
+	WORD $0x4ebb8421 /* add v1.4s, v1.4s, v27.4s */; WORD $0x4f380442 /* sshr v2.4s, v2.4s, #8 */; WORD $0x4f380400 /* sshr v0.4s, v0.4s, #8 */
+#line 78 "images.go"
+	WORD $0x4f380463 /* sshr v3.4s, v3.4s, #8 */; WORD $0x4f380421 /* sshr v1.4s, v1.4s, #8 */
+#line 83 "images.go"
+	WORD $0x4eab6442 /* smax v2.4s, v2.4s, v11.4s */; WORD $0x4eab6400 /* smax v0.4s, v0.4s, v11.4s */
+#line 83 "images.go"
+	WORD $0x4eab6463 /* smax v3.4s, v3.4s, v11.4s */; WORD $0x4eab6421 /* smax v1.4s, v1.4s, v11.4s */
+#line 83 "images.go"
+	WORD $0x4eaa6c48 /* smin v8.4s, v2.4s, v10.4s */; WORD $0x4eaa6c09 /* smin v9.4s, v0.4s, v10.4s */
+#line 83 "images.go"
+	WORD $0x4eaa6c6c /* smin v12.4s, v3.4s, v10.4s */; WORD $0x4eaa6c2d /* smin v13.4s, v1.4s, v10.4s */
+#line 79 "images.go"
+	WORD $0x2e7ac0e0 /* umull v0.4s, v7.4h, v26.4h */; WORD $0x6e7ac0e1 /* umull2 v1.4s, v7.8h, v26.8h */
+#line 79 "images.go"
+	WORD $0x2e7ac0c2 /* umull v2.4s, v6.4h, v26.4h */; WORD $0x6e7ac0c3 /* umull2 v3.4s, v6.8h, v26.8h */
+#line 79 "images.go"
+	WORD $0x4ea086a0 /* add v0.4s, v21.4s, v0.4s */; WORD $0x4ea18681 /* add v1.4s, v20.4s, v1.4s */
+#line 79 "images.go"
+	WORD $0x4ea28662 /* add v2.4s, v19.4s, v2.4s */; WORD $0x4ea38643 /* add v3.4s, v18.4s, v3.4s */
+#line 79 "images.go"
+	WORD $0x4eb98400 /* add v0.4s, v0.4s, v25.4s */; WORD $0x4eb98421 /* add v1.4s, v1.4s, v25.4s */
+#line 79 "images.go"
+	WORD $0x4eb98442 /* add v2.4s, v2.4s, v25.4s */; WORD $0x4eb98463 /* add v3.4s, v3.4s, v25.4s */; WORD $0x4f380400 /* sshr v0.4s, v0.4s, #8 */
+#line 79 "images.go"
+	WORD $0x4f380421 /* sshr v1.4s, v1.4s, #8 */; WORD $0x4f380442 /* sshr v2.4s, v2.4s, #8 */; WORD $0x4f380463 /* sshr v3.4s, v3.4s, #8 */
+#line 83 "images.go"
+	WORD $0x4eab6400 /* smax v0.4s, v0.4s, v11.4s */; WORD $0x4eab6421 /* smax v1.4s, v1.4s, v11.4s */
+#line 83 "images.go"
+	WORD $0x4eab6442 /* smax v2.4s, v2.4s, v11.4s */; WORD $0x4eab6463 /* smax v3.4s, v3.4s, v11.4s */
+#line 83 "images.go"
+	WORD $0x4eaa6c04 /* smin v4.4s, v0.4s, v10.4s */; WORD $0x4eaa6c25 /* smin v5.4s, v1.4s, v10.4s */
+#line 83 "images.go"
+	WORD $0x4eaa6c46 /* smin v6.4s, v2.4s, v10.4s */; WORD $0x4eaa6c67 /* smin v7.4s, v3.4s, v10.4s */
+#line 80 "images.go"
+	WORD $0x4f285502 /* shl v2.4s, v8.4s, #8 */; WORD $0x4f285523 /* shl v3.4s, v9.4s, #8 */; WORD $0x4e2a1dc0 /* and v0.16b, v14.16b, v10.16b */
+#line 80 "images.go"
+	WORD $0x4e2a1de1 /* and v1.16b, v15.16b, v10.16b */; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+#line 80 "images.go"
+	WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */; WORD $0x4f305482 /* shl v2.4s, v4.4s, #16 */; WORD $0x4f3054a3 /* shl v3.4s, v5.4s, #16 */
+#line 80 "images.go"
+	WORD $0x4e381c00 /* and v0.16b, v0.16b, v24.16b */; WORD $0x4e381c21 /* and v1.16b, v1.16b, v24.16b */
+#line 80 "images.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
+#line 80 "images.go"
+	WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */; WORD $0x4e361c21 /* and v1.16b, v1.16b, v22.16b */
+#line 80 "images.go"
+	WORD $0x4eb71c00 /* orr v0.16b, v0.16b, v23.16b */; WORD $0x4eb71c21 /* orr v1.16b, v1.16b, v23.16b */; ADD R13<<2, R22, R3; FMOVQ F0, 0(R3)
+#line 80 "images.go"
+	FMOVQ F1, 16(R3); WORD $0x4f285582 /* shl v2.4s, v12.4s, #8 */; WORD $0x4f2855a3 /* shl v3.4s, v13.4s, #8 */
+#line 80 "images.go"
+	WORD $0x4e2a1e00 /* and v0.16b, v16.16b, v10.16b */; WORD $0x4e2a1e21 /* and v1.16b, v17.16b, v10.16b */
+#line 80 "images.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
+#line 80 "images.go"
+	WORD $0x4f3054c2 /* shl v2.4s, v6.4s, #16 */; WORD $0x4f3054e3 /* shl v3.4s, v7.4s, #16 */; WORD $0x4e381c00 /* and v0.16b, v0.16b, v24.16b */
+#line 80 "images.go"
+	WORD $0x4e381c21 /* and v1.16b, v1.16b, v24.16b */; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+#line 80 "images.go"
+	WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */; WORD $0x4e361c00 /* and v0.16b, v0.16b, v22.16b */
+#line 80 "images.go"
+	WORD $0x4e361c21 /* and v1.16b, v1.16b, v22.16b */; WORD $0x4eb71c00 /* orr v0.16b, v0.16b, v23.16b */
+#line 80 "images.go"
+	WORD $0x4eb71c21 /* orr v1.16b, v1.16b, v23.16b */; ADD R13<<2, R21, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
+#line 74 "images.go"
+	MOVD $113359, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l30; ADD $4096, R15, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R14, R17
+#line 74 "images.go"
+	PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+l30:
+#line 74 "images.go"
+	ADD $8, R13, R13; MOVD 48(RSP), R0; CMP R0, R13; BGE l22; SUB $559, R19, R19; TBZ $63, R19, l23; JMP l31
+l22:
+l21:
+l20:
+#line 74 "images.go"
+	MOVD R13, 136(RSP)
+l19:
+l18:
+l13:
+l12:
+l33:
+#line 74 "images.go"
+	MOVD 240(RSP), R1; MOVD 216(RSP), R11
+l35:
+#line 74 "images.go"
+	CMP R11, R1; BLT l36
+l37:
+#line 74 "images.go"
+	MOVD 136(RSP), R1; MOVD 168(RSP), R0; CMP R0, R1; BLT l52
+l53:
+#line 74 "images.go"
+	MOVD 184(RSP), R11; MOVD 184(RSP), R0; CMP R0, R1; BLT l35
+l34:
+#line 74 "images.go"
+	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l32; SUB $558, R19, R19
+#line 74 "images.go"
+	TBZ $63, R19, l33; JMP l63
+l32:
+#line 74 "images.go"
+	MOVD 128(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $1480, R19, R19; TBZ $63, R19, l4; JMP l64
+l3:
+#line 74 "images.go"
+	MOVD $0, R0
+#line 74 "images.go"
+	MOVD R0, ret+16(FP)
+#line 74 "images.go"
+	RET
+l1:
+#line 74 "images.go"
+	MOVD task+0(FP), R1
+#line 74 "images.go"
+	MOVD R4, 136(R1); MOVD 160(RSP), R0; MOVD R0, 144(R1); MOVD R7, 120(R1); MOVD 176(RSP), R0; MOVD R0, 128(R1); MOVD 192(RSP), R0
+#line 74 "images.go"
+	MOVD R0, ret+16(FP)
+#line 74 "images.go"
+	RET
+l5:
+#line 74 "images.go"
+	MOVD task+0(FP), R0
+#line 74 "images.go"
+	MOVD 24(R0), R24; MOVD 128(RSP), R6; MOVD $0, R14; MOVD R14, R4; MOVD 8(R0), R8; MOVD 0(R0), R10
+#line 74 "images.go"
+	MOVD args+8(FP), R0
+#line 74 "images.go"
+	MOVD 0(R0), R13; MOVD $-4, R23; MOVD $268435456, R12; MOVD $536870912, R11; ADD R12, R13, R1; CMP R11, R1; CSET LS, R22; MOVD 16(R0), R21
+#line 74 "images.go"
+	MOVD $2147483648, R9; MOVD 88(R0), R20; MOVD $1, R15
+l8:
+#line 74 "images.go"
+	MUL R13, R6, R0; NEG R0, R1; LSL $2, R0, R3; MUL R23, R0, R5; ADD R12, R6, R0; CMP R11, R0; CSET LS, R0; AND R22, R0, R7; CMP $0, R1
+#line 74 "images.go"
+	CSEL LT, R14, R1, R2; ADD R1, R21, R0; CMP R9, R0; CSEL LT, R0, R9, R1; ASR $2, R3, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2
+#line 74 "images.go"
+	ADD R5, R20, R0; SUB $4, R0, R0; ASR $2, R0, R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R2, R10; CSEL LT, R2, R10, R0
+#line 74 "images.go"
+	CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R7; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1
+#line 74 "images.go"
+	CBNZ R4, l9; MOVD R2, 200(RSP); MOVD R1, 224(RSP)
+l9:
+#line 74 "images.go"
+	MOVD 200(RSP), R0; CMP R0, R2; BNE l10; MOVD 224(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 232(RSP); CBNZ R4, l6; CMP R1, R2
+#line 74 "images.go"
+	BEQ l6
+l11:
+l10:
+#line 74 "images.go"
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R15, R0, R4; SUB R4, R24, R6; MOVD 128(RSP), R0; CMP R6, R0; BLT l8; JMP l6
+l17:
+#line 74 "images.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 74 "images.go"
+	ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l16
+l26:
+#line 76 "images.go"
+	WORD $0x4e4318e0 /* uzp1 v0.8h, v7.8h, v3.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 208(R25), F0
+#line 76 "images.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F8, 16(R26); FMOVQ F12, 32(R26); ADD R0<<2, R26, R17; MOVW 16(R17), R4
+#line 76 "images.go"
+	ADD R0, R13, R7; MOVD $3, R0; MOVD R0, 192(RSP); JMP l1
+l27:
+#line 76 "images.go"
+	WORD $0x4e411860 /* uzp1 v0.8h, v3.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 208(R25), F0
+#line 76 "images.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 16(R26); FMOVQ F14, 32(R26); ADD R0<<2, R26, R17
+#line 76 "images.go"
+	MOVW 16(R17), R4; ADD R0, R13, R7; MOVD 144(RSP), R0; MOVD R0, 176(RSP); MOVD $3, R0; MOVD R0, 192(RSP); JMP l1
+l28:
+#line 76 "images.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 208(R25), F0
+#line 76 "images.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F8, 16(R26); FMOVQ F12, 32(R26); ADD R1<<2, R26, R17; MOVW 16(R17), R4
+#line 76 "images.go"
+	MOVD 152(RSP), R0; MOVD R0, 160(RSP); ADD R1, R13, R7; MOVD $4, R0; MOVD R0, 192(RSP); JMP l1
+l29:
+#line 76 "images.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 208(R25), F0
+#line 76 "images.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F13, 16(R26); FMOVQ F14, 32(R26); ADD R1<<2, R26, R17
+#line 76 "images.go"
+	MOVW 16(R17), R4; MOVD 152(RSP), R0; MOVD R0, 160(RSP); ADD R1, R13, R7; MOVD 144(RSP), R0; MOVD R0, 176(RSP); MOVD $4, R0; MOVD R0, 192(RSP)
+#line 76 "images.go"
+	JMP l1
+l31:
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11
+#line 74 "images.go"
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R22; MOVD 80(R16), R17; SUB R17, R21
+#line 74 "images.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11
+#line 74 "images.go"
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R22; MOVD 80(R16), R17; ADD R17, R21
+#line 74 "images.go"
+	ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R19; JMP l23
+l36:
+#line 74 "images.go"
+	MOVD R1, R7; MOVD R11, 120(RSP); MOVD 128(RSP), R0; MOVD R0, 176(RSP); MOVD 120(RSP), R0; CMP R0, R7; BGE l41
+#line 75 "images.go"
+	MOVD args+8(FP), R3
+#line 75 "images.go"
+	MOVD 0(R3), R2; MOVD 176(RSP), R0; MUL R2, R0, R0; MOVD R0, 112(RSP); MOVD 176(RSP), R0; ASR $63, R0, R1; MOVD 176(RSP), R0; EOR R1, R0, R0
+#line 75 "images.go"
+	SUB R1, R0, R0; LSR $1, R0, R0; EOR R0, R1, R0; SUB R1, R0, R4; ASR $63, R2, R0; EOR R0, R2, R1; SUB R0, R1, R1; LSR $1, R1, R1
+#line 75 "images.go"
+	EOR R1, R0, R1; SUB R0, R1, R0; MUL R0, R4, R0; MOVD R0, 72(RSP)
+#line 76 "images.go"
+	MOVD 16(R3), R0; MOVD R0, 160(RSP); MOVD 8(R3), R1; MOVD 112(RSP), R0; ADD R0, R1, R0; MOVD R0, 104(RSP); MOVD 40(R3), R0; MOVD R0, 96(RSP)
+#line 76 "images.go"
+	MOVD 32(R3), R1; MOVD 72(RSP), R0; ADD R0, R1, R0; MOVD R0, 80(RSP); MOVD 64(R3), R0; MOVD R0, 88(RSP); MOVD 56(R3), R1; MOVD 72(RSP), R0
+#line 76 "images.go"
+	ADD R0, R1, R0; MOVD R0, 64(RSP)
+#line 77 "images.go"
+	MOVD $-56992, R24; MOVD $8, R0; MOVD R0, 192(RSP)
+#line 83 "images.go"
+	MOVD $0, R10; MOVD $255, R9
+#line 77 "images.go"
+	MOVD 112(RSP), R0; LSL $2, R0, R21; MOVD 88(R3), R8; MOVD 80(R3), R0; ADD R21, R0, R23
+#line 78 "images.go"
+	MOVD $100, R22; MOVD $208, R20; MOVD $34784, R15
+#line 79 "images.go"
+	MOVD $516, R14; MOVD $-70688, R13
+#line 80 "images.go"
+	MOVD $-1, R12
+l43:
+#line 75 "images.go"
+	ASR $63, R7, R1; EOR R1, R7, R0; SUB R1, R0, R0; LSR $1, R0, R0; EOR R0, R1, R3
+#line 76 "images.go"
+	MOVD 112(RSP), R0; ADD R7, R0, R4; MOVD 160(RSP), R0; CMP R0, R4; BHS l44; MOVD 104(RSP), R0; MOVBU (R0)(R7), R2; MOVD $298, R0
+#line 76 "images.go"
+	MUL R0, R2, R5; MOVD 72(RSP), R0; ADD R3, R0, R0; SUB R1, R0, R4; MOVD 96(RSP), R0; CMP R0, R4; BHS l45; SUB R1, R3, R1; MOVD 80(RSP), R0
+#line 76 "images.go"
+	MOVBU (R0)(R1), R6; MOVD 88(RSP), R0; CMP R0, R4; BHS l46; MOVD 64(RSP), R0; MOVBU (R0)(R1), R3
+#line 77 "images.go"
+	MOVD $409, R0; MUL R0, R3, R0; ADD R0, R5, R0; ADD R24, R0, R0; ASR $8, R0, R0
+#line 83 "images.go"
+	CMP $0, R0; CSEL LT, R10, R0, R0; CMP $255, R0; CSEL LT, R0, R9, R1
+#line 77 "images.go"
+	LSL $2, R7, R0; ADD R0, R21, R4; CMP R8, R4; BHS l47; ADD R7<<2, R23, R2; MOVB R1, 0(R2)
+#line 78 "images.go"
+	MUL R22, R6, R0; SUB R0, R5, R1; MUL R20, R3, R0; SUB R0, R1, R0; ADD R15, R0, R0; ASR $8, R0, R0
+#line 83 "images.go"
+	CMP $0, R0; CSEL LT, R10, R0, R0; CMP $255, R0; CSEL LT, R0, R9, R1
+#line 78 "images.go"
+	ADD $1, R4, R0; CMP R8, R0; BHS l48; MOVB R1, 1(R2)
+#line 79 "images.go"
+	MUL R14, R6, R0; ADD R0, R5, R0; ADD R13, R0, R0; ASR $8, R0, R0
+#line 83 "images.go"
+	CMP $0, R0; CSEL LT, R10, R0, R0; CMP $255, R0; CSEL LT, R0, R9, R1
+#line 79 "images.go"
+	ADD $2, R4, R0; CMP R8, R0; BHS l49; MOVB R1, 2(R2)
+#line 80 "images.go"
+	ADD $3, R4, R4; CMP R8, R4; BHS l50; MOVB R12, 3(R2)
+#line 74 "images.go"
+	ADD $1, R7, R7; MOVD 120(RSP), R0; CMP R0, R7; BGE l42; SUB $112, R19, R19; TBZ $63, R19, l43; JMP l51
+l42:
+l41:
+#line 74 "images.go"
+	MOVD 184(RSP), R0; CMP R0, R11; BEQ l34; JMP l37
+l44:
+#line 76 "images.go"
+	MOVD $2, R0; MOVD R0, 192(RSP); JMP l1
+l45:
+#line 76 "images.go"
+	MOVD 96(RSP), R0; MOVD R0, 160(RSP); MOVD $3, R0; MOVD R0, 192(RSP); JMP l1
+l46:
+#line 76 "images.go"
+	MOVD 88(RSP), R0; MOVD R0, 160(RSP); MOVD $4, R0; MOVD R0, 192(RSP); JMP l1
+l47:
+#line 77 "images.go"
+	MOVD R8, 160(RSP); MOVD $5, R0; MOVD R0, 192(RSP); JMP l1
+l48:
+#line 78 "images.go"
+	MOVD R0, R4; MOVD R8, 160(RSP); MOVD $6, R0; MOVD R0, 192(RSP); JMP l1
+l49:
+#line 79 "images.go"
+	MOVD R0, R4; MOVD R8, 160(RSP); MOVD $7, R0; MOVD R0, 192(RSP); JMP l1
+l50:
+#line 80 "images.go"
+	MOVD R8, 160(RSP); JMP l1
+l51:
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 80(R16), R17; SUB R17, R23; MOVD 8(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 32(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 80(R16), R17; ADD R17, R23; MOVD 8(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 32(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25
+#line 74 "images.go"
+	MOVD $131072, R19; JMP l43
+l52:
+#line 74 "images.go"
+	MOVD R1, R6; MOVD 168(RSP), R9; MOVD 128(RSP), R0; MOVD R0, 176(RSP); CMP R9, R6; BGE l55; MOVD $4, R0; MOVD R0, 192(RSP); FMOVQ 224(R25), F28
+#line 75 "images.go"
+	MOVD args+8(FP), R3
+#line 75 "images.go"
+	MOVD 0(R3), R2; MOVD 176(RSP), R0; MUL R2, R0, R5; MOVD 176(RSP), R0; ASR $63, R0, R1; MOVD 176(RSP), R0; EOR R1, R0, R0; SUB R1, R0, R0
+#line 75 "images.go"
+	LSR $1, R0, R0; EOR R0, R1, R0; SUB R1, R0, R4; ASR $63, R2, R0; EOR R0, R2, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1
+#line 75 "images.go"
+	SUB R0, R1, R0; MUL R0, R4, R1; FMOVQ 144(R25), F27; FMOVQ 176(R25), F26; WORD $0x4e080c30 /* dup v16.2d, x1 */
+#line 76 "images.go"
+	MOVD 8(R3), R0; ADD R5, R0, R11; WORD $0x4f00e40d /* movi v13.16b, #0 */; FMOVQ 192(R25), F25; MOVD 40(R3), R0; MOVD R0, 160(RSP)
+#line 76 "images.go"
+	MOVD 160(RSP), R0; WORD $0x4e080c0f /* dup v15.2d, x0 */; MOVD 32(R3), R0; ADD R1, R0, R8; MOVD 64(R3), R12
+#line 76 "images.go"
+	WORD $0x4e080d8e /* dup v14.2d, x12 */; MOVD 56(R3), R0; ADD R1, R0, R7
+#line 77 "images.go"
+	FMOVQ 0(R25), F24; FMOVQ 16(R25), F23
+#line 83 "images.go"
+	FMOVQ 32(R25), F12
+#line 77 "images.go"
+	MOVD 80(R3), R1; LSL $2, R5, R0; ADD R0, R1, R10
+#line 78 "images.go"
+	WORD $0x4f00e736 /* movi v22.16b, #25 */; WORD $0x4f01e695 /* movi v21.16b, #52 */; FMOVQ 48(R25), F20; FMOVQ 64(R25), F19
+#line 79 "images.go"
+	FMOVQ 80(R25), F18; FMOVQ 96(R25), F17
+#line 80 "images.go"
+	WORD $0x4f07e7eb /* movi v11.16b, #255 */
+l57:
+#line 74 "images.go"
+	SUB R6, R9, R1; MOVD 192(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */
+#line 74 "images.go"
+	WORD $0x4e3c3407 /* cmgt v7.16b, v0.16b, v28.16b */
+#line 75 "images.go"
+	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4ebb8400 /* add v0.4s, v0.4s, v27.4s */; WORD $0x4e3a1c00 /* and v0.16b, v0.16b, v26.16b */
+#line 75 "images.go"
+	WORD $0x6f3f0403 /* ushr v3.4s, v0.4s, #1 */; WORD $0x2f20a460 /* uxtl v0.2d, v3.2s */; WORD $0x6f20a461 /* uxtl2 v1.2d, v3.4s */
+#line 75 "images.go"
+	WORD $0x4ee08609 /* add v9.2d, v16.2d, v0.2d */; WORD $0x4ee1860a /* add v10.2d, v16.2d, v1.2d */
+#line 76 "images.go"
+	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l58; ADD R6, R11, R0; FMOVS 0(R0), F0; JMP l59
+l58:
+#line 76 "images.go"
+	ADD R6, R11, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 76 "images.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 76 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 76 "images.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l59:
+#line 76 "images.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2e79c008 /* umull v8.4s, v0.4h, v25.4h */; WORD $0x6ee935e1 /* cmhi v1.2d, v15.2d, v9.2d */
+#line 76 "images.go"
+	WORD $0x6eea35e2 /* cmhi v2.2d, v15.2d, v10.2d */; WORD $0x0f08a4e0 /* sxtl v0.8h, v7.8b */; WORD $0x0f10a400 /* sxtl v0.4s, v0.4h */
+#line 76 "images.go"
+	WORD $0x0f20a405 /* sxtl v5.2d, v0.2s */; WORD $0x4f20a406 /* sxtl2 v6.2d, v0.4s */; WORD $0x4e611ca4 /* bic v4.16b, v5.16b, v1.16b */
+#line 76 "images.go"
+	WORD $0x4e621cc1 /* bic v1.16b, v6.16b, v2.16b */; WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */
+#line 76 "images.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l60
+#line 76 "images.go"
+	WORD $0x4e042c65 /* smov x5, v3.s[0] */; ADD R5, R8, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 76 "images.go"
+	WORD $0x4d40c224 /* ld1r {v4.16b}, [x17] */; WORD $0x4e0c2c64 /* smov x4, v3.s[1] */; ADD R4, R8, R0; TST $0x100, R1; CSEL NE, R0, R26, R17
+#line 76 "images.go"
+	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; WORD $0x4e142c63 /* smov x3, v3.s[2] */; ADD R3, R8, R0; TST $0x10000, R1; CSEL NE, R0, R26, R17
+#line 76 "images.go"
+	WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */; WORD $0x4e1c2c62 /* smov x2, v3.s[3] */; ADD R2, R8, R0; TST $0x1000000, R1
+#line 76 "images.go"
+	CSEL NE, R0, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */; WORD $0x6ee935c0 /* cmhi v0.2d, v14.2d, v9.2d */
+#line 76 "images.go"
+	WORD $0x6eea35c1 /* cmhi v1.2d, v14.2d, v10.2d */; WORD $0x4e601ca2 /* bic v2.16b, v5.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e611cc1 /* bic v1.16b, v6.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 76 "images.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61; ADD R5, R7, R0; TST $0x1, R1
+#line 76 "images.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; ADD R4, R7, R0; TST $0x100, R1; CSEL NE, R0, R26, R17
+#line 76 "images.go"
+	WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD R3, R7, R0; TST $0x10000, R1; CSEL NE, R0, R26, R17
+#line 76 "images.go"
+	WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD R2, R7, R0; TST $0x1000000, R1; CSEL NE, R0, R26, R17
+#line 76 "images.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+#line 77 "images.go"
+	WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x2e78c000 /* umull v0.4s, v0.4h, v24.4h */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
+#line 77 "images.go"
+	WORD $0x4eb78400 /* add v0.4s, v0.4s, v23.4s */; WORD $0x4f380400 /* sshr v0.4s, v0.4s, #8 */
+#line 83 "images.go"
+	WORD $0x4ead6400 /* smax v0.4s, v0.4s, v13.4s */; WORD $0x4eac6c00 /* smin v0.4s, v0.4s, v12.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 83 "images.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 77 "images.go"
+	ADD R6<<2, R10, R0; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $4, R0, R17; TST $0x100, R1
+#line 77 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $8, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 77 "images.go"
+	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $12, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 77 "images.go"
+	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+#line 78 "images.go"
+	WORD $0x2f08a483 /* uxtl v3.8h, v4.8b */; WORD $0x2e36c081 /* umull v1.8h, v4.8b, v22.8b */; WORD $0x2e35c040 /* umull v0.8h, v2.8b, v21.8b */
+#line 78 "images.go"
+	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x2e74c000 /* umull v0.4s, v0.4h, v20.4h */
+#line 78 "images.go"
+	WORD $0x6ea08500 /* sub v0.4s, v8.4s, v0.4s */; WORD $0x4eb38400 /* add v0.4s, v0.4s, v19.4s */; WORD $0x4f380400 /* sshr v0.4s, v0.4s, #8 */
+#line 83 "images.go"
+	WORD $0x4ead6400 /* smax v0.4s, v0.4s, v13.4s */; WORD $0x4eac6c00 /* smin v0.4s, v0.4s, v12.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 83 "images.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 78 "images.go"
+	ADD $1, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $5, R0, R17; TST $0x100, R1
+#line 78 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $9, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 78 "images.go"
+	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $13, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 78 "images.go"
+	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+#line 79 "images.go"
+	WORD $0x2e72c060 /* umull v0.4s, v3.4h, v18.4h */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
+#line 79 "images.go"
+	WORD $0x4eb18400 /* add v0.4s, v0.4s, v17.4s */; WORD $0x4f380400 /* sshr v0.4s, v0.4s, #8 */
+#line 83 "images.go"
+	WORD $0x4ead6400 /* smax v0.4s, v0.4s, v13.4s */; WORD $0x4eac6c00 /* smin v0.4s, v0.4s, v12.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+#line 83 "images.go"
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+#line 79 "images.go"
+	ADD $2, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $6, R0, R17; TST $0x100, R1
+#line 79 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $10, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 79 "images.go"
+	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $14, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 79 "images.go"
+	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+#line 80 "images.go"
+	ADD $3, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00022b /* st1 {v11.b}[0], [x17] */; ADD $7, R0, R17; TST $0x100, R1
+#line 80 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d00062b /* st1 {v11.b}[1], [x17] */; ADD $11, R0, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 80 "images.go"
+	WORD $0x0d000a2b /* st1 {v11.b}[2], [x17] */; ADD $15, R0, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 80 "images.go"
+	WORD $0x0d000e2b /* st1 {v11.b}[3], [x17] */
+#line 74 "images.go"
+	ADD $4, R6, R6; CMP R9, R6; BGE l56; SUB $361, R19, R19; TBZ $63, R19, l57; JMP l62
+l56:
+l55:
+#line 74 "images.go"
+	MOVD 168(RSP), R1; JMP l53
+l60:
+#line 76 "images.go"
+	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 76 "images.go"
+	FMOVQ 240(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F9, 16(R26)
+#line 76 "images.go"
+	FMOVQ F10, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R4; ADD R0, R6, R7; MOVD $3, R0; MOVD R0, 192(RSP); JMP l1
+l61:
+#line 76 "images.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 76 "images.go"
+	FMOVQ 240(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 76 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F9, 16(R26)
+#line 76 "images.go"
+	FMOVQ F10, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R4; MOVD R12, 160(RSP); ADD R0, R6, R7; JMP l1
+l62:
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R10
+#line 74 "images.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 74 "images.go"
+	MOVD args+8(FP), R16
+#line 74 "images.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R10
+#line 74 "images.go"
+	ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R19; JMP l57
+l63:
+#line 74 "images.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 74 "images.go"
+	ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l33
+l64:
+#line 74 "images.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 74 "images.go"
+	ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+pause:
+#line 74 "images.go"
+	ADD $816, RSP, R26; MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD R4, 256(RSP); MOVD R2, 264(RSP); MOVD R3, 272(RSP); MOVD R1, 280(RSP)
+#line 74 "images.go"
+	MOVD R13, 288(RSP); MOVD R20, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); MOVD R12, 320(RSP); MOVD R11, 328(RSP); FMOVQ F31, 464(RSP)
+#line 74 "images.go"
+	MOVD R10, 336(RSP); MOVD R9, 344(RSP); FMOVQ F30, 480(RSP); FMOVQ F29, 496(RSP); FMOVQ F11, 512(RSP); FMOVQ F10, 528(RSP); FMOVQ F28, 544(RSP)
+#line 74 "images.go"
+	FMOVQ F27, 560(RSP); FMOVQ F26, 576(RSP); FMOVQ F25, 592(RSP); FMOVQ F24, 608(RSP); FMOVQ F23, 624(RSP); FMOVQ F22, 640(RSP)
+#line 74 "images.go"
+	MOVD R22, 352(RSP); MOVD R21, 360(RSP); MOVD R7, 368(RSP); MOVD R8, 376(RSP); MOVD R15, 384(RSP); MOVD R14, 392(RSP); MOVD R6, 400(RSP)
+#line 74 "images.go"
+	FMOVQ F16, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F15, 688(RSP); FMOVQ F14, 704(RSP); FMOVQ F12, 720(RSP); FMOVQ F21, 736(RSP)
+#line 74 "images.go"
+	FMOVQ F20, 752(RSP); FMOVQ F19, 768(RSP); FMOVQ F18, 784(RSP); FMOVQ F17, 800(RSP)
+#line 74 "images.go"
+	MOVD task+0(FP), R16
+#line 74 "images.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26
+#line 74 "images.go"
+	MOVD $volley_yuvKernel_NEONData<>(SB), R25; MOVD 256(RSP), R4; MOVD 264(RSP), R2; MOVD 272(RSP), R3; MOVD 280(RSP), R1; MOVD 288(RSP), R13
+#line 74 "images.go"
+	MOVD 296(RSP), R20; MOVD 304(RSP), R24; MOVD 312(RSP), R23; MOVD 320(RSP), R12; MOVD 328(RSP), R11; FMOVQ 464(RSP), F31; MOVD 336(RSP), R10
+#line 74 "images.go"
+	MOVD 344(RSP), R9; FMOVQ 480(RSP), F30; FMOVQ 496(RSP), F29; FMOVQ 512(RSP), F11; FMOVQ 528(RSP), F10; FMOVQ 544(RSP), F28
+#line 74 "images.go"
+	FMOVQ 560(RSP), F27; FMOVQ 576(RSP), F26; FMOVQ 592(RSP), F25; FMOVQ 608(RSP), F24; FMOVQ 624(RSP), F23; FMOVQ 640(RSP), F22
+#line 74 "images.go"
+	MOVD 352(RSP), R22; MOVD 360(RSP), R21; MOVD 368(RSP), R7; MOVD 376(RSP), R8; MOVD 384(RSP), R15; MOVD 392(RSP), R14; MOVD 400(RSP), R6
+#line 74 "images.go"
+	FMOVQ 656(RSP), F16; FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F15; FMOVQ 704(RSP), F14; FMOVQ 720(RSP), F12; FMOVQ 736(RSP), F21
+#line 74 "images.go"
+	FMOVQ 752(RSP), F20; FMOVQ 768(RSP), F19; FMOVQ 784(RSP), F18; FMOVQ 800(RSP), F17; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 74 "images.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+stop:
+#line 74 "images.go"
+	MOVD $1, R16
+#line 74 "images.go"
+	MOVD R16, ret+16(FP)
+#line 74 "images.go"
+	RET
+
+DATA volley_medianKernel_NEONData<>+0(SB)/8, $0x302010003020100
+DATA volley_medianKernel_NEONData<>+8(SB)/8, $0x302010003020100
+GLOBL volley_medianKernel_NEONData<>(SB), RODATA|NOPTR, $16
+
+#line 88 "images.go"
+TEXT ·volley_medianKernel_NEON(SB), 0, $616-24
+#line 88 "images.go"
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
+#line 88 "images.go"
+	MOVD args+8(FP), R4
+#line 88 "images.go"
+	MOVD 16(R4), R0; MOVD R0, 136(RSP); MOVD 32(R4), R2; MOVD 8(R4), R1; SUB R1, R2, R3; MOVD 136(RSP), R0; CMP R3, R0; CSET LS, R3
+#line 88 "images.go"
+	MOVD 40(R4), R0; MOVD R0, 272(RSP); SUB R2, R1, R1; MOVD 272(RSP), R0; CMP R1, R0; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0
+#line 88 "images.go"
+	MOVD R0, 320(RSP)
+#line 88 "images.go"
+	MOVD task+0(FP), R1
+#line 88 "images.go"
+	MOVD 16(R1), R0; MOVD R0, 144(RSP); MOVD 24(R1), R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; SUB $4, R0, R0; MOVD R0, 288(RSP)
+#line 88 "images.go"
+	MOVD 288(RSP), R0; MOVD R0, 312(RSP); MOVD 0(R1), R0; MOVD R0, 256(RSP); MOVD 8(R1), R0; MOVD R0, 216(RSP); MOVD 0(R4), R0; MOVD R0, 192(RSP)
+#line 88 "images.go"
+	MOVD 192(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP); MOVD 192(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1
+#line 88 "images.go"
+	CSET LS, R0; MOVD R0, 280(RSP); MOVD $576460752303423488, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; MOVD R0, 240(RSP)
+l4:
+#line 88 "images.go"
+	MOVD 144(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BLE l5
+#line 88 "images.go"
+	MOVD task+0(FP), R1
+#line 88 "images.go"
+	MOVD 24(R1), R0; MOVD R0, 312(RSP); MOVD 16(R1), R1; MOVD 288(RSP), R0; CMP R1, R0; BLT l5; MOVD 320(RSP), R0; TST $1, R0; BEQ l5
+#line 88 "images.go"
+	MOVD 288(RSP), R0; MOVD R0, 144(RSP)
+l5:
+#line 88 "images.go"
+	MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R6
+#line 88 "images.go"
+	MOVD 192(RSP), R0; MUL R6, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; CSET LS, R2; NEG R1, R10; MOVD 144(RSP), R0; MOVD $0, R1; CMP $0, R0
+#line 88 "images.go"
+	CSEL LT, R1, R0, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5; MOVD 192(RSP), R0; MUL R5, R0, R1; MOVD 136(RSP), R0; CMP R0, R1
+#line 88 "images.go"
+	CSET LS, R0; AND R0, R2, R2; NEG R1, R9; MOVD 144(RSP), R0; ADD $1, R0, R7; MOVD $0, R0; CMP $0, R7; CSEL LT, R0, R7, R1; MOVD 128(RSP), R0
+#line 88 "images.go"
+	CMP R1, R0; CSEL LT, R0, R1, R3; MOVD 192(RSP), R0; MUL R3, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; NEG R1, R8
+#line 88 "images.go"
+	MOVD 144(RSP), R0; MOVD 192(RSP), R1; MUL R1, R0, R0; NEG R0, R4; MOVD 280(RSP), R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R6, R1
+#line 88 "images.go"
+	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R5, R1; MOVD $1073741824, R0; CMP R0, R1
+#line 88 "images.go"
+	CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+#line 88 "images.go"
+	MOVD 144(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R5; MOVD 136(RSP), R0
+#line 88 "images.go"
+	ADD R10, R0, R0; SUB $1, R0, R1; MOVD 240(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 136(RSP), R0; ADD R9, R0, R0; SUB $1, R0, R0
+#line 88 "images.go"
+	CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 136(RSP), R0; ADD R8, R0, R0; SUB $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; CMP $1, R4
+#line 88 "images.go"
+	CSEL LT, R0, R4, R3; MOVD 272(RSP), R0; ADD R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 256(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1
+#line 88 "images.go"
+	MOVD 216(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2; MOVD 216(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R8
+#line 88 "images.go"
+	MOVD 216(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 88(RSP); MOVD R8, 264(RSP); MOVD 88(RSP), R0; MOVD R0, 232(RSP)
+#line 88 "images.go"
+	MOVD R8, 224(RSP); MOVD R7, 248(RSP); MOVD 144(RSP), R0; ADD $4, R0, R13; MOVD 296(RSP), R0; CMP R0, R13; BGT l6; ADD $16, R8, R1
+#line 88 "images.go"
+	MOVD 88(RSP), R0; CMP R0, R1; BGT l7; CMP R13, R7; BGE l8
+l10:
+#line 88 "images.go"
+	SUB $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R6; MOVD 192(RSP), R0
+#line 88 "images.go"
+	MUL R6, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; CSET LS, R2; NEG R1, R11; MOVD $0, R0; CMP $0, R7; CSEL LT, R0, R7, R1; MOVD 128(RSP), R0
+#line 88 "images.go"
+	CMP R1, R0; CSEL LT, R0, R1, R5; MOVD 192(RSP), R0; MUL R5, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; NEG R1, R10
+#line 88 "images.go"
+	ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3; MOVD 192(RSP), R0
+#line 88 "images.go"
+	MUL R3, R0, R1; MOVD 136(RSP), R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; NEG R1, R9; MOVD 192(RSP), R0; MUL R0, R7, R0; NEG R0, R4
+#line 88 "images.go"
+	MOVD 280(RSP), R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+#line 88 "images.go"
+	MOVD $536870912, R0; ADD R0, R5, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1
+#line 88 "images.go"
+	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1
+#line 88 "images.go"
+	CSET LS, R0; AND R0, R2, R3; MOVD 136(RSP), R0; ADD R11, R0, R0; SUB $1, R0, R1; MOVD 240(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 88 "images.go"
+	MOVD 136(RSP), R0; ADD R10, R0, R0; SUB $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 136(RSP), R0; ADD R9, R0, R0; SUB $1, R0, R0
+#line 88 "images.go"
+	CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $1, R0; CMP $1, R4; CSEL LT, R0, R4, R2; MOVD 272(RSP), R0; ADD R4, R0, R0; CMP R0, R1
+#line 88 "images.go"
+	CSEL LT, R1, R0, R1; CMP R2, R8; CSEL LT, R2, R8, R8; MOVD 88(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; TST $1, R3; CSEL NE, R0, R8, R0
+#line 88 "images.go"
+	MOVD R0, 88(RSP); ADD $1, R7, R7; CMP R13, R7; BGE l9; SUB $117, R12, R12; TBZ $63, R12, l10; JMP l11
+l9:
+l8:
+#line 88 "images.go"
+	MOVD 88(RSP), R0; CMP R0, R8; BGE l12; ADD $16, R8, R1; MOVD 88(RSP), R0; CMP R0, R1; BGT l13; MOVD R8, 264(RSP); MOVD 88(RSP), R0
+#line 88 "images.go"
+	MOVD R0, 232(RSP); MOVD R8, 224(RSP); MOVD R13, 248(RSP); MOVD 224(RSP), R6; MOVD R12, R11; MOVD 88(RSP), R0; SUB $15, R0, R0
+#line 88 "images.go"
+	MOVD R0, 64(RSP); MOVD 144(RSP), R8; MOVD 64(RSP), R0; CMP R0, R6; BGE l15; MOVD $0, R13
+#line 88 "images.go"
+	MOVD task+0(FP), R0
+#line 88 "images.go"
+	MOVD 160(R0), R0; MOVD R0, 72(RSP)
+#line 91 "images.go"
+	SUB $1, R8, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP $0, R8; CSEL LT, R13, R8, R10; ADD $1, R8, R24; CMP $0, R24; CSEL LT, R13, R24, R9
+#line 91 "images.go"
+	ADD $2, R8, R14; CMP $0, R14; CSEL LT, R13, R14, R7
+#line 91 "images.go"
+	MOVD args+8(FP), R15
+#line 91 "images.go"
+	MOVD 0(R15), R2; SUB $1, R2, R1; CMP R1, R0; CSEL LT, R0, R1, R0; CMP R1, R10; CSEL LT, R10, R1, R3; CMP R1, R9; CSEL LT, R9, R1, R4
+#line 91 "images.go"
+	CMP R1, R7; CSEL LT, R7, R1, R5; MUL R0, R2, R0; MUL R3, R2, R12; MUL R4, R2, R4; MUL R5, R2, R5
+#line 92 "images.go"
+	MOVD 8(R15), R3; ADD R0, R3, R0; MOVD R0, 56(RSP); ADD R12, R3, R0; MOVD R0, 48(RSP); ADD R4, R3, R0; MOVD R0, 40(RSP); ADD R5, R3, R0
+#line 92 "images.go"
+	MOVD R0, 32(RSP)
+#line 91 "images.go"
+	ADD $3, R8, R12; CMP $0, R12; CSEL LT, R13, R12, R0; CMP R10, R1; CSEL LT, R1, R10, R4; CMP R9, R1; CSEL LT, R1, R9, R5; CMP R7, R1
+#line 91 "images.go"
+	CSEL LT, R1, R7, R7; CMP R0, R1; CSEL LT, R1, R0, R0; MUL R4, R2, R4; MUL R5, R2, R5; MUL R7, R2, R7; MUL R0, R2, R0
+#line 92 "images.go"
+	ADD R4, R3, R23; ADD R5, R3, R22; ADD R7, R3, R21; ADD R0, R3, R20
+#line 91 "images.go"
+	ADD $4, R8, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MUL R0, R2, R0
+#line 92 "images.go"
+	ADD R0, R3, R19
+#line 95 "images.go"
+	MUL R2, R8, R1; MUL R2, R24, R3; MUL R2, R14, R4; MUL R2, R12, R2; MOVD 32(R15), R0; ADD R1, R0, R15; ADD R3, R0, R14; ADD R4, R0, R13
+#line 95 "images.go"
+	ADD R2, R0, R12
+l16:
+l18:
+#line 92 "images.go"
+	MOVD 56(RSP), R0; ADD R6, R0, R10; FMOVQ -1(R10), F11; MOVD 48(RSP), R0; ADD R6, R0, R9; FMOVQ -1(R9), F12; MOVD 40(RSP), R0; ADD R6, R0, R8
+#line 92 "images.go"
+	FMOVQ -1(R8), F14; MOVD 32(RSP), R0; ADD R6, R0, R7; FMOVQ -1(R7), F4; FMOVQ 0(R10), F0; FMOVQ 0(R9), F1; FMOVQ 0(R8), F2; FMOVQ 0(R7), F3
+#line 92 "images.go"
+	FMOVQ 1(R10), F5; FMOVQ 1(R9), F6; FMOVQ 1(R8), F13; FMOVQ 1(R7), F15
+#line 98 "images.go"
+	WORD $0x6e206d67 /* umin v7.16b, v11.16b, v0.16b */; WORD $0x6e216d88 /* umin v8.16b, v12.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e226dc9 /* umin v9.16b, v14.16b, v2.16b */; WORD $0x6e236c8a /* umin v10.16b, v4.16b, v3.16b */
+#line 98 "images.go"
+	WORD $0x6e20656b /* umax v11.16b, v11.16b, v0.16b */; WORD $0x6e21658c /* umax v12.16b, v12.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e2265ce /* umax v14.16b, v14.16b, v2.16b */; WORD $0x6e236484 /* umax v4.16b, v4.16b, v3.16b */
+#line 98 "images.go"
+	WORD $0x6e2b6ca0 /* umin v0.16b, v5.16b, v11.16b */; WORD $0x6e2c6cc1 /* umin v1.16b, v6.16b, v12.16b */
+#line 98 "images.go"
+	WORD $0x6e2e6da2 /* umin v2.16b, v13.16b, v14.16b */; WORD $0x6e246de3 /* umin v3.16b, v15.16b, v4.16b */
+#line 98 "images.go"
+	WORD $0x6e2064f7 /* umax v23.16b, v7.16b, v0.16b */; WORD $0x6e216518 /* umax v24.16b, v8.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e226539 /* umax v25.16b, v9.16b, v2.16b */; WORD $0x6e23655a /* umax v26.16b, v10.16b, v3.16b */
+#line 93 "images.go"
+	WORD $0x6e276cbb /* umin v27.16b, v5.16b, v7.16b */; WORD $0x6e286cdc /* umin v28.16b, v6.16b, v8.16b */
+#line 93 "images.go"
+	WORD $0x6e296dbd /* umin v29.16b, v13.16b, v9.16b */; WORD $0x6e2a6dfe /* umin v30.16b, v15.16b, v10.16b */
+#line 93 "images.go"
+	WORD $0x6e2b64bf /* umax v31.16b, v5.16b, v11.16b */; WORD $0x6e2c64c0 /* umax v0.16b, v6.16b, v12.16b */; FMOVQ F0, 480(RSP)
+#line 93 "images.go"
+	WORD $0x6e2e65a0 /* umax v0.16b, v13.16b, v14.16b */; FMOVQ F0, 496(RSP); WORD $0x6e2465e0 /* umax v0.16b, v15.16b, v4.16b */
+#line 93 "images.go"
+	FMOVQ F0, 512(RSP)
+#line 92 "images.go"
+	ADD R6, R23, R3; FMOVQ -1(R3), F13; ADD R6, R22, R2; FMOVQ -1(R2), F14; ADD R6, R21, R1; FMOVQ -1(R1), F15; ADD R6, R20, R0; FMOVQ -1(R0), F4
+#line 92 "images.go"
+	FMOVQ 0(R3), F0; FMOVQ 0(R2), F1; FMOVQ 0(R1), F2; FMOVQ 0(R0), F3; FMOVQ 1(R3), F5; FMOVQ 1(R2), F6; FMOVQ 1(R1), F7; FMOVQ 1(R0), F8
+#line 98 "images.go"
+	WORD $0x6e206da9 /* umin v9.16b, v13.16b, v0.16b */; WORD $0x6e216dca /* umin v10.16b, v14.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e226deb /* umin v11.16b, v15.16b, v2.16b */; WORD $0x6e236c8c /* umin v12.16b, v4.16b, v3.16b */
+#line 98 "images.go"
+	WORD $0x6e2065ad /* umax v13.16b, v13.16b, v0.16b */; WORD $0x6e2165ce /* umax v14.16b, v14.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e2265ef /* umax v15.16b, v15.16b, v2.16b */; WORD $0x6e236484 /* umax v4.16b, v4.16b, v3.16b */
+#line 98 "images.go"
+	WORD $0x6e2d6ca0 /* umin v0.16b, v5.16b, v13.16b */; WORD $0x6e2e6cc1 /* umin v1.16b, v6.16b, v14.16b */
+#line 98 "images.go"
+	WORD $0x6e2f6ce2 /* umin v2.16b, v7.16b, v15.16b */; WORD $0x6e246d03 /* umin v3.16b, v8.16b, v4.16b */
+#line 98 "images.go"
+	WORD $0x6e206533 /* umax v19.16b, v9.16b, v0.16b */; WORD $0x6e216550 /* umax v16.16b, v10.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e226571 /* umax v17.16b, v11.16b, v2.16b */; WORD $0x6e236592 /* umax v18.16b, v12.16b, v3.16b */
+#line 93 "images.go"
+	WORD $0x6e296cb4 /* umin v20.16b, v5.16b, v9.16b */; WORD $0x6e2a6cc9 /* umin v9.16b, v6.16b, v10.16b */
+#line 93 "images.go"
+	WORD $0x6e2b6cea /* umin v10.16b, v7.16b, v11.16b */; WORD $0x6e2c6d0b /* umin v11.16b, v8.16b, v12.16b */
+#line 93 "images.go"
+	WORD $0x6e2d64b6 /* umax v22.16b, v5.16b, v13.16b */; WORD $0x6e2e64cd /* umax v13.16b, v6.16b, v14.16b */
+#line 93 "images.go"
+	WORD $0x6e2f64ee /* umax v14.16b, v7.16b, v15.16b */; WORD $0x6e24650f /* umax v15.16b, v8.16b, v4.16b */
+#line 92 "images.go"
+	ADD R6, R19, R0; FMOVQ -1(R0), F2; FMOVQ 0(R0), F1; FMOVQ 1(R0), F0
+#line 98 "images.go"
+	WORD $0x6e216c43 /* umin v3.16b, v2.16b, v1.16b */; WORD $0x6e216441 /* umax v1.16b, v2.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e216c02 /* umin v2.16b, v0.16b, v1.16b */; WORD $0x6e226468 /* umax v8.16b, v3.16b, v2.16b */
+#line 93 "images.go"
+	WORD $0x6e236c0c /* umin v12.16b, v0.16b, v3.16b */; WORD $0x6e216415 /* umax v21.16b, v0.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e336ee4 /* umin v4.16b, v23.16b, v19.16b */; WORD $0x6e306f05 /* umin v5.16b, v24.16b, v16.16b */
+#line 98 "images.go"
+	WORD $0x6e316f26 /* umin v6.16b, v25.16b, v17.16b */; WORD $0x6e326f47 /* umin v7.16b, v26.16b, v18.16b */
+#line 98 "images.go"
+	WORD $0x6e3366e0 /* umax v0.16b, v23.16b, v19.16b */; WORD $0x6e306701 /* umax v1.16b, v24.16b, v16.16b */
+#line 98 "images.go"
+	WORD $0x6e316722 /* umax v2.16b, v25.16b, v17.16b */; WORD $0x6e326743 /* umax v3.16b, v26.16b, v18.16b */
+#line 98 "images.go"
+	WORD $0x6e206e00 /* umin v0.16b, v16.16b, v0.16b */; WORD $0x6e216e21 /* umin v1.16b, v17.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e226e42 /* umin v2.16b, v18.16b, v2.16b */; WORD $0x6e236d03 /* umin v3.16b, v8.16b, v3.16b */
+#line 98 "images.go"
+	WORD $0x6e206490 /* umax v16.16b, v4.16b, v0.16b */; WORD $0x6e2164b1 /* umax v17.16b, v5.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e2264d2 /* umax v18.16b, v6.16b, v2.16b */; WORD $0x6e2364f3 /* umax v19.16b, v7.16b, v3.16b */
+#line 95 "images.go"
+	WORD $0x6e346760 /* umax v0.16b, v27.16b, v20.16b */; WORD $0x6e296781 /* umax v1.16b, v28.16b, v9.16b */
+#line 95 "images.go"
+	WORD $0x6e2a67a2 /* umax v2.16b, v29.16b, v10.16b */; WORD $0x6e2b67c3 /* umax v3.16b, v30.16b, v11.16b */
+#line 95 "images.go"
+	WORD $0x6e206524 /* umax v4.16b, v9.16b, v0.16b */; WORD $0x6e216545 /* umax v5.16b, v10.16b, v1.16b */
+#line 95 "images.go"
+	WORD $0x6e226566 /* umax v6.16b, v11.16b, v2.16b */; WORD $0x6e236587 /* umax v7.16b, v12.16b, v3.16b */
+#line 95 "images.go"
+	WORD $0x6e366fe3 /* umin v3.16b, v31.16b, v22.16b */; FMOVQ 480(RSP), F0; WORD $0x6e2d6c02 /* umin v2.16b, v0.16b, v13.16b */
+#line 95 "images.go"
+	FMOVQ 496(RSP), F0; WORD $0x6e2e6c01 /* umin v1.16b, v0.16b, v14.16b */; FMOVQ 512(RSP), F0
+#line 95 "images.go"
+	WORD $0x6e2f6c00 /* umin v0.16b, v0.16b, v15.16b */; WORD $0x6e236da8 /* umin v8.16b, v13.16b, v3.16b */
+#line 95 "images.go"
+	WORD $0x6e226dc9 /* umin v9.16b, v14.16b, v2.16b */; WORD $0x6e216dea /* umin v10.16b, v15.16b, v1.16b */
+#line 95 "images.go"
+	WORD $0x6e206eab /* umin v11.16b, v21.16b, v0.16b */
+#line 98 "images.go"
+	WORD $0x6e246e0c /* umin v12.16b, v16.16b, v4.16b */; WORD $0x6e256e2d /* umin v13.16b, v17.16b, v5.16b */
+#line 98 "images.go"
+	WORD $0x6e266e4e /* umin v14.16b, v18.16b, v6.16b */; WORD $0x6e276e6f /* umin v15.16b, v19.16b, v7.16b */
+#line 98 "images.go"
+	WORD $0x6e246600 /* umax v0.16b, v16.16b, v4.16b */; WORD $0x6e256621 /* umax v1.16b, v17.16b, v5.16b */
+#line 98 "images.go"
+	WORD $0x6e266642 /* umax v2.16b, v18.16b, v6.16b */; WORD $0x6e276663 /* umax v3.16b, v19.16b, v7.16b */
+#line 98 "images.go"
+	WORD $0x6e206d00 /* umin v0.16b, v8.16b, v0.16b */; WORD $0x6e216d21 /* umin v1.16b, v9.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e226d42 /* umin v2.16b, v10.16b, v2.16b */; WORD $0x6e236d63 /* umin v3.16b, v11.16b, v3.16b */
+#line 98 "images.go"
+	WORD $0x6e206580 /* umax v0.16b, v12.16b, v0.16b */; WORD $0x6e2165a1 /* umax v1.16b, v13.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e2265c2 /* umax v2.16b, v14.16b, v2.16b */; WORD $0x6e2365e3 /* umax v3.16b, v15.16b, v3.16b */
+#line 95 "images.go"
+	ADD R6, R15, R5; FMOVQ F0, 0(R5); ADD R6, R14, R4; FMOVQ F1, 0(R4); ADD R6, R13, R3; FMOVQ F2, 0(R3); ADD R6, R12, R2; FMOVQ F3, 0(R2)
+#line 88 "images.go"
+	MOVD $2097152, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l19; ADD $4095, R10, R17; PRFM (R17), PLDL2KEEP; ADD $4095, R9, R17
+#line 88 "images.go"
+	PRFM (R17), PLDL2KEEP; ADD $4095, R8, R17; PRFM (R17), PLDL2KEEP; ADD $4095, R7, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R5, R17
+#line 88 "images.go"
+	PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17
+#line 88 "images.go"
+	PRFM (R17), PLDL2KEEP
+l19:
+#line 88 "images.go"
+	ADD $16, R6, R6; MOVD 64(RSP), R0; CMP R0, R6; BGE l17; SUB $298, R11, R11; TBZ $63, R11, l18; JMP l20
+l17:
+#line 88 "images.go"
+	MOVD 88(RSP), R0; CMP R6, R0; BLE l21; MOVD 320(RSP), R0; TST $1, R0; BEQ l21; MOVD 88(RSP), R0; SUB $16, R0, R6; JMP l16
+l21:
+l15:
+#line 88 "images.go"
+	MOVD R11, R12; MOVD R6, 224(RSP)
+l13:
+l12:
+l7:
+l6:
+l23:
+#line 88 "images.go"
+	MOVD 256(RSP), R1; MOVD 264(RSP), R23
+l25:
+#line 88 "images.go"
+	CMP R23, R1; BLT l26
+l27:
+#line 88 "images.go"
+	MOVD 224(RSP), R1; MOVD 232(RSP), R0; CMP R0, R1; BLT l48
+l49:
+#line 88 "images.go"
+	MOVD 216(RSP), R23; MOVD 216(RSP), R0; CMP R0, R1; BLT l25
+l24:
+#line 88 "images.go"
+	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l22; SUB $697, R12, R12
+#line 88 "images.go"
+	TBZ $63, R12, l23; JMP l75
+l22:
+#line 88 "images.go"
+	MOVD 144(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BGE l3; SUB $1338, R12, R12; TBZ $63, R12, l4; JMP l76
+l3:
+#line 88 "images.go"
+	MOVD $0, R0
+#line 88 "images.go"
+	MOVD R0, ret+16(FP)
+#line 88 "images.go"
+	RET
+l1:
+#line 88 "images.go"
+	MOVD task+0(FP), R2
+#line 88 "images.go"
+	MOVD 208(RSP), R0; MOVD R0, 136(R2); MOVD 112(RSP), R0; MOVD R0, 144(R2); MOVD R14, 120(R2); MOVD 304(RSP), R0; MOVD R0, 128(R2)
+#line 88 "images.go"
+	MOVD R1, ret+16(FP)
+#line 88 "images.go"
+	RET
+l11:
+#line 88 "images.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 88 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l10
+l20:
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R21; MOVD 8(R16), R17; SUB R17, R20
+#line 88 "images.go"
+	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13
+#line 88 "images.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R21; MOVD 8(R16), R17; ADD R17, R20
+#line 88 "images.go"
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13
+#line 88 "images.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25
+#line 88 "images.go"
+	MOVD $131072, R11; JMP l18
+l26:
+#line 88 "images.go"
+	MOVD R1, R14; MOVD R12, 104(RSP); MOVD R23, 200(RSP); MOVD 144(RSP), R0; MOVD R0, 304(RSP); MOVD 200(RSP), R0; CMP R0, R14; BGE l31
+#line 91 "images.go"
+	MOVD 304(RSP), R0; SUB $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
+#line 91 "images.go"
+	MOVD args+8(FP), R4
+#line 91 "images.go"
+	MOVD 0(R4), R2; SUB $1, R2, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MUL R0, R2, R0; MOVD R0, 208(RSP)
+#line 91 "images.go"
+	MOVD 16(R4), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 208(RSP), R1; SUB R1, R0, R0; MOVD R0, 96(RSP)
+#line 92 "images.go"
+	MOVD 8(R4), R3; MOVD 208(RSP), R0; ADD R0, R3, R24
+#line 91 "images.go"
+	MOVD 304(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R1; MOVD 120(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; MUL R0, R2, R0
+#line 91 "images.go"
+	MOVD R0, 176(RSP); MOVD 112(RSP), R0; MOVD 176(RSP), R1; SUB R1, R0, R0; MOVD R0, 80(RSP)
+#line 92 "images.go"
+	MOVD 176(RSP), R0; ADD R0, R3, R22
+#line 91 "images.go"
+	MOVD 304(RSP), R0; ADD $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 120(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 91 "images.go"
+	MUL R0, R2, R0; MOVD R0, 152(RSP); MOVD 112(RSP), R0; MOVD 152(RSP), R1; SUB R1, R0, R21
+#line 92 "images.go"
+	MOVD 152(RSP), R0; ADD R0, R3, R20
+#line 95 "images.go"
+	MOVD 304(RSP), R0; MUL R2, R0, R0; MOVD R0, 160(RSP); MOVD 40(R4), R0; MOVD R0, 184(RSP); MOVD 32(R4), R1; MOVD 160(RSP), R0; ADD R0, R1, R0
+#line 95 "images.go"
+	MOVD R0, 168(RSP)
+l33:
+#line 91 "images.go"
+	MOVD 208(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BHI l34
+#line 92 "images.go"
+	SUB $1, R14, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R9; MOVD 96(RSP), R0; CMP R0, R9; BHS l35; MOVBU (R24)(R9), R2; MOVD 96(RSP), R0
+#line 92 "images.go"
+	CMP R0, R14; BHS l36; MOVBU (R24)(R14), R1; ADD $1, R14, R19; MOVD 120(RSP), R0; CMP R19, R0; CSEL LT, R0, R19, R7; MOVD 96(RSP), R0
+#line 92 "images.go"
+	CMP R0, R7; BHS l37; MOVBU (R24)(R7), R0
+#line 98 "images.go"
+	CMPW R1, R2; CSEL LO, R2, R1, R3; CMPW R1, R2; CSEL LO, R1, R2, R4; MOVBU R4, R6; CMPW R6, R0; CSEL LO, R0, R4, R1; MOVBU R3, R2; MOVBU R1, R5
+#line 98 "images.go"
+	CMPW R5, R2; CSEL LO, R1, R3, R10
+#line 93 "images.go"
+	CMPW R2, R0; CSEL LO, R0, R3, R13; CMPW R6, R0; CSEL LO, R4, R0, R15
+#line 91 "images.go"
+	MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BHI l38
+#line 92 "images.go"
+	MOVD 80(RSP), R0; CMP R0, R9; BHS l39; MOVBU (R22)(R9), R2; MOVD 80(RSP), R0; CMP R0, R14; BHS l40; MOVBU (R22)(R14), R1; MOVD 80(RSP), R0
+#line 92 "images.go"
+	CMP R0, R7; BHS l41; MOVBU (R22)(R7), R0
+#line 98 "images.go"
+	CMPW R1, R2; CSEL LO, R2, R1, R3; CMPW R1, R2; CSEL LO, R1, R2, R4; MOVBU R4, R6; CMPW R6, R0; CSEL LO, R0, R4, R1; MOVBU R3, R2; MOVBU R1, R5
+#line 98 "images.go"
+	CMPW R5, R2; CSEL LO, R1, R3, R8
+#line 93 "images.go"
+	CMPW R2, R0; CSEL LO, R0, R3, R11; CMPW R6, R0; CSEL LO, R4, R0, R12
+#line 91 "images.go"
+	MOVD 152(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BHI l42
+#line 92 "images.go"
+	CMP R21, R9; BHS l43; MOVBU (R20)(R9), R2; CMP R21, R14; BHS l44; MOVBU (R20)(R14), R0; CMP R21, R7; BHS l45; MOVBU (R20)(R7), R1
+#line 98 "images.go"
+	CMPW R0, R2; CSEL LO, R2, R0, R3; CMPW R0, R2; CSEL LO, R0, R2, R4; MOVBU R4, R6; CMPW R6, R1; CSEL LO, R1, R4, R0; MOVBU R3, R2; MOVBU R0, R5
+#line 98 "images.go"
+	CMPW R5, R2; CSEL LO, R0, R3, R5
+#line 93 "images.go"
+	CMPW R2, R1; CSEL LO, R1, R3, R7; CMPW R6, R1; CSEL LO, R4, R1, R4
+#line 98 "images.go"
+	MOVBU R10, R1; MOVBU R8, R0; CMPW R0, R1; CSEL LO, R10, R8, R2; CMPW R0, R1; CSEL LO, R8, R10, R0; MOVBU R5, R3; MOVBU R0, R1; CMPW R1, R3
+#line 98 "images.go"
+	CSEL LO, R5, R0, R0; MOVBU R2, R3; MOVBU R0, R1; CMPW R1, R3; CSEL LO, R0, R2, R5
+#line 95 "images.go"
+	MOVBU R13, R1; MOVBU R11, R0; CMPW R0, R1; CSEL LO, R11, R13, R0; MOVBU R7, R2; MOVBU R0, R1; CMPW R1, R2; CSEL LO, R0, R7, R2; MOVBU R15, R1
+#line 95 "images.go"
+	MOVBU R12, R0; CMPW R0, R1; CSEL LO, R15, R12, R0; MOVBU R4, R3; MOVBU R0, R1; CMPW R1, R3; CSEL LO, R4, R0, R3
+#line 98 "images.go"
+	MOVBU R5, R1; MOVBU R2, R0; CMPW R0, R1; CSEL LO, R5, R2, R4; CMPW R0, R1; CSEL LO, R2, R5, R0; MOVBU R3, R2; MOVBU R0, R1; CMPW R1, R2
+#line 98 "images.go"
+	CSEL LO, R3, R0, R0; MOVBU R4, R2; MOVBU R0, R1; CMPW R1, R2; CSEL LO, R0, R4, R2
+#line 95 "images.go"
+	MOVD 160(RSP), R0; ADD R14, R0, R1; MOVD 184(RSP), R0; CMP R0, R1; BHS l46; MOVD 168(RSP), R0; MOVB R2, (R0)(R14)
+#line 88 "images.go"
+	MOVD R19, R14; MOVD 200(RSP), R0; CMP R0, R14; BGE l32; MOVD 104(RSP), R0; SUB $209, R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+#line 88 "images.go"
+	TBZ $63, R0, l33; JMP l47
+l32:
+l31:
+#line 88 "images.go"
+	MOVD 104(RSP), R12; MOVD 216(RSP), R0; CMP R0, R23; BEQ l24; JMP l27
+l34:
+#line 91 "images.go"
+	MOVD $2, R1; JMP l1
+l35:
+#line 92 "images.go"
+	MOVD R9, 208(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD $3, R1; JMP l1
+l36:
+#line 92 "images.go"
+	MOVD R14, 208(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD $4, R1; JMP l1
+l37:
+#line 92 "images.go"
+	MOVD R7, 208(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD $5, R1; JMP l1
+l38:
+#line 91 "images.go"
+	MOVD 176(RSP), R0; MOVD R0, 208(RSP); MOVD $2, R1; JMP l1
+l39:
+#line 92 "images.go"
+	MOVD R9, 208(RSP); MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $3, R1; JMP l1
+l40:
+#line 92 "images.go"
+	MOVD R14, 208(RSP); MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $4, R1; JMP l1
+l41:
+#line 92 "images.go"
+	MOVD R7, 208(RSP); MOVD 80(RSP), R0; MOVD R0, 112(RSP); MOVD $5, R1; JMP l1
+l42:
+#line 91 "images.go"
+	MOVD 152(RSP), R0; MOVD R0, 208(RSP); MOVD $2, R1; JMP l1
+l43:
+#line 92 "images.go"
+	MOVD R9, 208(RSP); MOVD R21, 112(RSP); MOVD $3, R1; JMP l1
+l44:
+#line 92 "images.go"
+	MOVD R14, 208(RSP); MOVD R21, 112(RSP); MOVD $4, R1; JMP l1
+l45:
+#line 92 "images.go"
+	MOVD R7, 208(RSP); MOVD R21, 112(RSP); MOVD $5, R1; JMP l1
+l46:
+#line 95 "images.go"
+	MOVD R1, 208(RSP); MOVD 184(RSP), R0; MOVD R0, 112(RSP); MOVD $9, R1; JMP l1
+l47:
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R20; MOVD 32(R16), R17
+#line 88 "images.go"
+	MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17
+#line 88 "images.go"
+	MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD $131072, R0
+#line 88 "images.go"
+	MOVD R0, 104(RSP); JMP l33
+l48:
+#line 88 "images.go"
+	MOVD R1, R3; MOVD 232(RSP), R9; MOVD 144(RSP), R7; CMP R9, R3; BGE l51; MOVD $4, R11; FMOVQ 0(R25), F13
+#line 91 "images.go"
+	SUB $1, R7, R0; MOVD $0, R8; CMP $0, R0; CSEL LT, R8, R0, R1
+#line 91 "images.go"
+	MOVD args+8(FP), R10
+#line 91 "images.go"
+	MOVD 0(R10), R2; SUB $1, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MUL R1, R2, R1
+#line 92 "images.go"
+	MOVD 8(R10), R4; ADD R1, R4, R6
+#line 91 "images.go"
+	CMP $0, R7; CSEL LT, R8, R7, R1; CMP R1, R0; CSEL LT, R0, R1, R1; MUL R1, R2, R1
+#line 92 "images.go"
+	ADD R1, R4, R5
+#line 91 "images.go"
+	ADD $1, R7, R1; CMP $0, R1; CSEL LT, R8, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0; MUL R0, R2, R0
+#line 92 "images.go"
+	ADD R0, R4, R4
+#line 95 "images.go"
+	MUL R2, R7, R1; MOVD 32(R10), R0; ADD R1, R0, R7
+l53:
+#line 88 "images.go"
+	SUB R3, R9, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3407 /* cmgt v7.16b, v0.16b, v13.16b */
+#line 92 "images.go"
+	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS -1(R0), F3; JMP l55
+l54:
+#line 92 "images.go"
+	ADD R3, R6, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */
+#line 92 "images.go"
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+#line 92 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
+l55:
+#line 92 "images.go"
+	CBNZ R2, l56; ADD R3, R6, R0; FMOVS 0(R0), F2; JMP l57
+l56:
+#line 92 "images.go"
+	ADD R3, R6, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 92 "images.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 92 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l57:
+#line 92 "images.go"
+	CBNZ R2, l58; ADD R3, R6, R0; FMOVS 1(R0), F0; JMP l59
+l58:
+#line 92 "images.go"
+	ADD R3, R6, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $2, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $3, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l59:
+#line 98 "images.go"
+	WORD $0x6e226c61 /* umin v1.16b, v3.16b, v2.16b */; WORD $0x6e226462 /* umax v2.16b, v3.16b, v2.16b */
+#line 98 "images.go"
+	WORD $0x6e226c03 /* umin v3.16b, v0.16b, v2.16b */; WORD $0x6e23642a /* umax v10.16b, v1.16b, v3.16b */
+#line 93 "images.go"
+	WORD $0x6e216c0b /* umin v11.16b, v0.16b, v1.16b */; WORD $0x6e22640c /* umax v12.16b, v0.16b, v2.16b */
+#line 92 "images.go"
+	CBNZ R2, l60; ADD R3, R5, R0; FMOVS -1(R0), F3; JMP l61
+l60:
+#line 92 "images.go"
+	ADD R3, R5, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */
+#line 92 "images.go"
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+#line 92 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
+l61:
+#line 92 "images.go"
+	CBNZ R2, l62; ADD R3, R5, R0; FMOVS 0(R0), F2; JMP l63
+l62:
+#line 92 "images.go"
+	ADD R3, R5, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 92 "images.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 92 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l63:
+#line 92 "images.go"
+	CBNZ R2, l64; ADD R3, R5, R0; FMOVS 1(R0), F0; JMP l65
+l64:
+#line 92 "images.go"
+	ADD R3, R5, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $2, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $3, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l65:
+#line 98 "images.go"
+	WORD $0x6e226c61 /* umin v1.16b, v3.16b, v2.16b */; WORD $0x6e226462 /* umax v2.16b, v3.16b, v2.16b */
+#line 98 "images.go"
+	WORD $0x6e226c03 /* umin v3.16b, v0.16b, v2.16b */; WORD $0x6e236426 /* umax v6.16b, v1.16b, v3.16b */
+#line 93 "images.go"
+	WORD $0x6e216c08 /* umin v8.16b, v0.16b, v1.16b */; WORD $0x6e226409 /* umax v9.16b, v0.16b, v2.16b */
+#line 92 "images.go"
+	CBNZ R2, l66; ADD R3, R4, R0; FMOVS -1(R0), F3; JMP l67
+l66:
+#line 92 "images.go"
+	ADD R3, R4, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */
+#line 92 "images.go"
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+#line 92 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
+l67:
+#line 92 "images.go"
+	CBNZ R2, l68; ADD R3, R4, R0; FMOVS 0(R0), F2; JMP l69
+l68:
+#line 92 "images.go"
+	ADD R3, R4, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 92 "images.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 92 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l69:
+#line 92 "images.go"
+	CBNZ R2, l70; ADD R3, R4, R0; FMOVS 1(R0), F0; JMP l71
+l70:
+#line 92 "images.go"
+	ADD R3, R4, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $2, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $3, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 92 "images.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l71:
+#line 98 "images.go"
+	WORD $0x6e226c61 /* umin v1.16b, v3.16b, v2.16b */; WORD $0x6e226462 /* umax v2.16b, v3.16b, v2.16b */
+#line 98 "images.go"
+	WORD $0x6e226c03 /* umin v3.16b, v0.16b, v2.16b */; WORD $0x6e236423 /* umax v3.16b, v1.16b, v3.16b */
+#line 93 "images.go"
+	WORD $0x6e216c04 /* umin v4.16b, v0.16b, v1.16b */; WORD $0x6e226405 /* umax v5.16b, v0.16b, v2.16b */
+#line 98 "images.go"
+	WORD $0x6e266d41 /* umin v1.16b, v10.16b, v6.16b */; WORD $0x6e266540 /* umax v0.16b, v10.16b, v6.16b */
+#line 98 "images.go"
+	WORD $0x6e206c60 /* umin v0.16b, v3.16b, v0.16b */; WORD $0x6e206422 /* umax v2.16b, v1.16b, v0.16b */
+#line 95 "images.go"
+	WORD $0x6e286560 /* umax v0.16b, v11.16b, v8.16b */; WORD $0x6e206480 /* umax v0.16b, v4.16b, v0.16b */
+#line 95 "images.go"
+	WORD $0x6e296d81 /* umin v1.16b, v12.16b, v9.16b */; WORD $0x6e216ca1 /* umin v1.16b, v5.16b, v1.16b */
+#line 98 "images.go"
+	WORD $0x6e206c43 /* umin v3.16b, v2.16b, v0.16b */; WORD $0x6e206440 /* umax v0.16b, v2.16b, v0.16b */
+#line 98 "images.go"
+	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; WORD $0x6e206460 /* umax v0.16b, v3.16b, v0.16b */
+#line 95 "images.go"
+	CBNZ R2, l72; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l73
+l72:
+#line 95 "images.go"
+	ADD R3, R7, R1; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
+#line 95 "images.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 95 "images.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 95 "images.go"
+	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+l73:
+#line 88 "images.go"
+	ADD $4, R3, R3; CMP R9, R3; BGE l52; SUB $403, R12, R12; TBZ $63, R12, l53; JMP l74
+l52:
+l51:
+#line 88 "images.go"
+	MOVD 232(RSP), R1; JMP l49
+l74:
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R7
+#line 88 "images.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 88 "images.go"
+	MOVD args+8(FP), R16
+#line 88 "images.go"
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R7
+#line 88 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l53
+l75:
+#line 88 "images.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 88 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l23
+l76:
+#line 88 "images.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 88 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
+pause:
+#line 88 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD R13, 328(RSP); MOVD R8, 336(RSP); MOVD R7, 344(RSP); MOVD R6, 352(RSP)
+#line 88 "images.go"
+	MOVD R23, 360(RSP); MOVD R22, 368(RSP); MOVD R21, 376(RSP); MOVD R20, 384(RSP); MOVD R19, 392(RSP); MOVD R15, 400(RSP); MOVD R14, 408(RSP)
+#line 88 "images.go"
+	MOVD R12, 416(RSP); MOVD R24, 424(RSP); MOVD R3, 432(RSP); MOVD R9, 440(RSP); MOVD R11, 448(RSP); FMOVQ F13, 528(RSP); MOVD R5, 456(RSP)
+#line 88 "images.go"
+	MOVD R4, 464(RSP)
+#line 88 "images.go"
+	MOVD task+0(FP), R16
+#line 88 "images.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+#line 88 "images.go"
+	MOVD $volley_medianKernel_NEONData<>(SB), R25; MOVD 328(RSP), R13; MOVD 336(RSP), R8; MOVD 344(RSP), R7; MOVD 352(RSP), R6; MOVD 360(RSP), R23
+#line 88 "images.go"
+	MOVD 368(RSP), R22; MOVD 376(RSP), R21; MOVD 384(RSP), R20; MOVD 392(RSP), R19; MOVD 400(RSP), R15; MOVD 408(RSP), R14; MOVD 416(RSP), R12
+#line 88 "images.go"
+	MOVD 424(RSP), R24; MOVD 432(RSP), R3; MOVD 440(RSP), R9; MOVD 448(RSP), R11; FMOVQ 528(RSP), F13; MOVD 456(RSP), R5; MOVD 464(RSP), R4
+#line 88 "images.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 88 "images.go"
+	CMP $5, R16; BEQ resume5
+stop:
+#line 88 "images.go"
+	MOVD $1, R16
+#line 88 "images.go"
+	MOVD R16, ret+16(FP)
+#line 88 "images.go"
 	RET
 
 DATA volley_geluKernel_NEONData<>+0(SB)/8, $0x4000000040000000
@@ -10953,6 +14775,1275 @@ stop:
 #line 41 "neural.go"
 	RET
 
+DATA volley_maxpoolKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_maxpoolKernel_NEONData<>+8(SB)/8, $0x300000002
+GLOBL volley_maxpoolKernel_NEONData<>(SB), RODATA|NOPTR, $16
+
+#line 57 "neural.go"
+TEXT ·volley_maxpoolKernel_NEON(SB), 0, $360-24
+#line 57 "neural.go"
+	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+#line 57 "neural.go"
+	MOVD task+0(FP), R1
+#line 57 "neural.go"
+	MOVD 16(R1), R19; MOVD R19, 32(RSP); MOVD R19, 40(RSP); MOVD R19, 56(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 0(R1), R0; MOVD R0, 64(RSP)
+#line 57 "neural.go"
+	MOVD 8(R1), R22
+l4:
+#line 57 "neural.go"
+	MOVD 56(RSP), R0; CMP R19, R0; BLE l5
+l6:
+#line 57 "neural.go"
+	ADD $1, R19, R23; MOVD 32(RSP), R24; MOVD 40(RSP), R20; MOVD 32(RSP), R15; ADD $2, R19, R4; MOVD 72(RSP), R0; CMP R0, R4; BGT l12
+#line 57 "neural.go"
+	MOVD 32(RSP), R0; ADD $8, R0, R1; MOVD 40(RSP), R0; CMP R0, R1; BGT l13; MOVD 32(RSP), R2; MOVD 40(RSP), R3; MOVD 56(RSP), R1; CMP R4, R1
+#line 57 "neural.go"
+	BGE l14
+l16:
+#line 57 "neural.go"
+	MOVD args+8(FP), R13
+#line 57 "neural.go"
+	MOVD 0(R13), R7; MUL R7, R1, R0; LSL $2, R0, R14; MOVD $-4, R5; MUL R5, R0, R21; LSL $1, R7, R11; MOVD $-2, R5; MUL R5, R7, R5
+#line 57 "neural.go"
+	MOVD 16(R13), R8; ADD R8, R5, R10; NEG R0, R12; MOVD $268435456, R5; ADD R5, R1, R9; MOVD $536870912, R0; CMP R0, R9; CSET LS, R9
+#line 57 "neural.go"
+	ADD R5, R7, R5; CMP R0, R5; CSET LS, R0; AND R0, R9, R9; MOVD $0, R0; CMP $0, R11; CSEL LT, R11, R0, R0; CMP R10, R8; CSEL LT, R8, R10, R8
+#line 57 "neural.go"
+	ADD R0, R14, R0; ASR $1, R0, R0; NEG R0, R5; MOVD $-144115188075855872, R0; CMP R0, R5; CSEL LT, R0, R5, R7; ADD R8, R21, R0; SUB $2, R0, R0
+#line 57 "neural.go"
+	ASR $1, R0, R0; ADD $1, R0, R5; MOVD $144115188075855872, R0; CMP R0, R5; CSEL LT, R5, R0, R5; CMP R12, R7; CSEL LT, R12, R7, R7
+#line 57 "neural.go"
+	MOVD 40(R13), R0; ADD R0, R12, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R7, R2; CSEL LT, R7, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0
+#line 57 "neural.go"
+	TST $1, R9; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $90, R6, R6; TBZ $63, R6, l16; JMP l17
+l15:
+l14:
+#line 57 "neural.go"
+	CMP R3, R2; BGE l18; ADD $8, R2, R0; CMP R3, R0; BGT l19; MOVD R2, R24; MOVD R3, R20; MOVD R2, R15; MOVD R4, R23; MOVD R15, R4; MOVD R6, R5
+#line 57 "neural.go"
+	SUB $7, R3, R0; MOVD R0, R12; MOVD R19, R15; CMP R12, R4; BGE l21; MOVD $349525, R14
+#line 57 "neural.go"
+	MOVD task+0(FP), R0
+#line 57 "neural.go"
+	MOVD 160(R0), R13
+#line 58 "neural.go"
+	LSL $2, R15, R0
+#line 58 "neural.go"
+	MOVD args+8(FP), R7
+#line 58 "neural.go"
+	MOVD 0(R7), R1; MUL R1, R0, R3; ADD $4, R0, R0; MUL R1, R0, R6
+#line 59 "neural.go"
+	MOVD 8(R7), R0; ADD R3<<2, R0, R11; ADD R6<<2, R0, R10; LSL $1, R1, R2; ADD R3, R2, R3; ADD R3<<2, R0, R9; ADD R6, R2, R2; ADD R2<<2, R0, R8
+#line 59 "neural.go"
+	MUL R1, R15, R2; ADD $1, R15, R0; MUL R1, R0, R1; MOVD 32(R7), R0; ADD R2<<2, R0, R7; ADD R1<<2, R0, R6
+l23:
+#line 59 "neural.go"
+	ADD R4<<3, R11, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F6; WORD $0x4e8618f3 /* uzp1 v19.4s, v7.4s, v6.4s */; FMOVQ 32(R0), F5; FMOVQ 48(R0), F4
+#line 59 "neural.go"
+	WORD $0x4e8418b2 /* uzp1 v18.4s, v5.4s, v4.4s */; ADD R4<<3, R10, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2
+#line 59 "neural.go"
+	WORD $0x4e821871 /* uzp1 v17.4s, v3.4s, v2.4s */; FMOVQ 32(R0), F1; FMOVQ 48(R0), F0; WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */
+#line 59 "neural.go"
+	WORD $0x4e8658ec /* uzp2 v12.4s, v7.4s, v6.4s */; WORD $0x4e8458ad /* uzp2 v13.4s, v5.4s, v4.4s */
+#line 59 "neural.go"
+	WORD $0x4e82586e /* uzp2 v14.4s, v3.4s, v2.4s */; WORD $0x4e80582f /* uzp2 v15.4s, v1.4s, v0.4s */; ADD R4<<3, R9, R3; FMOVQ 0(R3), F7
+#line 59 "neural.go"
+	FMOVQ 16(R3), F6; WORD $0x4e8618eb /* uzp1 v11.4s, v7.4s, v6.4s */; FMOVQ 32(R3), F5; FMOVQ 48(R3), F4
+#line 59 "neural.go"
+	WORD $0x4e8418aa /* uzp1 v10.4s, v5.4s, v4.4s */; ADD R4<<3, R8, R2; FMOVQ 0(R2), F3; FMOVQ 16(R2), F2
+#line 59 "neural.go"
+	WORD $0x4e821869 /* uzp1 v9.4s, v3.4s, v2.4s */; FMOVQ 32(R2), F1; FMOVQ 48(R2), F0; WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */
+#line 59 "neural.go"
+	WORD $0x4e8658e6 /* uzp2 v6.4s, v7.4s, v6.4s */; WORD $0x4e8458a4 /* uzp2 v4.4s, v5.4s, v4.4s */
+#line 59 "neural.go"
+	WORD $0x4e825865 /* uzp2 v5.4s, v3.4s, v2.4s */; WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */
+#line 59 "neural.go"
+	WORD $0x4e2cf660 /* fmax v0.4s, v19.4s, v12.4s */; WORD $0x4e2df641 /* fmax v1.4s, v18.4s, v13.4s */
+#line 59 "neural.go"
+	WORD $0x4e2ef622 /* fmax v2.4s, v17.4s, v14.4s */; WORD $0x4e2ff603 /* fmax v3.4s, v16.4s, v15.4s */
+#line 59 "neural.go"
+	WORD $0x4e20f560 /* fmax v0.4s, v11.4s, v0.4s */; WORD $0x4e21f541 /* fmax v1.4s, v10.4s, v1.4s */
+#line 59 "neural.go"
+	WORD $0x4e22f522 /* fmax v2.4s, v9.4s, v2.4s */; WORD $0x4e23f503 /* fmax v3.4s, v8.4s, v3.4s */
+#line 59 "neural.go"
+	WORD $0x4e20f4c0 /* fmax v0.4s, v6.4s, v0.4s */; WORD $0x4e21f481 /* fmax v1.4s, v4.4s, v1.4s */
+#line 59 "neural.go"
+	WORD $0x4e22f4a2 /* fmax v2.4s, v5.4s, v2.4s */; WORD $0x4e23f4e3 /* fmax v3.4s, v7.4s, v3.4s */; ADD R4<<2, R7, R1; FMOVQ F0, 0(R1)
+#line 59 "neural.go"
+	FMOVQ F1, 16(R1); ADD R4<<2, R6, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0)
+#line 57 "neural.go"
+	CMP R13, R14; BGE l24; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+#line 57 "neural.go"
+	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+l24:
+#line 57 "neural.go"
+	ADD $8, R4, R4; CMP R12, R4; BGE l22; SUB $117, R5, R5; TBZ $63, R5, l23; JMP l25
+l22:
+l21:
+#line 57 "neural.go"
+	MOVD R5, R6; MOVD R4, R15
+l19:
+l18:
+l13:
+l12:
+l27:
+#line 57 "neural.go"
+	MOVD 64(RSP), R0; MOVD R24, R4
+l29:
+#line 57 "neural.go"
+	CMP R4, R0; BLT l30
+l31:
+#line 57 "neural.go"
+	MOVD R15, R0; CMP R20, R0; BLT l44
+l45:
+#line 57 "neural.go"
+	MOVD R22, R4; CMP R22, R0; BLT l29
+l28:
+#line 57 "neural.go"
+	ADD $1, R19, R19; CMP R23, R19; BGE l26; SUB $271, R6, R6; TBZ $63, R6, l27; JMP l53
+l26:
+#line 57 "neural.go"
+	MOVD 72(RSP), R0; CMP R0, R19; BGE l3; SUB $769, R6, R6; TBZ $63, R6, l4; JMP l54
+l3:
+#line 57 "neural.go"
+	MOVD $0, R0
+#line 57 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 57 "neural.go"
+	RET
+l1:
+#line 57 "neural.go"
+	MOVD task+0(FP), R0
+#line 57 "neural.go"
+	MOVD R1, 136(R0); MOVD R5, 144(R0); MOVD R3, 120(R0); MOVD R21, 128(R0); MOVD 88(RSP), R0
+#line 57 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 57 "neural.go"
+	RET
+l5:
+#line 57 "neural.go"
+	MOVD task+0(FP), R1
+#line 57 "neural.go"
+	MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD R19, R8; MOVD $0, R7; MOVD R7, R5; MOVD 8(R1), R9; MOVD 0(R1), R13
+#line 57 "neural.go"
+	MOVD args+8(FP), R4
+#line 57 "neural.go"
+	MOVD 0(R4), R12; LSL $1, R12, R3; MOVD $-2, R0; MUL R0, R12, R0; MOVD 16(R4), R1; ADD R1, R0, R2; MOVD $268435456, R15; MOVD $536870912, R14
+#line 57 "neural.go"
+	ADD R15, R12, R0; CMP R14, R0; CSET LS, R0; MOVD R0, 48(RSP); CMP $0, R3; CSEL LT, R3, R7, R24; CMP R2, R1; CSEL LT, R1, R2, R23; MOVD $1, R21
+#line 57 "neural.go"
+	MOVD $-144115188075855872, R11; MOVD $144115188075855872, R10; MOVD 40(R4), R20
+l8:
+#line 57 "neural.go"
+	MUL R12, R8, R1; LSL $2, R1, R2; MOVD $-4, R0; MUL R0, R1, R4; NEG R1, R3; ADD R15, R8, R0; CMP R14, R0; CSET LS, R1; MOVD 48(RSP), R0
+#line 57 "neural.go"
+	AND R0, R1, R7; ADD R2, R24, R0; ASR $1, R0, R0; NEG R0, R0; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R4, R23, R0; SUB $2, R0, R0
+#line 57 "neural.go"
+	ASR $1, R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R1; CMP R3, R2; CSEL LT, R3, R2, R2; ADD R3, R20, R0; CMP R0, R1
+#line 57 "neural.go"
+	CSEL LT, R1, R0, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R7; CSEL NE, R1, R0, R1; CMP R1, R0
+#line 57 "neural.go"
+	CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R5, l9; MOVD R2, 32(RSP); MOVD R1, 40(RSP)
+l9:
+#line 57 "neural.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l10; MOVD 40(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 56(RSP); CBNZ R5, l6; CMP R1, R2
+#line 57 "neural.go"
+	BEQ l6
+l11:
+l10:
+#line 57 "neural.go"
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R21, R0, R5; MOVD 80(RSP), R0; SUB R5, R0, R8; CMP R8, R19; BLT l8; JMP l6
+l17:
+#line 57 "neural.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 57 "neural.go"
+	ADD $288, RSP, R26; MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+l25:
+#line 57 "neural.go"
+	MOVD args+8(FP), R16
+#line 57 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8
+#line 57 "neural.go"
+	MOVD 32(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 57 "neural.go"
+	MOVD args+8(FP), R16
+#line 57 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8
+#line 57 "neural.go"
+	MOVD 32(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $288, RSP, R26; MOVD $volley_maxpoolKernel_NEONData<>(SB), R25
+#line 57 "neural.go"
+	MOVD $131072, R5; JMP l23
+l30:
+#line 57 "neural.go"
+	MOVD R0, R3; MOVD R4, R14; MOVD R19, R21; CMP R14, R3; BGE l35
+#line 58 "neural.go"
+	LSL $2, R21, R0
+#line 58 "neural.go"
+	MOVD args+8(FP), R1
+#line 58 "neural.go"
+	MOVD 0(R1), R2; MUL R2, R0, R12
+#line 59 "neural.go"
+	MOVD $2, R0; MOVD R0, 88(RSP); MOVD 16(R1), R5; MOVD 8(R1), R0; ADD R12<<2, R0, R13; LSL $1, R2, R7; ADD R12, R7, R9; ADD R9<<2, R0, R11
+#line 59 "neural.go"
+	MUL R2, R21, R8; MOVD 40(R1), R10; MOVD 32(R1), R0; ADD R8<<2, R0, R7
+l37:
+#line 59 "neural.go"
+	LSL $1, R3, R2; ADD R2, R12, R1; CMP R5, R1; BHS l1; ADD R3<<3, R13, R0; FMOVS 0(R0), F3; ADD $1, R1, R1; CMP R5, R1; BHS l39; FMOVS 4(R0), F0
+#line 59 "neural.go"
+	ADD R2, R9, R1; CMP R5, R1; BHS l40; ADD R3<<3, R11, R0; FMOVS 0(R0), F2; ADD $1, R1, R1; CMP R5, R1; BHS l41; FMOVS 4(R0), F1
+#line 59 "neural.go"
+	FMAXS F0, F3, F0; FMAXS F0, F2, F0; FMAXS F0, F1, F0; ADD R3, R8, R1; CMP R10, R1; BHS l42; FMOVS F0, (R7)(R3<<2)
+#line 57 "neural.go"
+	ADD $1, R3, R3; CMP R14, R3; BGE l36; SUB $53, R6, R6; TBZ $63, R6, l37; JMP l43
+l36:
+l35:
+#line 57 "neural.go"
+	CMP R22, R4; BEQ l28; JMP l31
+l39:
+#line 59 "neural.go"
+	MOVD $3, R0; MOVD R0, 88(RSP); JMP l1
+l40:
+#line 59 "neural.go"
+	MOVD $4, R0; MOVD R0, 88(RSP); JMP l1
+l41:
+#line 59 "neural.go"
+	MOVD $5, R0; MOVD R0, 88(RSP); JMP l1
+l42:
+#line 59 "neural.go"
+	MOVD R10, R5; MOVD $6, R0; MOVD R0, 88(RSP); JMP l1
+l43:
+#line 57 "neural.go"
+	MOVD args+8(FP), R16
+#line 57 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 57 "neural.go"
+	MOVD args+8(FP), R16
+#line 57 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R7; ADD $288, RSP, R26
+#line 57 "neural.go"
+	MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l37
+l44:
+#line 57 "neural.go"
+	MOVD R0, R5; MOVD R20, R7; MOVD R19, R8; CMP R7, R5; BGE l47; MOVD $4, R11; FMOVQ 0(R25), F6
+#line 58 "neural.go"
+	LSL $2, R8, R1
+#line 58 "neural.go"
+	MOVD args+8(FP), R3
+#line 58 "neural.go"
+	MOVD 0(R3), R0; MUL R0, R1, R1
+#line 59 "neural.go"
+	MOVD 8(R3), R2; ADD R1<<2, R2, R10; LSL $1, R0, R4; ADD R1, R4, R1; ADD R1<<2, R2, R9; MUL R0, R8, R1; MOVD 32(R3), R0; ADD R1<<2, R0, R8
+l49:
+#line 57 "neural.go"
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
+#line 59 "neural.go"
+	ADD R5<<3, R10, R0; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a482 /* sxtl2 v2.2d, v4.4s */
+#line 59 "neural.go"
+	WORD $0x4e083c04 /* umov x4, v0.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 59 "neural.go"
+	WORD $0x4e183c03 /* umov x3, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 59 "neural.go"
+	WORD $0x4e083c42 /* umov x2, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 59 "neural.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 59 "neural.go"
+	WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; ADD R5<<3, R9, R0; TST $0x1, R4
+#line 59 "neural.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 59 "neural.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
+#line 59 "neural.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "neural.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 59 "neural.go"
+	WORD $0x4e23f4a0 /* fmax v0.4s, v5.4s, v3.4s */; WORD $0x4e20f440 /* fmax v0.4s, v2.4s, v0.4s */
+#line 59 "neural.go"
+	WORD $0x4e20f421 /* fmax v1.4s, v1.4s, v0.4s */; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 59 "neural.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; ADD R5<<2, R8, R0; FMOVQ F1, 0(R0); JMP l51
+l50:
+#line 59 "neural.go"
+	ADD R5<<2, R8, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+#line 59 "neural.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+#line 59 "neural.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+#line 59 "neural.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l51:
+#line 57 "neural.go"
+	ADD $4, R5, R5; CMP R7, R5; BGE l48; SUB $133, R6, R6; TBZ $63, R6, l49; JMP l52
+l48:
+l47:
+#line 57 "neural.go"
+	MOVD R20, R0; JMP l45
+l52:
+#line 57 "neural.go"
+	MOVD args+8(FP), R16
+#line 57 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 57 "neural.go"
+	MOVD args+8(FP), R16
+#line 57 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; ADD $288, RSP, R26
+#line 57 "neural.go"
+	MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l49
+l53:
+#line 57 "neural.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 57 "neural.go"
+	ADD $288, RSP, R26; MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l27
+l54:
+#line 57 "neural.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 57 "neural.go"
+	ADD $288, RSP, R26; MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+pause:
+#line 57 "neural.go"
+	ADD $288, RSP, R26; MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD R19, 96(RSP); MOVD R22, 104(RSP); MOVD R24, 112(RSP)
+#line 57 "neural.go"
+	MOVD R20, 120(RSP); MOVD R15, 128(RSP); MOVD R23, 136(RSP); MOVD R4, 144(RSP); MOVD R2, 152(RSP); MOVD R3, 160(RSP); MOVD R1, 168(RSP)
+#line 57 "neural.go"
+	MOVD R12, 176(RSP); MOVD R14, 184(RSP); MOVD R13, 192(RSP); MOVD R11, 200(RSP); MOVD R10, 208(RSP); MOVD R9, 216(RSP); MOVD R8, 224(RSP)
+#line 57 "neural.go"
+	MOVD R7, 232(RSP); MOVD R6, 240(RSP); MOVD R5, 248(RSP); MOVD R21, 256(RSP); FMOVQ F6, 272(RSP)
+#line 57 "neural.go"
+	MOVD task+0(FP), R16
+#line 57 "neural.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $288, RSP, R26
+#line 57 "neural.go"
+	MOVD $volley_maxpoolKernel_NEONData<>(SB), R25; MOVD 96(RSP), R19; MOVD 104(RSP), R22; MOVD 112(RSP), R24; MOVD 120(RSP), R20
+#line 57 "neural.go"
+	MOVD 128(RSP), R15; MOVD 136(RSP), R23; MOVD 144(RSP), R4; MOVD 152(RSP), R2; MOVD 160(RSP), R3; MOVD 168(RSP), R1; MOVD 176(RSP), R12
+#line 57 "neural.go"
+	MOVD 184(RSP), R14; MOVD 192(RSP), R13; MOVD 200(RSP), R11; MOVD 208(RSP), R10; MOVD 216(RSP), R9; MOVD 224(RSP), R8; MOVD 232(RSP), R7
+#line 57 "neural.go"
+	MOVD 240(RSP), R6; MOVD 248(RSP), R5; MOVD 256(RSP), R21; FMOVQ 272(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 57 "neural.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+stop:
+#line 57 "neural.go"
+	MOVD $1, R16
+#line 57 "neural.go"
+	MOVD R16, ret+16(FP)
+#line 57 "neural.go"
+	RET
+
+DATA volley_layernormKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_layernormKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_layernormKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_layernormKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_layernormKernel_NEONData<>+32(SB)/8, $0x4
+DATA volley_layernormKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_layernormKernel_NEONData<>+48(SB)/8, $0x6
+DATA volley_layernormKernel_NEONData<>+56(SB)/8, $0x7
+DATA volley_layernormKernel_NEONData<>+64(SB)/8, $0x3727c5ac3727c5ac
+DATA volley_layernormKernel_NEONData<>+72(SB)/8, $0x3727c5ac3727c5ac
+DATA volley_layernormKernel_NEONData<>+80(SB)/8, $0x3f8000003f800000
+DATA volley_layernormKernel_NEONData<>+88(SB)/8, $0x3f8000003f800000
+DATA volley_layernormKernel_NEONData<>+96(SB)/8, $0x100000000
+DATA volley_layernormKernel_NEONData<>+104(SB)/8, $0x300000002
+GLOBL volley_layernormKernel_NEONData<>(SB), RODATA|NOPTR, $112
+
+#line 65 "neural.go"
+TEXT ·volley_layernormKernel_NEON(SB), 0, $792-24
+#line 65 "neural.go"
+	NO_LOCAL_POINTERS; ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+#line 65 "neural.go"
+	MOVD task+0(FP), R1
+#line 65 "neural.go"
+	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP)
+l4:
+#line 65 "neural.go"
+	MOVD task+0(FP), R0
+#line 65 "neural.go"
+	MOVD 0(R0), R8; MOVD 8(R0), R0; MOVD R0, 80(RSP)
+#line 65 "neural.go"
+	MOVD args+8(FP), R0
+#line 65 "neural.go"
+	MOVD 0(R0), R1; NEG R1, R7; MOVD 72(R0), R2; ADD R2, R7, R9; MOVD 16(R0), R2; ADD R2, R7, R6; MOVD 40(R0), R2; ADD R2, R7, R5; MOVD 88(R0), R0
+#line 65 "neural.go"
+	ADD R0, R7, R4; MOVD $536870912, R3; ADD R3, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R2; MOVD $0, R0; CMP $0, R1
+#line 65 "neural.go"
+	CSEL LT, R1, R0, R10; CMP R6, R1; CSEL LT, R1, R6, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R4, R9; CSEL LT, R9, R4, R6; CMP $0, R0
+#line 65 "neural.go"
+	CSET GE, R0; AND R0, R2, R4; MOVD $-536870912, R0; CMP R0, R8; CSEL LT, R0, R8, R2; MOVD 80(RSP), R0; CMP R3, R0; CSEL LT, R0, R3, R5
+#line 65 "neural.go"
+	MUL R2, R1, R0; ADD R0, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; SUB $1, R5, R3; MUL R3, R1, R0; ADD R0, R10, R0; CMP $0, R0
+#line 65 "neural.go"
+	CSET GE, R0; AND R0, R4, R1; MUL R2, R7, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R7, R0; ADD R0, R6, R0
+#line 65 "neural.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R2, R1; MOVD 80(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R12; MOVD 80(RSP), R0
+#line 65 "neural.go"
+	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP)
+l6:
+#line 65 "neural.go"
+	CMP R12, R8; BLT l7
+l8:
+#line 65 "neural.go"
+	MOVD R8, 48(RSP); MOVD R11, R4; MOVD 88(RSP), R0; SUB $7, R0, R0; MOVD R0, 72(RSP); MOVD 48(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l34
+#line 65 "neural.go"
+	MOVD args+8(FP), R0
+#line 65 "neural.go"
+	MOVD 88(R0), R1; LSL $2, R1, R7; MOVD 56(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R3; CMP R3, R7; CSET LS, R6; MOVD 72(R0), R3; LSL $2, R3, R5
+#line 65 "neural.go"
+	SUB R2, R1, R3; CMP R3, R5; CSET LS, R3; AND R3, R6, R3; CMP R1, R2; CSET EQ, R2; ORR R2, R3, R10; MOVD 8(R0), R2; SUB R1, R2, R9
+#line 65 "neural.go"
+	MOVD 16(R0), R3; LSL $2, R3, R8; SUB R2, R1, R6; MOVD 32(R0), R2; SUB R1, R2, R5; MOVD 40(R0), R0; LSL $2, R0, R3; SUB R2, R1, R0; TST $1, R10
+#line 65 "neural.go"
+	BEQ l33; CMP R9, R7; BHI l33; CMP R6, R8; BHI l33; CMP R5, R7; BHI l33; CMP R0, R3; BHI l33; MOVD $8192, R12
+#line 65 "neural.go"
+	MOVD task+0(FP), R0
+#line 65 "neural.go"
+	MOVD 160(R0), R11
+#line 65 "neural.go"
+	MOVD args+8(FP), R1
+#line 65 "neural.go"
+	MOVD 56(R1), R0; MOVD R0, 32(RSP); MOVD 80(R1), R0; MOVD R0, 56(RSP); MOVD 8(R1), R10; MOVD 32(R1), R9
+#line 66 "neural.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 0(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0
+#line 66 "neural.go"
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
+#line 66 "neural.go"
+	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
+#line 66 "neural.go"
+	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 66 "neural.go"
+	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 66 "neural.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 66 "neural.go"
+	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 66 "neural.go"
+	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 66 "neural.go"
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 66 "neural.go"
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 66 "neural.go"
+	WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */
+#line 68 "neural.go"
+	MOVD $-9223372036854775805, R1; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; WORD $0x4f00e417 /* movi v23.16b, #0 */; SUB $3, R0, R8
+#line 68 "neural.go"
+	MOVD 40(RSP), R0; LSL $3, R0, R0; MOVD R0, 64(RSP); MOVD 40(RSP), R0; LSL $2, R0, R3; MOVD $12, R1; MOVD 40(RSP), R0; MUL R1, R0, R5
+#line 71 "neural.go"
+	MOVD 40(RSP), R0; SCVTFS R0, F0; WORD $0x4e040416 /* dup v22.4s, v0.s[0] */
+#line 75 "neural.go"
+	FMOVQ 64(R25), F25; FMOVQ 80(R25), F24
+l36:
+#line 66 "neural.go"
+	MOVD 48(RSP), R0; MOVD 40(RSP), R1; MUL R1, R0, R13; WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4efd8410 /* add v16.2d, v0.2d, v29.2d */
+#line 66 "neural.go"
+	WORD $0x4efc8411 /* add v17.2d, v0.2d, v28.2d */; WORD $0x4efb8412 /* add v18.2d, v0.2d, v27.2d */
+#line 66 "neural.go"
+	WORD $0x4efa8413 /* add v19.2d, v0.2d, v26.2d */
+#line 68 "neural.go"
+	VMOV V23.B16, V11.B16; VMOV V23.B16, V15.B16; MOVD $0, R0; MOVD R0, R2; MOVD 64(RSP), R0; ADD R13, R0, R1; MOVD 32(RSP), R0; ADD R1<<2, R0, R7
+#line 68 "neural.go"
+	MOVD 32(RSP), R0; ADD R13<<2, R0, R6
+l38:
+#line 68 "neural.go"
+	CMP R8, R2; BGE l37; LSL $3, R2, R0; CMP R11, R12; BGE l40; ADD R0<<2, R7, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+l40:
+#line 68 "neural.go"
+	ADD R2<<2, R6, R0; FMOVQ 0(R0), F12; ADD R3, R0, R1; FMOVQ 0(R1), F7; ADD R3<<1, R0, R1; FMOVQ 0(R1), F6; ADD R5, R0, R1; FMOVQ 0(R1), F3
+#line 68 "neural.go"
+	WORD $0x4e87198e /* uzp1 v14.4s, v12.4s, v7.4s */; WORD $0x4e8318cd /* uzp1 v13.4s, v6.4s, v3.4s */
+#line 68 "neural.go"
+	WORD $0x4e8d19ca /* uzp1 v10.4s, v14.4s, v13.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F5; ADD R3, R0, R1; FMOVQ 0(R1), F4; ADD R3<<1, R0, R1
+#line 68 "neural.go"
+	FMOVQ 0(R1), F2; ADD R5, R0, R0; FMOVQ 0(R0), F1; WORD $0x4e8418a9 /* uzp1 v9.4s, v5.4s, v4.4s */
+#line 68 "neural.go"
+	WORD $0x4e811848 /* uzp1 v8.4s, v2.4s, v1.4s */; WORD $0x4e881920 /* uzp1 v0.4s, v9.4s, v8.4s */
+#line 69 "neural.go"
+	WORD $0x4e2ad56a /* fadd v10.4s, v11.4s, v10.4s */; WORD $0x4e20d5eb /* fadd v11.4s, v15.4s, v0.4s */
+#line 68 "neural.go"
+	WORD $0x4e875987 /* uzp2 v7.4s, v12.4s, v7.4s */; WORD $0x4e8358c6 /* uzp2 v6.4s, v6.4s, v3.4s */
+#line 68 "neural.go"
+	WORD $0x4e8618e3 /* uzp1 v3.4s, v7.4s, v6.4s */; WORD $0x4e8458a4 /* uzp2 v4.4s, v5.4s, v4.4s */
+#line 68 "neural.go"
+	WORD $0x4e815842 /* uzp2 v2.4s, v2.4s, v1.4s */; WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */
+#line 69 "neural.go"
+	WORD $0x4e23d543 /* fadd v3.4s, v10.4s, v3.4s */; WORD $0x4e20d565 /* fadd v5.4s, v11.4s, v0.4s */
+#line 68 "neural.go"
+	WORD $0x4e8d59c0 /* uzp2 v0.4s, v14.4s, v13.4s */; WORD $0x4e885921 /* uzp2 v1.4s, v9.4s, v8.4s */
+#line 69 "neural.go"
+	WORD $0x4e20d463 /* fadd v3.4s, v3.4s, v0.4s */; WORD $0x4e21d4a5 /* fadd v5.4s, v5.4s, v1.4s */
+#line 68 "neural.go"
+	WORD $0x4e8658e0 /* uzp2 v0.4s, v7.4s, v6.4s */; WORD $0x4e825881 /* uzp2 v1.4s, v4.4s, v2.4s */
+#line 69 "neural.go"
+	WORD $0x4e20d46b /* fadd v11.4s, v3.4s, v0.4s */; WORD $0x4e21d4af /* fadd v15.4s, v5.4s, v1.4s */
+#line 68 "neural.go"
+	ADD $4, R2, R2; SUB $126, R4, R4; TBZ $63, R4, l38; JMP l41
+l37:
+#line 68 "neural.go"
+	WORD $0x4e083e18 /* umov x24, v16.d[0] */; WORD $0x4e183e17 /* umov x23, v16.d[1] */; WORD $0x4e083e36 /* umov x22, v17.d[0] */
+#line 68 "neural.go"
+	WORD $0x4e183e35 /* umov x21, v17.d[1] */; WORD $0x4e083e54 /* umov x20, v18.d[0] */; WORD $0x4e183e53 /* umov x19, v18.d[1] */
+#line 68 "neural.go"
+	WORD $0x4e083e6f /* umov x15, v19.d[0] */; WORD $0x4e183e6e /* umov x14, v19.d[1] */
+l43:
+#line 68 "neural.go"
+	MOVD 40(RSP), R0; CMP R0, R2; BGE l42; MOVD 32(RSP), R0; ADD R2<<2, R0, R0; ADD R24<<2, R0, R1; WORD $0x4d40c823 /* ld1r {v3.4s}, [x1] */
+#line 68 "neural.go"
+	ADD R23<<2, R0, R1; WORD $0x0d409023 /* ld1 {v3.s}[1], [x1] */; ADD R22<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */
+#line 68 "neural.go"
+	ADD R21<<2, R0, R1; WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R20<<2, R0, R1; WORD $0x4d40c822 /* ld1r {v2.4s}, [x1] */
+#line 68 "neural.go"
+	ADD R19<<2, R0, R1; WORD $0x0d409022 /* ld1 {v2.s}[1], [x1] */; ADD R15<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */
+#line 68 "neural.go"
+	ADD R14<<2, R0, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */
+#line 68 "neural.go"
+	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+#line 69 "neural.go"
+	WORD $0x4e21d56b /* fadd v11.4s, v11.4s, v1.4s */; WORD $0x4e20d5ef /* fadd v15.4s, v15.4s, v0.4s */
+#line 68 "neural.go"
+	ADD $1, R2, R2; SUB $57, R4, R4; TBZ $63, R4, l43; JMP l45
+l42:
+#line 71 "neural.go"
+	WORD $0x6e36fd73 /* fdiv v19.4s, v11.4s, v22.4s */; WORD $0x6e36fdf2 /* fdiv v18.4s, v15.4s, v22.4s */
+#line 72 "neural.go"
+	VMOV V23.B16, V14.B16; VMOV V23.B16, V15.B16; MOVD $0, R0; MOVD R0, R2
+l47:
+#line 72 "neural.go"
+	CMP R8, R2; BGE l46; ADD R2<<2, R6, R0; FMOVQ 0(R0), F11; ADD R3, R0, R1; FMOVQ 0(R1), F6; ADD R3<<1, R0, R1; FMOVQ 0(R1), F10; ADD R5, R0, R1
+#line 72 "neural.go"
+	FMOVQ 0(R1), F5; WORD $0x4e86196d /* uzp1 v13.4s, v11.4s, v6.4s */; WORD $0x4e85194c /* uzp1 v12.4s, v10.4s, v5.4s */
+#line 72 "neural.go"
+	WORD $0x4e8c19a0 /* uzp1 v0.4s, v13.4s, v12.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F7; ADD R3, R0, R1; FMOVQ 0(R1), F4; ADD R3<<1, R0, R1
+#line 72 "neural.go"
+	FMOVQ 0(R1), F3; ADD R5, R0, R0; FMOVQ 0(R0), F2; WORD $0x4e8418e9 /* uzp1 v9.4s, v7.4s, v4.4s */
+#line 72 "neural.go"
+	WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */; WORD $0x4e881921 /* uzp1 v1.4s, v9.4s, v8.4s */
+#line 73 "neural.go"
+	WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */; WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */
+#line 73 "neural.go"
+	WORD $0x4e20cc0e /* fmla v14.4s, v0.4s, v0.4s */; WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */
+#line 72 "neural.go"
+	WORD $0x4e865966 /* uzp2 v6.4s, v11.4s, v6.4s */; WORD $0x4e855945 /* uzp2 v5.4s, v10.4s, v5.4s */
+#line 72 "neural.go"
+	WORD $0x4e8518c0 /* uzp1 v0.4s, v6.4s, v5.4s */; WORD $0x4e8458e4 /* uzp2 v4.4s, v7.4s, v4.4s */
+#line 72 "neural.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e821881 /* uzp1 v1.4s, v4.4s, v2.4s */
+#line 73 "neural.go"
+	WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */; WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */
+#line 73 "neural.go"
+	WORD $0x4e20cc0e /* fmla v14.4s, v0.4s, v0.4s */; WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */
+#line 72 "neural.go"
+	WORD $0x4e8c59a0 /* uzp2 v0.4s, v13.4s, v12.4s */; WORD $0x4e885921 /* uzp2 v1.4s, v9.4s, v8.4s */
+#line 73 "neural.go"
+	WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */; WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */
+#line 73 "neural.go"
+	WORD $0x4e20cc0e /* fmla v14.4s, v0.4s, v0.4s */; WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */
+#line 72 "neural.go"
+	WORD $0x4e8558c0 /* uzp2 v0.4s, v6.4s, v5.4s */; WORD $0x4e825881 /* uzp2 v1.4s, v4.4s, v2.4s */
+#line 73 "neural.go"
+	WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */; WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */
+#line 73 "neural.go"
+	WORD $0x4e20cc0e /* fmla v14.4s, v0.4s, v0.4s */; WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */
+#line 72 "neural.go"
+	ADD $4, R2, R2; SUB $136, R4, R4; TBZ $63, R4, l47; JMP l49
+l46:
+l51:
+#line 72 "neural.go"
+	MOVD 40(RSP), R0; CMP R0, R2; BGE l50; MOVD 32(RSP), R0; ADD R2<<2, R0, R0; ADD R24<<2, R0, R1; WORD $0x4d40c823 /* ld1r {v3.4s}, [x1] */
+#line 72 "neural.go"
+	ADD R23<<2, R0, R1; WORD $0x0d409023 /* ld1 {v3.s}[1], [x1] */; ADD R22<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */
+#line 72 "neural.go"
+	ADD R21<<2, R0, R1; WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R20<<2, R0, R1; WORD $0x4d40c822 /* ld1r {v2.4s}, [x1] */
+#line 72 "neural.go"
+	ADD R19<<2, R0, R1; WORD $0x0d409022 /* ld1 {v2.s}[1], [x1] */; ADD R15<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */
+#line 72 "neural.go"
+	ADD R14<<2, R0, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */
+#line 72 "neural.go"
+	WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
+#line 73 "neural.go"
+	WORD $0x4eb3d420 /* fsub v0.4s, v1.4s, v19.4s */; WORD $0x4eb2d441 /* fsub v1.4s, v2.4s, v18.4s */
+#line 73 "neural.go"
+	WORD $0x4e20cc0e /* fmla v14.4s, v0.4s, v0.4s */; WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */
+#line 72 "neural.go"
+	ADD $1, R2, R2; SUB $61, R4, R4; TBZ $63, R4, l51; JMP l53
+l50:
+#line 75 "neural.go"
+	WORD $0x6e36fdc0 /* fdiv v0.4s, v14.4s, v22.4s */; WORD $0x6e36fde1 /* fdiv v1.4s, v15.4s, v22.4s */
+#line 75 "neural.go"
+	WORD $0x4e39d400 /* fadd v0.4s, v0.4s, v25.4s */; WORD $0x4e39d421 /* fadd v1.4s, v1.4s, v25.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */
+#line 75 "neural.go"
+	WORD $0x6ea1f821 /* fsqrt v1.4s, v1.4s */; WORD $0x6e20ff15 /* fdiv v21.4s, v24.4s, v0.4s */
+#line 75 "neural.go"
+	WORD $0x6e21ff14 /* fdiv v20.4s, v24.4s, v1.4s */
+#line 76 "neural.go"
+	MOVD $0, R0; MOVD R0, R2
+#line 77 "neural.go"
+	MOVD 56(RSP), R0; ADD R13<<2, R0, R7
+l55:
+#line 76 "neural.go"
+	CMP R8, R2; BGE l54; ADD R2<<2, R6, R0; FMOVQ 0(R0), F10; ADD R3, R0, R1; FMOVQ 0(R1), F9; ADD R3<<1, R0, R1; FMOVQ 0(R1), F8; ADD R5, R0, R1
+#line 76 "neural.go"
+	FMOVQ 0(R1), F7; WORD $0x4e891951 /* uzp1 v17.4s, v10.4s, v9.4s */; WORD $0x4e871910 /* uzp1 v16.4s, v8.4s, v7.4s */
+#line 76 "neural.go"
+	WORD $0x4e901a21 /* uzp1 v1.4s, v17.4s, v16.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F6; ADD R3, R0, R1; FMOVQ 0(R1), F5; ADD R3<<1, R0, R1
+#line 76 "neural.go"
+	FMOVQ 0(R1), F4; ADD R5, R0, R0; FMOVQ 0(R0), F3; WORD $0x4e8518cd /* uzp1 v13.4s, v6.4s, v5.4s */
+#line 76 "neural.go"
+	WORD $0x4e83188c /* uzp1 v12.4s, v4.4s, v3.4s */; WORD $0x4e8c19a0 /* uzp1 v0.4s, v13.4s, v12.4s */
+#line 77 "neural.go"
+	WORD $0x4eb3d421 /* fsub v1.4s, v1.4s, v19.4s */; WORD $0x4eb2d400 /* fsub v0.4s, v0.4s, v18.4s */
+#line 77 "neural.go"
+	WORD $0x6e21dea1 /* fmul v1.4s, v21.4s, v1.4s */; WORD $0x6e20de82 /* fmul v2.4s, v20.4s, v0.4s */; ADD R2<<2, R10, R1
+#line 77 "neural.go"
+	WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */; ADD R2<<2, R9, R0; WORD $0x4d40c80f /* ld1r {v15.4s}, [x0] */; VMOV V15.B16, V14.B16
+#line 77 "neural.go"
+	WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */; WORD $0x4e20cc4f /* fmla v15.4s, v2.4s, v0.4s */
+#line 76 "neural.go"
+	WORD $0x4e89594b /* uzp2 v11.4s, v10.4s, v9.4s */; WORD $0x4e87590a /* uzp2 v10.4s, v8.4s, v7.4s */
+#line 76 "neural.go"
+	WORD $0x4e8a1961 /* uzp1 v1.4s, v11.4s, v10.4s */; WORD $0x4e8558c9 /* uzp2 v9.4s, v6.4s, v5.4s */
+#line 76 "neural.go"
+	WORD $0x4e835883 /* uzp2 v3.4s, v4.4s, v3.4s */; WORD $0x4e831920 /* uzp1 v0.4s, v9.4s, v3.4s */
+#line 77 "neural.go"
+	WORD $0x4eb3d421 /* fsub v1.4s, v1.4s, v19.4s */; WORD $0x4eb2d400 /* fsub v0.4s, v0.4s, v18.4s */
+#line 77 "neural.go"
+	WORD $0x6e21dea1 /* fmul v1.4s, v21.4s, v1.4s */; WORD $0x6e20de82 /* fmul v2.4s, v20.4s, v0.4s */; ADD $4, R1, R17
+#line 77 "neural.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; WORD $0x4d40ca28 /* ld1r {v8.4s}, [x17] */; VMOV V8.B16, V7.B16
+#line 77 "neural.go"
+	WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */; WORD $0x4e20cc48 /* fmla v8.4s, v2.4s, v0.4s */
+#line 76 "neural.go"
+	WORD $0x4e905a20 /* uzp2 v0.4s, v17.4s, v16.4s */; WORD $0x4e8c59a1 /* uzp2 v1.4s, v13.4s, v12.4s */
+#line 77 "neural.go"
+	WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */; WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */
+#line 77 "neural.go"
+	WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */; WORD $0x6e21de81 /* fmul v1.4s, v20.4s, v1.4s */; ADD $8, R1, R17
+#line 77 "neural.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */; VMOV V6.B16, V5.B16
+#line 77 "neural.go"
+	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x4e20cc26 /* fmla v6.4s, v1.4s, v0.4s */
+#line 76 "neural.go"
+	WORD $0x4e8a5960 /* uzp2 v0.4s, v11.4s, v10.4s */; WORD $0x4e835921 /* uzp2 v1.4s, v9.4s, v3.4s */
+#line 77 "neural.go"
+	WORD $0x4eb3d400 /* fsub v0.4s, v0.4s, v19.4s */; WORD $0x4eb2d421 /* fsub v1.4s, v1.4s, v18.4s */
+#line 77 "neural.go"
+	WORD $0x6e20dea2 /* fmul v2.4s, v21.4s, v0.4s */; WORD $0x6e21de83 /* fmul v3.4s, v20.4s, v1.4s */; ADD $12, R1, R17
+#line 77 "neural.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $12, R0, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; VMOV V4.B16, V0.B16
+#line 77 "neural.go"
+	WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e21cc64 /* fmla v4.4s, v3.4s, v1.4s */; ADD R2<<2, R7, R1
+#line 77 "neural.go"
+	WORD $0x4e8038e2 /* zip1 v2.4s, v7.4s, v0.4s */; WORD $0x4e8078e3 /* zip2 v3.4s, v7.4s, v0.4s */
+#line 77 "neural.go"
+	WORD $0x4e8539c0 /* zip1 v0.4s, v14.4s, v5.4s */; WORD $0x4e8579c1 /* zip2 v1.4s, v14.4s, v5.4s */
+#line 77 "neural.go"
+	WORD $0x4e823805 /* zip1 v5.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
+#line 77 "neural.go"
+	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F5, 0(R1); ADD R3, R1, R0
+#line 77 "neural.go"
+	FMOVQ F0, 0(R0); ADD R3<<1, R1, R0; FMOVQ F2, 0(R0); ADD R5, R1, R0; FMOVQ F1, 0(R0); WORD $0x4e843902 /* zip1 v2.4s, v8.4s, v4.4s */
+#line 77 "neural.go"
+	WORD $0x4e847903 /* zip2 v3.4s, v8.4s, v4.4s */; WORD $0x4e8639e0 /* zip1 v0.4s, v15.4s, v6.4s */
+#line 77 "neural.go"
+	WORD $0x4e8679e1 /* zip2 v1.4s, v15.4s, v6.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
+#line 77 "neural.go"
+	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
+#line 77 "neural.go"
+	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R3<<2, R1, R0; FMOVQ F4, 0(R0); ADD R3, R0, R1; FMOVQ F0, 0(R1); ADD R3<<1, R0, R1
+#line 77 "neural.go"
+	FMOVQ F2, 0(R1); ADD R5, R0, R0; FMOVQ F1, 0(R0)
+#line 76 "neural.go"
+	ADD $4, R2, R2; SUB $244, R4, R4; TBZ $63, R4, l55; JMP l57
+l54:
+l59:
+#line 76 "neural.go"
+	MOVD 40(RSP), R0; CMP R0, R2; BGE l58; MOVD 32(RSP), R0; ADD R2<<2, R0, R0; ADD R24<<2, R0, R1; WORD $0x4d40c823 /* ld1r {v3.4s}, [x1] */
+#line 76 "neural.go"
+	ADD R23<<2, R0, R1; WORD $0x0d409023 /* ld1 {v3.s}[1], [x1] */; ADD R22<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */
+#line 76 "neural.go"
+	ADD R21<<2, R0, R1; WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R20<<2, R0, R1; WORD $0x4d40c822 /* ld1r {v2.4s}, [x1] */
+#line 76 "neural.go"
+	ADD R19<<2, R0, R1; WORD $0x0d409022 /* ld1 {v2.s}[1], [x1] */; ADD R15<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */
+#line 76 "neural.go"
+	ADD R14<<2, R0, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */
+#line 76 "neural.go"
+	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+#line 77 "neural.go"
+	WORD $0x4eb3d421 /* fsub v1.4s, v1.4s, v19.4s */; WORD $0x4eb2d400 /* fsub v0.4s, v0.4s, v18.4s */
+#line 77 "neural.go"
+	WORD $0x6e21dea3 /* fmul v3.4s, v21.4s, v1.4s */; WORD $0x6e20de84 /* fmul v4.4s, v20.4s, v0.4s */; ADD R2<<2, R10, R0
+#line 77 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD R2<<2, R9, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; VMOV V2.B16, V0.B16
+#line 77 "neural.go"
+	WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; WORD $0x4e21cc82 /* fmla v2.4s, v4.4s, v1.4s */; MOVD 56(RSP), R0; ADD R2<<2, R0, R0
+#line 77 "neural.go"
+	ADD R24<<2, R0, R1; WORD $0x0d008020 /* st1 {v0.s}[0], [x1] */; ADD R23<<2, R0, R1; WORD $0x0d009020 /* st1 {v0.s}[1], [x1] */
+#line 77 "neural.go"
+	WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; ADD R22<<2, R0, R1; WORD $0x0d008020 /* st1 {v0.s}[0], [x1] */; ADD R21<<2, R0, R1
+#line 77 "neural.go"
+	WORD $0x0d009020 /* st1 {v0.s}[1], [x1] */; ADD R20<<2, R0, R1; WORD $0x0d008022 /* st1 {v2.s}[0], [x1] */; ADD R19<<2, R0, R1
+#line 77 "neural.go"
+	WORD $0x0d009022 /* st1 {v2.s}[1], [x1] */; WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; ADD R15<<2, R0, R1
+#line 77 "neural.go"
+	WORD $0x0d008020 /* st1 {v0.s}[0], [x1] */; ADD R14<<2, R0, R0; WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */
+#line 76 "neural.go"
+	ADD $1, R2, R2; SUB $116, R4, R4; TBZ $63, R4, l59; JMP l61
+l58:
+#line 65 "neural.go"
+	MOVD 48(RSP), R0; ADD $8, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l35; SUB $927, R4, R4
+#line 65 "neural.go"
+	TBZ $63, R4, l36; JMP l62
+l35:
+l34:
+l33:
+#line 65 "neural.go"
+	MOVD R4, R11; MOVD 48(RSP), R8; MOVD 88(RSP), R0; CMP R0, R8; BLT l63
+l64:
+#line 65 "neural.go"
+	MOVD 80(RSP), R12; MOVD 80(RSP), R0; CMP R0, R8; BLT l6
+l5:
+#line 65 "neural.go"
+	MOVD 96(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l3; SUB $1612, R11, R11
+#line 65 "neural.go"
+	TBZ $63, R11, l4; JMP l82
+l3:
+#line 65 "neural.go"
+	MOVD $0, R0
+#line 65 "neural.go"
+	MOVD R0, ret+16(FP)
+#line 65 "neural.go"
+	RET
+l1:
+#line 65 "neural.go"
+	MOVD task+0(FP), R2
+#line 65 "neural.go"
+	MOVD R0, 136(R2); MOVD R11, 144(R2); MOVD R14, 120(R2); MOVD R23, 128(R2)
+#line 65 "neural.go"
+	MOVD R1, ret+16(FP)
+#line 65 "neural.go"
+	RET
+l7:
+#line 65 "neural.go"
+	MOVD R8, R14; MOVD R11, R2; MOVD R12, R21; MOVD 96(RSP), R23; CMP R21, R14; BGE l12
+#line 66 "neural.go"
+	MOVD args+8(FP), R0
+#line 66 "neural.go"
+	MOVD 0(R0), R5; MOVD 72(R0), R22
+#line 68 "neural.go"
+	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R15; MOVD 56(R0), R20
+#line 71 "neural.go"
+	SCVTFS R5, F5
+#line 75 "neural.go"
+	FMOVQ 64(R25), F8; FMOVQ 80(R25), F7
+#line 77 "neural.go"
+	MOVD 16(R0), R11; MOVD 8(R0), R9; MOVD 40(R0), R10; MOVD 32(R0), R7; MOVD 88(R0), R8; MOVD 80(R0), R19
+l14:
+#line 66 "neural.go"
+	MUL R5, R14, R6; ADD $1, R14, R13; MUL R13, R5, R1; CMP R22, R1; BHI l15; CMP R1, R6; BHI l16
+#line 68 "neural.go"
+	VMOV V6.B16, V1.B16; MOVD R15, R0; ADD R6<<2, R20, R3
+l18:
+#line 68 "neural.go"
+	CMP R5, R0; BGE l17; FMOVS (R3)(R0<<2), F0
+#line 69 "neural.go"
+	FADDS F0, F1, F1
+#line 68 "neural.go"
+	ADD $1, R0, R0; SUB $14, R2, R2; TBZ $63, R2, l18; JMP l20
+l17:
+#line 71 "neural.go"
+	FDIVS F5, F1, F3
+#line 72 "neural.go"
+	VMOV V6.B16, V1.B16; MOVD R15, R0
+l22:
+#line 72 "neural.go"
+	CMP R5, R0; BGE l21; FMOVS (R3)(R0<<2), F0
+#line 73 "neural.go"
+	FSUBS F3, F0, F0; FMADDS F0, F1, F0, F1
+#line 72 "neural.go"
+	ADD $1, R0, R0; SUB $16, R2, R2; TBZ $63, R2, l22; JMP l24
+l21:
+#line 75 "neural.go"
+	FDIVS F5, F1, F0; FADDS F8, F0, F0; FSQRTS F0, F0; FDIVS F0, F7, F4
+#line 76 "neural.go"
+	MOVD R15, R0
+#line 77 "neural.go"
+	ADD R6<<2, R19, R4
+l26:
+#line 76 "neural.go"
+	CMP R5, R0; BGE l25; FMOVS (R3)(R0<<2), F0
+#line 77 "neural.go"
+	FSUBS F3, F0, F0; FMULS F0, F4, F2; CMP R11, R0; BHS l28; FMOVS (R9)(R0<<2), F1; CMP R10, R0; BHS l29; FMOVS (R7)(R0<<2), F0
+#line 77 "neural.go"
+	FMADDS F1, F0, F2, F0; ADD R0, R6, R1; CMP R8, R1; BHS l30; FMOVS F0, (R4)(R0<<2)
+#line 76 "neural.go"
+	ADD $1, R0, R0; SUB $35, R2, R2; TBZ $63, R2, l26; JMP l31
+l25:
+#line 65 "neural.go"
+	MOVD R13, R14; CMP R21, R14; BGE l13; SUB $160, R2, R2; TBZ $63, R2, l14; JMP l32
+l13:
+l12:
+#line 65 "neural.go"
+	MOVD R2, R11; MOVD R12, R8; MOVD 80(RSP), R0; CMP R0, R12; BEQ l5; JMP l8
+l15:
+#line 66 "neural.go"
+	MOVD R1, R0; MOVD R22, R11; MOVD $2, R1; JMP l1
+l16:
+#line 66 "neural.go"
+	MOVD R6, R0; MOVD R1, R11; MOVD $3, R1; JMP l1
+l20:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R7
+#line 68 "neural.go"
+	MOVD 80(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R7
+#line 68 "neural.go"
+	MOVD 80(R16), R17; ADD R17, R19; ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l18
+l24:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R7
+#line 72 "neural.go"
+	MOVD 80(R16), R17; SUB R17, R19; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R7
+#line 72 "neural.go"
+	MOVD 80(R16), R17; ADD R17, R19; ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
+l28:
+#line 77 "neural.go"
+	MOVD $4, R1; JMP l1
+l29:
+#line 77 "neural.go"
+	MOVD R10, R11; MOVD $5, R1; JMP l1
+l30:
+#line 77 "neural.go"
+	MOVD R1, R0; MOVD R8, R11; MOVD $6, R1; JMP l1
+l31:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R7
+#line 76 "neural.go"
+	MOVD 80(R16), R17; SUB R17, R19; MOVD 80(R16), R17; SUB R17, R4; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R7
+#line 76 "neural.go"
+	MOVD 80(R16), R17; ADD R17, R19; MOVD 80(R16), R17; ADD R17, R4; ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 76 "neural.go"
+	MOVD $131072, R2; JMP l26
+l32:
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R19
+#line 65 "neural.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R19
+#line 65 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
+l41:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R6
+#line 68 "neural.go"
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6
+#line 68 "neural.go"
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 68 "neural.go"
+	MOVD $131072, R4; JMP l38
+l45:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R6; MOVD 56(R16), R17
+#line 68 "neural.go"
+	MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R6; MOVD 56(R16), R17
+#line 68 "neural.go"
+	MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 68 "neural.go"
+	MOVD $131072, R4; JMP l43
+l49:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R6; MOVD 56(R16), R17
+#line 72 "neural.go"
+	MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R6; MOVD 56(R16), R17
+#line 72 "neural.go"
+	MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 72 "neural.go"
+	MOVD $131072, R4; JMP l47
+l53:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R6; MOVD 56(R16), R17
+#line 72 "neural.go"
+	MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R6; MOVD 56(R16), R17
+#line 72 "neural.go"
+	MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 72 "neural.go"
+	MOVD $131072, R4; JMP l51
+l57:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R6; MOVD 80(R16), R17; SUB R17, R7
+#line 76 "neural.go"
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R7
+#line 76 "neural.go"
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 76 "neural.go"
+	MOVD $131072, R4; JMP l55
+l61:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 76 "neural.go"
+	MOVD $131072, R4; JMP l59
+l62:
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 80(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25
+#line 65 "neural.go"
+	MOVD $131072, R4; JMP l36
+l63:
+#line 65 "neural.go"
+	MOVD R8, R15; MOVD R11, R5; MOVD 88(RSP), R20; CMP R20, R15; BGE l66; MOVD $4, R21; FMOVQ 96(R25), F11
+#line 66 "neural.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
+#line 66 "neural.go"
+	MOVD args+8(FP), R0
+#line 66 "neural.go"
+	MOVD 0(R0), R11; WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 66 "neural.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 66 "neural.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 66 "neural.go"
+	WORD $0x4ee0842a /* add v10.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 66 "neural.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 66 "neural.go"
+	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */
+#line 68 "neural.go"
+	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R19; MOVD 56(R0), R10
+#line 71 "neural.go"
+	SCVTFS R11, F0; WORD $0x4e040405 /* dup v5.4s, v0.s[0] */
+#line 75 "neural.go"
+	FMOVQ 64(R25), F8; FMOVQ 80(R25), F7
+#line 77 "neural.go"
+	MOVD 8(R0), R14; MOVD 32(R0), R13; MOVD 80(R0), R12
+l68:
+#line 65 "neural.go"
+	SUB R15, R20, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
+#line 66 "neural.go"
+	MUL R11, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */
+#line 66 "neural.go"
+	WORD $0x4ee98403 /* add v3.2d, v0.2d, v9.2d */
+#line 68 "neural.go"
+	VMOV V6.B16, V2.B16; MOVD R19, R2; WORD $0x4e083c29 /* umov x9, v1.d[0] */; WORD $0x4e083c84 /* umov x4, v4.d[0] */
+#line 68 "neural.go"
+	WORD $0x4e183c28 /* umov x8, v1.d[1] */; WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c67 /* umov x7, v3.d[0] */
+#line 68 "neural.go"
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e183c66 /* umov x6, v3.d[1] */
+l70:
+#line 68 "neural.go"
+	CMP R11, R2; BGE l69; ADD R2<<2, R10, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 68 "neural.go"
+	ADD R8<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R7<<2, R0, R1; TST $0x1, R3
+#line 68 "neural.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R6<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 68 "neural.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
+#line 69 "neural.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */
+#line 68 "neural.go"
+	ADD $1, R2, R2; SUB $43, R5, R5; TBZ $63, R5, l70; JMP l72
+l69:
+#line 71 "neural.go"
+	WORD $0x6e25fc43 /* fdiv v3.4s, v2.4s, v5.4s */
+#line 72 "neural.go"
+	VMOV V6.B16, V2.B16; MOVD R19, R2
+l74:
+#line 72 "neural.go"
+	CMP R11, R2; BGE l73; ADD R2<<2, R10, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 72 "neural.go"
+	ADD R8<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R7<<2, R0, R1; TST $0x1, R3
+#line 72 "neural.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R6<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 72 "neural.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
+#line 73 "neural.go"
+	WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; WORD $0x4e20cc02 /* fmla v2.4s, v0.4s, v0.4s */
+#line 72 "neural.go"
+	ADD $1, R2, R2; SUB $45, R5, R5; TBZ $63, R5, l74; JMP l76
+l73:
+#line 75 "neural.go"
+	WORD $0x6e25fc40 /* fdiv v0.4s, v2.4s, v5.4s */; WORD $0x4e28d400 /* fadd v0.4s, v0.4s, v8.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */
+#line 75 "neural.go"
+	WORD $0x6e20fce4 /* fdiv v4.4s, v7.4s, v0.4s */
+#line 76 "neural.go"
+	MOVD R19, R2
+l78:
+#line 76 "neural.go"
+	CMP R11, R2; BGE l77; ADD R2<<2, R10, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 76 "neural.go"
+	ADD R8<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R7<<2, R0, R1; TST $0x1, R3
+#line 76 "neural.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R6<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 76 "neural.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
+#line 77 "neural.go"
+	WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; ADD R2<<2, R14, R0
+#line 77 "neural.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD R2<<2, R13, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 77 "neural.go"
+	WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; ADD R2<<2, R12, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17
+#line 77 "neural.go"
+	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD R8<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17
+#line 77 "neural.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; ADD R7<<2, R0, R1; TST $0x1, R3
+#line 77 "neural.go"
+	CSEL NE, R1, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD R6<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 77 "neural.go"
+	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 76 "neural.go"
+	ADD $1, R2, R2; SUB $86, R5, R5; TBZ $63, R5, l78; JMP l80
+l77:
+#line 65 "neural.go"
+	ADD $4, R15, R15; CMP R20, R15; BGE l67; SUB $279, R5, R5; TBZ $63, R5, l68; JMP l81
+l67:
+l66:
+#line 65 "neural.go"
+	MOVD R5, R11; MOVD 88(RSP), R8; JMP l64
+l72:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 80(R16), R17; SUB R17, R12
+#line 68 "neural.go"
+	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 68 "neural.go"
+	MOVD args+8(FP), R16
+#line 68 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 80(R16), R17; ADD R17, R12
+#line 68 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l70
+l76:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 80(R16), R17; SUB R17, R12
+#line 72 "neural.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 72 "neural.go"
+	MOVD args+8(FP), R16
+#line 72 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 80(R16), R17; ADD R17, R12
+#line 72 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l74
+l80:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 80(R16), R17; SUB R17, R12
+#line 76 "neural.go"
+	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 76 "neural.go"
+	MOVD args+8(FP), R16
+#line 76 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 80(R16), R17; ADD R17, R12
+#line 76 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l78
+l81:
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 56(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 80(R16), R17; SUB R17, R12
+#line 65 "neural.go"
+	MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 65 "neural.go"
+	MOVD args+8(FP), R16
+#line 65 "neural.go"
+	MOVD 56(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 80(R16), R17; ADD R17, R12
+#line 65 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l68
+l82:
+#line 65 "neural.go"
+	MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+resume15:
+#line 65 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
+pause:
+#line 65 "neural.go"
+	ADD $720, RSP, R26; MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD R11, 112(RSP); MOVD R14, 120(RSP); MOVD R23, 128(RSP)
+#line 65 "neural.go"
+	MOVD R12, 136(RSP); MOVD R21, 144(RSP); MOVD R5, 152(RSP); MOVD R6, 160(RSP); MOVD R13, 168(RSP); MOVD R22, 176(RSP); FMOVQ F1, 288(RSP)
+#line 65 "neural.go"
+	FMOVQ F6, 304(RSP); MOVD R15, 184(RSP); MOVD R0, 192(RSP); MOVD R20, 200(RSP); MOVD R3, 208(RSP); FMOVQ F5, 320(RSP); FMOVQ F8, 336(RSP)
+#line 65 "neural.go"
+	FMOVQ F7, 352(RSP); MOVD R9, 216(RSP); MOVD R10, 224(RSP); MOVD R7, 232(RSP); MOVD R8, 240(RSP); MOVD R19, 248(RSP); FMOVQ F3, 368(RSP)
+#line 65 "neural.go"
+	FMOVQ F4, 384(RSP); MOVD R4, 256(RSP); FMOVQ F29, 400(RSP); FMOVQ F28, 416(RSP); FMOVQ F27, 432(RSP); FMOVQ F26, 448(RSP); FMOVQ F16, 464(RSP)
+#line 65 "neural.go"
+	FMOVQ F17, 480(RSP); FMOVQ F18, 496(RSP); FMOVQ F19, 512(RSP); FMOVQ F23, 528(RSP); FMOVQ F11, 544(RSP); FMOVQ F15, 560(RSP)
+#line 65 "neural.go"
+	MOVD R2, 264(RSP); FMOVQ F22, 576(RSP); FMOVQ F25, 592(RSP); FMOVQ F24, 608(RSP); MOVD R24, 272(RSP); FMOVQ F14, 624(RSP); FMOVQ F21, 640(RSP)
+#line 65 "neural.go"
+	FMOVQ F20, 656(RSP); FMOVQ F10, 672(RSP); FMOVQ F9, 688(RSP); FMOVQ F2, 704(RSP)
+#line 65 "neural.go"
+	MOVD task+0(FP), R16
+#line 65 "neural.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $720, RSP, R26
+#line 65 "neural.go"
+	MOVD $volley_layernormKernel_NEONData<>(SB), R25; MOVD 112(RSP), R11; MOVD 120(RSP), R14; MOVD 128(RSP), R23; MOVD 136(RSP), R12
+#line 65 "neural.go"
+	MOVD 144(RSP), R21; MOVD 152(RSP), R5; MOVD 160(RSP), R6; MOVD 168(RSP), R13; MOVD 176(RSP), R22; FMOVQ 288(RSP), F1; FMOVQ 304(RSP), F6
+#line 65 "neural.go"
+	MOVD 184(RSP), R15; MOVD 192(RSP), R0; MOVD 200(RSP), R20; MOVD 208(RSP), R3; FMOVQ 320(RSP), F5; FMOVQ 336(RSP), F8; FMOVQ 352(RSP), F7
+#line 65 "neural.go"
+	MOVD 216(RSP), R9; MOVD 224(RSP), R10; MOVD 232(RSP), R7; MOVD 240(RSP), R8; MOVD 248(RSP), R19; FMOVQ 368(RSP), F3; FMOVQ 384(RSP), F4
+#line 65 "neural.go"
+	MOVD 256(RSP), R4; FMOVQ 400(RSP), F29; FMOVQ 416(RSP), F28; FMOVQ 432(RSP), F27; FMOVQ 448(RSP), F26; FMOVQ 464(RSP), F16
+#line 65 "neural.go"
+	FMOVQ 480(RSP), F17; FMOVQ 496(RSP), F18; FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F23; FMOVQ 544(RSP), F11; FMOVQ 560(RSP), F15
+#line 65 "neural.go"
+	MOVD 264(RSP), R2; FMOVQ 576(RSP), F22; FMOVQ 592(RSP), F25; FMOVQ 608(RSP), F24; MOVD 272(RSP), R24; FMOVQ 624(RSP), F14; FMOVQ 640(RSP), F21
+#line 65 "neural.go"
+	FMOVQ 656(RSP), F20; FMOVQ 672(RSP), F10; FMOVQ 688(RSP), F9; FMOVQ 704(RSP), F2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 65 "neural.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 65 "neural.go"
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+#line 65 "neural.go"
+	CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14; CMP $15, R16; BEQ resume15
+stop:
+#line 65 "neural.go"
+	MOVD $1, R16
+#line 65 "neural.go"
+	MOVD R16, ret+16(FP)
+#line 65 "neural.go"
+	RET
+
 DATA volley_particlesKernel_NEONData<>+0(SB)/8, $0xfffefdfc0b0a0908
 DATA volley_particlesKernel_NEONData<>+8(SB)/8, $0xfffefdfcfffefdfc
 DATA volley_particlesKernel_NEONData<>+16(SB)/8, $0x7060504fffefdfc
@@ -12891,297 +17982,2612 @@ stop:
 #line 36 "physics.go"
 	RET
 
-#line 13 "search.go"
-TEXT ·volley_scoreInt8Kernel_NEON(SB), 0, $248-24
-#line 13 "search.go"
-	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R11
-#line 13 "search.go"
+DATA volley_waveKernel_NEONData<>+0(SB)/8, $0x4000000040000000
+DATA volley_waveKernel_NEONData<>+8(SB)/8, $0x4000000040000000
+DATA volley_waveKernel_NEONData<>+16(SB)/8, $0x3faaaaab3faaaaab
+DATA volley_waveKernel_NEONData<>+24(SB)/8, $0x3faaaaab3faaaaab
+DATA volley_waveKernel_NEONData<>+32(SB)/8, $0x3daaaaab3daaaaab
+DATA volley_waveKernel_NEONData<>+40(SB)/8, $0x3daaaaab3daaaaab
+DATA volley_waveKernel_NEONData<>+48(SB)/8, $0xc0a00000c0a00000
+DATA volley_waveKernel_NEONData<>+56(SB)/8, $0xc0a00000c0a00000
+DATA volley_waveKernel_NEONData<>+64(SB)/8, $0x100000000
+DATA volley_waveKernel_NEONData<>+72(SB)/8, $0x300000002
+DATA volley_waveKernel_NEONData<>+80(SB)/8, $0x200000001
+DATA volley_waveKernel_NEONData<>+88(SB)/8, $0x800000004
+GLOBL volley_waveKernel_NEONData<>(SB), RODATA|NOPTR, $96
+
+#line 56 "physics.go"
+TEXT ·volley_waveKernel_NEON(SB), 0, $728-24
+#line 56 "physics.go"
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_waveKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+#line 56 "physics.go"
+	MOVD args+8(FP), R0
+#line 56 "physics.go"
+	MOVD 64(R0), R1; LSL $2, R1, R4; MOVD 80(R0), R3; MOVD 56(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 88(R0), R2; LSL $2, R2, R5
+#line 56 "physics.go"
+	SUB R3, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R4, R1; AND $1, R1, R6; MOVD 40(R0), R1; LSL $2, R1, R4; MOVD 32(R0), R1; SUB R1, R3, R2
+#line 56 "physics.go"
+	CMP R2, R4; CSET LS, R2; SUB R3, R1, R1; CMP R1, R5; CSET LS, R1; AND R1, R2, R1; AND R1, R6, R4; MOVD 16(R0), R1; LSL $2, R1, R2
+#line 56 "physics.go"
+	MOVD 8(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R4, R0
+#line 56 "physics.go"
+	MOVD R0, 64(RSP)
+#line 56 "physics.go"
+	MOVD task+0(FP), R1
+#line 56 "physics.go"
+	MOVD 16(R1), R22; MOVD R22, 120(RSP); MOVD R22, R24; MOVD R22, 128(RSP); MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP)
+#line 56 "physics.go"
+	MOVD 8(R1), R0; MOVD R0, 56(RSP)
+l4:
+#line 56 "physics.go"
+	MOVD 128(RSP), R0; CMP R22, R0; BLE l5
+l6:
+#line 56 "physics.go"
+	MOVD 136(RSP), R4; MOVD 120(RSP), R8
+l13:
+#line 56 "physics.go"
+	CMP R8, R4; BLT l14
+l15:
+#line 56 "physics.go"
+	MOVD R7, R5; SUB $15, R24, R0; MOVD R0, R20; MOVD R22, R7; CMP R20, R4; BGE l108; MOVD R20, R14; MOVD $0, R21
+#line 56 "physics.go"
+	MOVD args+8(FP), R0
+#line 56 "physics.go"
+	MOVD 0(R0), R1; ADD $4, R1, R2; ADD $2, R7, R1; MUL R1, R2, R2; MOVD 80(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0
+#line 56 "physics.go"
+	ADD R3, R0, R0; ADD $8, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l109; ADD $48, R4, R0; CMP R0, R24; BLT l109; MOVD 64(RSP), R0
+#line 56 "physics.go"
+	TST $1, R0; BEQ l109; MOVD R4, R14; MOVD R1, R21
+l109:
+#line 56 "physics.go"
+	MOVD $262144, R19
+#line 56 "physics.go"
 	MOVD task+0(FP), R0
-#line 13 "search.go"
+#line 56 "physics.go"
+	MOVD 160(R0), R15
+#line 57 "physics.go"
+	MOVD args+8(FP), R6
+#line 57 "physics.go"
+	MOVD 0(R6), R2
+#line 58 "physics.go"
+	ADD $4, R2, R1; ADD $2, R7, R0; MUL R0, R1, R1
+#line 59 "physics.go"
+	MOVD 56(R6), R0; ADD R1<<2, R0, R13; SUB R2, R1, R3; ADD R3<<2, R0, R12; ADD R1, R2, R3; ADD R3<<2, R0, R11
+#line 60 "physics.go"
+	LSL $1, R2, R2; SUB R2, R1, R3; ADD R3<<2, R0, R10; ADD R1, R2, R2; ADD R2<<2, R0, R9
+#line 61 "physics.go"
+	MOVD 32(R6), R0; ADD R1<<2, R0, R8; FMOVQ 0(R25), F31; MOVD 8(R6), R0; ADD R1<<2, R0, R7; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29
+#line 61 "physics.go"
+	FMOVQ 48(R25), F28; MOVD 80(R6), R0; ADD R1<<2, R0, R6
+l110:
+l112:
+#line 59 "physics.go"
+	ADD R4<<2, R13, R1; FMOVQ 4(R1), F4; FMOVQ 20(R1), F5; FMOVQ 36(R1), F6; FMOVQ 52(R1), F7; FMOVQ 12(R1), F0; FMOVQ 28(R1), F1
+#line 59 "physics.go"
+	FMOVQ 44(R1), F2; FMOVQ 60(R1), F3; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a5 /* fadd v5.4s, v5.4s, v1.4s */
+#line 59 "physics.go"
+	WORD $0x4e22d4c6 /* fadd v6.4s, v6.4s, v2.4s */; WORD $0x4e23d4e7 /* fadd v7.4s, v7.4s, v3.4s */; ADD R4<<2, R12, R0; FMOVQ -8(R0), F0
+#line 59 "physics.go"
+	FMOVQ 8(R0), F1; FMOVQ 24(R0), F2; FMOVQ 40(R0), F3; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
+#line 59 "physics.go"
+	WORD $0x4e21d4a5 /* fadd v5.4s, v5.4s, v1.4s */; WORD $0x4e22d4c6 /* fadd v6.4s, v6.4s, v2.4s */
+#line 59 "physics.go"
+	WORD $0x4e23d4e7 /* fadd v7.4s, v7.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 24(R0), F0; FMOVQ 40(R0), F1; FMOVQ 56(R0), F2; FMOVQ 72(R0), F3
+#line 59 "physics.go"
+	WORD $0x4e20d498 /* fadd v24.4s, v4.4s, v0.4s */; WORD $0x4e21d4b9 /* fadd v25.4s, v5.4s, v1.4s */
+#line 59 "physics.go"
+	WORD $0x4e22d4da /* fadd v26.4s, v6.4s, v2.4s */; WORD $0x4e23d4fb /* fadd v27.4s, v7.4s, v3.4s */
+#line 60 "physics.go"
+	FMOVQ 0(R1), F4; FMOVQ 16(R1), F0; FMOVQ 32(R1), F1; FMOVQ 48(R1), F2; FMOVQ 64(R1), F3; WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */
+#line 60 "physics.go"
+	WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; WORD $0x4e22d426 /* fadd v6.4s, v1.4s, v2.4s */
+#line 60 "physics.go"
+	WORD $0x4e23d447 /* fadd v7.4s, v2.4s, v3.4s */; ADD R4<<2, R10, R0; FMOVQ -24(R0), F0; FMOVQ -8(R0), F1; FMOVQ 8(R0), F2; FMOVQ 24(R0), F3
+#line 60 "physics.go"
+	WORD $0x4e20d484 /* fadd v4.4s, v4.4s, v0.4s */; WORD $0x4e21d4a5 /* fadd v5.4s, v5.4s, v1.4s */
+#line 60 "physics.go"
+	WORD $0x4e22d4c6 /* fadd v6.4s, v6.4s, v2.4s */; WORD $0x4e23d4e7 /* fadd v7.4s, v7.4s, v3.4s */; ADD R4<<2, R9, R3; FMOVQ 40(R3), F0
+#line 60 "physics.go"
+	FMOVQ 56(R3), F1; FMOVQ 72(R3), F2; FMOVQ 88(R3), F3; WORD $0x4e20d494 /* fadd v20.4s, v4.4s, v0.4s */
+#line 60 "physics.go"
+	WORD $0x4e21d4b5 /* fadd v21.4s, v5.4s, v1.4s */; WORD $0x4e22d4d6 /* fadd v22.4s, v6.4s, v2.4s */
+#line 60 "physics.go"
+	WORD $0x4e23d4f7 /* fadd v23.4s, v7.4s, v3.4s */
+#line 61 "physics.go"
+	FMOVQ 8(R1), F12; FMOVQ 24(R1), F13; FMOVQ 40(R1), F14; FMOVQ 56(R1), F15; ADD R4<<2, R8, R2; FMOVQ 8(R2), F0; FMOVQ 24(R2), F1
+#line 61 "physics.go"
+	FMOVQ 40(R2), F2; FMOVQ 56(R2), F3; WORD $0x6ea0f808 /* fneg v8.4s, v0.4s */; WORD $0x6ea0f829 /* fneg v9.4s, v1.4s */
+#line 61 "physics.go"
+	WORD $0x6ea0f84a /* fneg v10.4s, v2.4s */; WORD $0x6ea0f86b /* fneg v11.4s, v3.4s */; WORD $0x4e2ccfe8 /* fmla v8.4s, v31.4s, v12.4s */
+#line 61 "physics.go"
+	WORD $0x4e2dcfe9 /* fmla v9.4s, v31.4s, v13.4s */; WORD $0x4e2ecfea /* fmla v10.4s, v31.4s, v14.4s */
+#line 61 "physics.go"
+	WORD $0x4e2fcfeb /* fmla v11.4s, v31.4s, v15.4s */; ADD R4<<2, R7, R1; FMOVQ 8(R1), F16; FMOVQ 24(R1), F17; FMOVQ 40(R1), F18
+#line 61 "physics.go"
+	FMOVQ 56(R1), F19; WORD $0x6e3edf04 /* fmul v4.4s, v24.4s, v30.4s */; WORD $0x6e3edf25 /* fmul v5.4s, v25.4s, v30.4s */
+#line 61 "physics.go"
+	WORD $0x6e3edf46 /* fmul v6.4s, v26.4s, v30.4s */; WORD $0x6e3edf67 /* fmul v7.4s, v27.4s, v30.4s */
+#line 61 "physics.go"
+	WORD $0x6e3dde80 /* fmul v0.4s, v20.4s, v29.4s */; WORD $0x6e3ddea1 /* fmul v1.4s, v21.4s, v29.4s */
+#line 61 "physics.go"
+	WORD $0x6e3ddec2 /* fmul v2.4s, v22.4s, v29.4s */; WORD $0x6e3ddee3 /* fmul v3.4s, v23.4s, v29.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */; WORD $0x4ea1d4a1 /* fsub v1.4s, v5.4s, v1.4s */
+#line 61 "physics.go"
+	WORD $0x4ea2d4c2 /* fsub v2.4s, v6.4s, v2.4s */; WORD $0x4ea3d4e3 /* fsub v3.4s, v7.4s, v3.4s */
+#line 61 "physics.go"
+	WORD $0x4e2ccf80 /* fmla v0.4s, v28.4s, v12.4s */; WORD $0x4e2dcf81 /* fmla v1.4s, v28.4s, v13.4s */
+#line 61 "physics.go"
+	WORD $0x4e2ecf82 /* fmla v2.4s, v28.4s, v14.4s */; WORD $0x4e2fcf83 /* fmla v3.4s, v28.4s, v15.4s */
+#line 61 "physics.go"
+	WORD $0x4e20ce08 /* fmla v8.4s, v16.4s, v0.4s */; WORD $0x4e21ce29 /* fmla v9.4s, v17.4s, v1.4s */
+#line 61 "physics.go"
+	WORD $0x4e22ce4a /* fmla v10.4s, v18.4s, v2.4s */; WORD $0x4e23ce6b /* fmla v11.4s, v19.4s, v3.4s */; ADD R4<<2, R6, R0; FMOVQ F8, 8(R0)
+#line 61 "physics.go"
+	FMOVQ F9, 24(R0); FMOVQ F10, 40(R0); FMOVQ F11, 56(R0)
+#line 56 "physics.go"
+	CMP R15, R19; BGE l113; ADD $4136, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4104, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4104, R1, R17
+#line 56 "physics.go"
+	PRFM (R17), PLDL2KEEP; ADD $4104, R0, R17; PRFM (R17), PLDL2KEEP
+l113:
+#line 56 "physics.go"
+	ADD $16, R4, R4; CMP R14, R4; BGE l111; SUB $217, R5, R5; TBZ $63, R5, l112; JMP l114
+l111:
+#line 56 "physics.go"
+	CMP R20, R14; BEQ l115; SUB R21, R4, R4; MOVD R20, R14; JMP l110
+l115:
+#line 56 "physics.go"
+	CMP R4, R24; BLE l116; MOVD 64(RSP), R0; TST $1, R0; BEQ l116; SUB $16, R24, R4; JMP l110
+l116:
+l108:
+#line 56 "physics.go"
+	MOVD R5, R7; CMP R24, R4; BLT l117
+l118:
+#line 56 "physics.go"
+	MOVD 56(RSP), R8; MOVD 56(RSP), R0; CMP R0, R4; BLT l13
+l12:
+#line 56 "physics.go"
+	ADD $1, R22, R22; MOVD 144(RSP), R0; CMP R0, R22; BGE l3; SUB $1685, R7, R7; TBZ $63, R7, l4; JMP l148
+l3:
+#line 56 "physics.go"
+	MOVD $0, R0
+#line 56 "physics.go"
+	MOVD R0, ret+16(FP)
+#line 56 "physics.go"
+	RET
+l1:
+#line 56 "physics.go"
+	MOVD task+0(FP), R2
+#line 56 "physics.go"
+	MOVD 256(RSP), R0; MOVD R0, 136(R2); MOVD 208(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 240(RSP), R0; MOVD R0, 128(R2)
+#line 56 "physics.go"
+	MOVD 248(RSP), R0
+#line 56 "physics.go"
+	MOVD R0, ret+16(FP)
+#line 56 "physics.go"
+	RET
+l5:
+#line 56 "physics.go"
+	MOVD task+0(FP), R1
+#line 56 "physics.go"
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R22, R5; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R0; MOVD R0, 32(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R1
+#line 56 "physics.go"
+	MOVD 0(R1), R8; LSL $1, R8, R9; MOVD $-2, R0; MUL R0, R8, R2; MOVD 64(R1), R3; ADD R3, R2, R4; NEG R8, R0; ADD R0, R3, R12; MOVD $3, R0
+#line 56 "physics.go"
+	MUL R0, R8, R13; MOVD $-3, R0; MUL R0, R8, R0; ADD R0, R3, R10; LSL $2, R8, R21; MOVD $-4, R0; MUL R0, R8, R0; ADD R0, R3, R14
+#line 56 "physics.go"
+	MOVD 40(R1), R0; ADD R0, R2, R15; MOVD 16(R1), R0; ADD R0, R2, R19; MOVD 88(R1), R0; ADD R0, R2, R20; MOVD $268435456, R0; ADD R0, R8, R0
+#line 56 "physics.go"
+	MOVD $536870912, R23; CMP R23, R0; CSET LS, R0; MOVD R0, 40(RSP); SUB $2, R8, R0; CMP R0, R9; CSEL LT, R9, R0, R1; ADD $6, R12, R0; CMP R0, R4
+#line 56 "physics.go"
+	CSEL LT, R4, R0, R2; ADD $6, R13, R0; CMP R0, R1; CSEL LT, R1, R0, R1; SUB $2, R10, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD $-6, R0
+#line 56 "physics.go"
+	CMN $6, R1; CSEL LT, R1, R0, R1; ADD $10, R3, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $10, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R21
+#line 56 "physics.go"
+	SUB $6, R14, R0; CMP R0, R2; CSEL LT, R2, R0, R1; ADD $2, R15, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R19, R0; CMP R0, R1
+#line 56 "physics.go"
+	CSEL LT, R1, R0, R1; ADD $2, R20, R0; CMP R0, R1; CSEL LT, R1, R0, R13; MOVD $-144115188075855872, R10; MOVD $144115188075855872, R9
+#line 56 "physics.go"
+	MOVD $1, R12
+l8:
+#line 56 "physics.go"
+	MUL R5, R8, R0; LSL $2, R5, R1; ADD R1, R0, R2; NEG R0, R1; MOVD $-4, R0; MUL R0, R5, R0; ADD R0, R1, R3; MOVD $268435456, R0; ADD R0, R5, R0
+#line 56 "physics.go"
+	CMP R23, R0; CSET LS, R1; MOVD 40(RSP), R0; AND R1, R0, R4; ADD R2, R21, R0; NEG R0, R0; SUB $8, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2
+#line 56 "physics.go"
+	ADD R3, R13, R0; SUB $12, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R1; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R1, R11
+#line 56 "physics.go"
+	CSEL LT, R11, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9
+#line 56 "physics.go"
+	MOVD R2, 120(RSP); MOVD R1, R24
+l9:
+#line 56 "physics.go"
+	MOVD 120(RSP), R0; CMP R0, R2; BNE l10; CMP R24, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 128(RSP); CBNZ R6, l6; CMP R1, R2; BEQ l6
+l11:
+l10:
+#line 56 "physics.go"
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R12, R0, R6; MOVD 48(RSP), R0; SUB R6, R0, R5; CMP R5, R22; BLT l8; JMP l6
+l14:
+#line 56 "physics.go"
+	MOVD R7, R9; MOVD R8, R10; MOVD R22, 240(RSP); CMP R10, R4; BGE l19; FMOVQ 64(R25), F12
+#line 57 "physics.go"
+	MOVD args+8(FP), R3
+#line 57 "physics.go"
+	MOVD 0(R3), R2
+#line 58 "physics.go"
+	ADD $4, R2, R1; MOVD $2, R0; MOVD R0, 248(RSP); MOVD 240(RSP), R0; ADD $2, R0, R0; MUL R0, R1, R11
+#line 59 "physics.go"
+	MOVD 64(R3), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R5; MOVD 56(R3), R1
+#line 59 "physics.go"
+	ADD R11<<2, R1, R7; SUB R2, R11, R20; ADD R20<<2, R1, R0; MOVD R0, 112(RSP); ADD R11, R2, R19; ADD R19<<2, R1, R0; MOVD R0, 104(RSP)
+#line 60 "physics.go"
+	LSL $1, R2, R2; SUB R2, R11, R15; ADD R15<<2, R1, R0; MOVD R0, 96(RSP); ADD R11, R2, R13; ADD R13<<2, R1, R0; MOVD R0, 88(RSP)
+#line 61 "physics.go"
+	MOVD 40(R3), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP)
+#line 61 "physics.go"
+	MOVD 32(R3), R0; ADD R11<<2, R0, R0; MOVD R0, 72(RSP); FMOVQ 0(R25), F11; MOVD 16(R3), R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; MOVD $3, R1
+#line 61 "physics.go"
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R23; MOVD 8(R3), R0; ADD R11<<2, R0, R21; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+#line 61 "physics.go"
+	FMOVQ 48(R25), F8; MOVD 88(R3), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R14
+#line 61 "physics.go"
+	MOVD 80(R3), R0; ADD R11<<2, R0, R12
+l21:
+#line 56 "physics.go"
+	SUB R4, R10, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 56 "physics.go"
+	WORD $0x4eac3405 /* cmgt v5.4s, v0.4s, v12.4s */
+#line 59 "physics.go"
+	ADD R4, R11, R6; ADD $1, R6, R0; CMP R0, R5; BLS l23
+l24:
+#line 59 "physics.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 59 "physics.go"
+	CBNZ R3, l27; ADD R4<<2, R7, R0; FMOVQ 4(R0), F1; JMP l28
+l27:
+#line 59 "physics.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l28:
+#line 59 "physics.go"
+	ADD $3, R6, R0; CMP R0, R5; BLS l30
+l31:
+#line 59 "physics.go"
+	CBNZ R3, l34; ADD R4<<2, R7, R0; FMOVQ 12(R0), F0; JMP l35
+l34:
+#line 59 "physics.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $20, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $24, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l35:
+#line 59 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R20, R2; SUB $2, R2, R0; CMP R0, R5; BLS l37
+l38:
+#line 59 "physics.go"
+	CBNZ R3, l41; MOVD 112(RSP), R0; ADD R4<<2, R0, R0; FMOVQ -8(R0), F0; JMP l42
+l41:
+#line 59 "physics.go"
+	MOVD 112(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; SUB $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l42:
+#line 59 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R19, R2; ADD $6, R2, R0; CMP R0, R5; BLS l44
+l45:
+#line 59 "physics.go"
+	CBNZ R3, l48; MOVD 104(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 24(R0), F0; JMP l49
+l48:
+#line 59 "physics.go"
+	MOVD 104(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l49:
+#line 59 "physics.go"
+	WORD $0x4e20d427 /* fadd v7.4s, v1.4s, v0.4s */
+#line 60 "physics.go"
+	CMP R6, R5; BLS l51
+l52:
+#line 60 "physics.go"
+	CBNZ R3, l55; ADD R4<<2, R7, R0; FMOVQ 0(R0), F1; JMP l56
+l55:
+#line 60 "physics.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 60 "physics.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 60 "physics.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 60 "physics.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l56:
+#line 60 "physics.go"
+	ADD $4, R6, R0; CMP R0, R5; BLS l58
+l59:
+#line 60 "physics.go"
+	CBNZ R3, l62; ADD R4<<2, R7, R0; FMOVQ 16(R0), F0; JMP l63
+l62:
+#line 60 "physics.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l63:
+#line 60 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R15, R2; SUB $6, R2, R0; CMP R0, R5; BLS l65
+l66:
+#line 60 "physics.go"
+	CBNZ R3, l69; MOVD 96(RSP), R0; ADD R4<<2, R0, R0; FMOVQ -24(R0), F0; JMP l70
+l69:
+#line 60 "physics.go"
+	MOVD 96(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; SUB $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; SUB $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; SUB $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l70:
+#line 60 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R13, R2; ADD $10, R2, R0; CMP R0, R5; BLS l72
+l73:
+#line 60 "physics.go"
+	CBNZ R3, l76; MOVD 88(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 40(R0), F0; JMP l77
+l76:
+#line 60 "physics.go"
+	MOVD 88(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l77:
+#line 60 "physics.go"
+	WORD $0x4e20d426 /* fadd v6.4s, v1.4s, v0.4s */
+#line 61 "physics.go"
+	ADD $2, R6, R2; CMP R2, R5; BLS l79
+l80:
+#line 61 "physics.go"
+	CBNZ R3, l83; ADD R4<<2, R7, R0; FMOVQ 8(R0), F4; JMP l84
+l83:
+#line 61 "physics.go"
+	ADD R4<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+l84:
+#line 61 "physics.go"
+	MOVD 80(RSP), R0; CMP R2, R0; BLS l86
+l87:
+#line 61 "physics.go"
+	CBNZ R3, l90; MOVD 72(RSP), R0; ADD R4<<2, R0, R0; FMOVQ 8(R0), F0; JMP l91
+l90:
+#line 61 "physics.go"
+	MOVD 72(RSP), R0; ADD R4<<2, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l91:
+#line 61 "physics.go"
+	WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */; WORD $0x4e24cd63 /* fmla v3.4s, v11.4s, v4.4s */; CMP R2, R23; BLS l93
+l94:
+#line 61 "physics.go"
+	CBNZ R3, l97; ADD R4<<2, R21, R0; FMOVQ 8(R0), F2; JMP l98
+l97:
+#line 61 "physics.go"
+	ADD R4<<2, R21, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l98:
+#line 61 "physics.go"
+	WORD $0x6e2adce1 /* fmul v1.4s, v7.4s, v10.4s */; WORD $0x6e29dcc0 /* fmul v0.4s, v6.4s, v9.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */
+#line 61 "physics.go"
+	WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; CMP R2, R14; BLS l100
+l101:
+#line 61 "physics.go"
+	CBNZ R3, l104; ADD R4<<2, R12, R0; FMOVQ F3, 8(R0); JMP l105
+l104:
+#line 61 "physics.go"
+	ADD R4<<2, R12, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l105:
+#line 56 "physics.go"
+	ADD $4, R4, R4; CMP R10, R4; BGE l20; SUB $645, R9, R9; TBZ $63, R9, l21; JMP l106
+l20:
+l19:
+#line 56 "physics.go"
+	MOVD R9, R7; MOVD R8, R4; MOVD 56(RSP), R0; CMP R0, R8; BEQ l12; JMP l15
+l23:
+#line 59 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 59 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l25:
+#line 59 "physics.go"
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R6, R0; ADD $1, R0, R0; MOVD R0, 256(RSP); MOVD 208(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l26
+#line 59 "physics.go"
+	ADD R3, R4, R1; JMP l1
+l26:
+#line 59 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l25; JMP l24
+l30:
+#line 59 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 59 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l32:
+#line 59 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; ADD R0, R6, R0; ADD $3, R0, R0; MOVD R0, 256(RSP); MOVD 208(RSP), R0
+#line 59 "physics.go"
+	MOVD 256(RSP), R1; CMP R0, R1; BLO l33; MOVD 272(RSP), R0; ADD R0, R4, R1; MOVD $3, R0; MOVD R0, 248(RSP); JMP l1
+l33:
+#line 59 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l32; JMP l31
+l37:
+#line 59 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 59 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 152(RSP)
+l39:
+#line 59 "physics.go"
+	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; ADD R0, R2, R0; SUB $2, R0, R0; MOVD R0, 256(RSP)
+#line 59 "physics.go"
+	MOVD 208(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l40; MOVD 280(RSP), R0; ADD R0, R4, R1; MOVD $4, R0; MOVD R0, 248(RSP); JMP l1
+l40:
+#line 59 "physics.go"
+	MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l39; JMP l38
+l44:
+#line 59 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 59 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
+l46:
+#line 59 "physics.go"
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; ADD R0, R2, R0; ADD $6, R0, R0; MOVD R0, 256(RSP)
+#line 59 "physics.go"
+	MOVD 208(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l47; MOVD 288(RSP), R0; ADD R0, R4, R1; MOVD $5, R0; MOVD R0, 248(RSP); JMP l1
+l47:
+#line 59 "physics.go"
+	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l46; JMP l45
+l51:
+#line 60 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 60 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l53:
+#line 60 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R6, R0; MOVD R0, 256(RSP); MOVD 208(RSP), R0; MOVD 256(RSP), R1
+#line 60 "physics.go"
+	CMP R0, R1; BLO l54; MOVD 264(RSP), R0; ADD R0, R4, R1; MOVD $6, R0; MOVD R0, 248(RSP); JMP l1
+l54:
+#line 60 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l53; JMP l52
+l58:
+#line 60 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 60 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l60:
+#line 60 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0; ADD R0, R6, R0; ADD $4, R0, R0; MOVD R0, 256(RSP); MOVD 208(RSP), R0
+#line 60 "physics.go"
+	MOVD 256(RSP), R1; CMP R0, R1; BLO l61; MOVD 296(RSP), R0; ADD R0, R4, R1; MOVD $7, R0; MOVD R0, 248(RSP); JMP l1
+l61:
+#line 60 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l60; JMP l59
+l65:
+#line 60 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 60 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 168(RSP)
+l67:
+#line 60 "physics.go"
+	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; ADD R0, R2, R0; SUB $6, R0, R0; MOVD R0, 256(RSP)
+#line 60 "physics.go"
+	MOVD 208(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l68; MOVD 304(RSP), R0; ADD R0, R4, R1; MOVD $8, R0; MOVD R0, 248(RSP); JMP l1
+l68:
+#line 60 "physics.go"
+	MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l67; JMP l66
+l72:
+#line 60 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 60 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 176(RSP)
+l74:
+#line 60 "physics.go"
+	MOVD 176(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 312(RSP); MOVD 312(RSP), R0; ADD R0, R2, R0; ADD $10, R0, R0; MOVD R0, 256(RSP)
+#line 60 "physics.go"
+	MOVD 208(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l75; MOVD 312(RSP), R0; ADD R0, R4, R1; MOVD $9, R0; MOVD R0, 248(RSP); JMP l1
+l75:
+#line 60 "physics.go"
+	MOVD 176(RSP), R0; SUB $1, R0, R1; MOVD 176(RSP), R0; AND R1, R0, R0; MOVD R0, 176(RSP); CBNZ R0, l74; JMP l73
+l79:
+#line 61 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 184(RSP)
+l81:
+#line 61 "physics.go"
+	MOVD 184(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; ADD R0, R6, R0; ADD $2, R0, R0; MOVD R0, 256(RSP)
+#line 61 "physics.go"
+	MOVD 208(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l82; MOVD 320(RSP), R0; ADD R0, R4, R1; MOVD $10, R0; MOVD R0, 248(RSP); JMP l1
+l82:
+#line 61 "physics.go"
+	MOVD 184(RSP), R0; SUB $1, R0, R1; MOVD 184(RSP), R0; AND R1, R0, R0; MOVD R0, 184(RSP); CBNZ R0, l81; JMP l80
+l86:
+#line 61 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 328(RSP)
+l88:
+#line 61 "physics.go"
+	MOVD 328(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0, R6, R0; ADD $2, R0, R0; MOVD R0, 256(RSP)
+#line 61 "physics.go"
+	MOVD 232(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l89; MOVD 232(RSP), R0; MOVD R0, 208(RSP); MOVD 192(RSP), R0; ADD R0, R4, R1
+#line 61 "physics.go"
+	MOVD $11, R0; MOVD R0, 248(RSP); JMP l1
+l89:
+#line 61 "physics.go"
+	MOVD 328(RSP), R0; SUB $1, R0, R1; MOVD 328(RSP), R0; AND R1, R0, R0; MOVD R0, 328(RSP); CBNZ R0, l88; JMP l87
+l93:
+#line 61 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+l95:
+#line 61 "physics.go"
+	MOVD 336(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R6, R0; ADD $2, R0, R0; MOVD R0, 256(RSP)
+#line 61 "physics.go"
+	MOVD 224(RSP), R0; MOVD 256(RSP), R1; CMP R0, R1; BLO l96; MOVD 224(RSP), R0; MOVD R0, 208(RSP); MOVD 200(RSP), R0; ADD R0, R4, R1
+#line 61 "physics.go"
+	MOVD $12, R0; MOVD R0, 248(RSP); JMP l1
+l96:
+#line 61 "physics.go"
+	MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l95; JMP l94
+l100:
+#line 61 "physics.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l102:
+#line 61 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0; ADD R0, R6, R0; ADD $2, R0, R0; MOVD R0, 256(RSP); MOVD 216(RSP), R0
+#line 61 "physics.go"
+	MOVD 256(RSP), R1; CMP R0, R1; BLO l103; MOVD 216(RSP), R0; MOVD R0, 208(RSP); MOVD 344(RSP), R0; ADD R0, R4, R1; MOVD $14, R0
+#line 61 "physics.go"
+	MOVD R0, 248(RSP); JMP l1
+l103:
+#line 61 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l102; JMP l101
+l106:
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R21; MOVD 80(R16), R17; SUB R17, R12; MOVD 56(R16), R17
+#line 56 "physics.go"
+	MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R21; MOVD 80(R16), R17; ADD R17, R12; MOVD 56(R16), R17
+#line 56 "physics.go"
+	MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $656, RSP, R26; MOVD $volley_waveKernel_NEONData<>(SB), R25
+#line 56 "physics.go"
+	MOVD $131072, R9; JMP l21
+l114:
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R10
+#line 56 "physics.go"
+	MOVD 56(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 80(R16), R17; SUB R17, R6
+#line 56 "physics.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R10
+#line 56 "physics.go"
+	MOVD 56(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6
+#line 56 "physics.go"
+	ADD $656, RSP, R26; MOVD $volley_waveKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l112
+l117:
+#line 56 "physics.go"
+	MOVD R24, R8; MOVD R22, R0; CMP R8, R4; BGE l120; MOVD $4, R15; FMOVQ 64(R25), F12
+#line 57 "physics.go"
+	MOVD args+8(FP), R6
+#line 57 "physics.go"
+	MOVD 0(R6), R2
+#line 58 "physics.go"
+	ADD $4, R2, R1; ADD $2, R0, R0; MUL R0, R1, R1
+#line 59 "physics.go"
+	MOVD 56(R6), R0; ADD R1<<2, R0, R3; SUB R2, R1, R5; ADD R5<<2, R0, R14; ADD R1, R2, R5; ADD R5<<2, R0, R13
+#line 60 "physics.go"
+	LSL $1, R2, R2; SUB R2, R1, R5; ADD R5<<2, R0, R12; ADD R1, R2, R2; ADD R2<<2, R0, R11
+#line 61 "physics.go"
+	MOVD 32(R6), R0; ADD R1<<2, R0, R10; FMOVQ 0(R25), F11; MOVD 8(R6), R0; ADD R1<<2, R0, R9; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+#line 61 "physics.go"
+	FMOVQ 48(R25), F8; MOVD 80(R6), R0; ADD R1<<2, R0, R5
+l122:
+#line 56 "physics.go"
+	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3405 /* cmgt v5.4s, v0.4s, v12.4s */
+#line 59 "physics.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 59 "physics.go"
+	CBNZ R2, l123; ADD R4<<2, R3, R0; FMOVQ 4(R0), F1; JMP l124
+l123:
+#line 59 "physics.go"
+	ADD R4<<2, R3, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l124:
+#line 59 "physics.go"
+	CBNZ R2, l125; ADD R4<<2, R3, R0; FMOVQ 12(R0), F0; JMP l126
+l125:
+#line 59 "physics.go"
+	ADD R4<<2, R3, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $20, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $24, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l126:
+#line 59 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l127; ADD R4<<2, R14, R0; FMOVQ -8(R0), F0; JMP l128
+l127:
+#line 59 "physics.go"
+	ADD R4<<2, R14, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; SUB $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l128:
+#line 59 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l129; ADD R4<<2, R13, R0; FMOVQ 24(R0), F0; JMP l130
+l129:
+#line 59 "physics.go"
+	ADD R4<<2, R13, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 59 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l130:
+#line 59 "physics.go"
+	WORD $0x4e20d427 /* fadd v7.4s, v1.4s, v0.4s */
+#line 60 "physics.go"
+	CBNZ R2, l131; ADD R4<<2, R3, R0; FMOVQ 0(R0), F1; JMP l132
+l131:
+#line 60 "physics.go"
+	ADD R4<<2, R3, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 60 "physics.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 60 "physics.go"
+	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 60 "physics.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l132:
+#line 60 "physics.go"
+	CBNZ R2, l133; ADD R4<<2, R3, R0; FMOVQ 16(R0), F0; JMP l134
+l133:
+#line 60 "physics.go"
+	ADD R4<<2, R3, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l134:
+#line 60 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l135; ADD R4<<2, R12, R0; FMOVQ -24(R0), F0; JMP l136
+l135:
+#line 60 "physics.go"
+	ADD R4<<2, R12, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; SUB $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; SUB $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; SUB $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; SUB $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l136:
+#line 60 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l137; ADD R4<<2, R11, R0; FMOVQ 40(R0), F0; JMP l138
+l137:
+#line 60 "physics.go"
+	ADD R4<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $48, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $52, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 60 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l138:
+#line 60 "physics.go"
+	WORD $0x4e20d426 /* fadd v6.4s, v1.4s, v0.4s */
+#line 61 "physics.go"
+	CBNZ R2, l139; ADD R4<<2, R3, R0; FMOVQ 8(R0), F4; JMP l140
+l139:
+#line 61 "physics.go"
+	ADD R4<<2, R3, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
+l140:
+#line 61 "physics.go"
+	CBNZ R2, l141; ADD R4<<2, R10, R0; FMOVQ 8(R0), F0; JMP l142
+l141:
+#line 61 "physics.go"
+	ADD R4<<2, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l142:
+#line 61 "physics.go"
+	WORD $0x6ea0f803 /* fneg v3.4s, v0.4s */; WORD $0x4e24cd63 /* fmla v3.4s, v11.4s, v4.4s */; CBNZ R2, l143; ADD R4<<2, R9, R0; FMOVQ 8(R0), F2
+#line 61 "physics.go"
+	JMP l144
+l143:
+#line 61 "physics.go"
+	ADD R4<<2, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
+l144:
+#line 61 "physics.go"
+	WORD $0x6e2adce1 /* fmul v1.4s, v7.4s, v10.4s */; WORD $0x6e29dcc0 /* fmul v0.4s, v6.4s, v9.4s */
+#line 61 "physics.go"
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; WORD $0x4e24cd00 /* fmla v0.4s, v8.4s, v4.4s */
+#line 61 "physics.go"
+	WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; CBNZ R2, l145; ADD R4<<2, R5, R0; FMOVQ F3, 8(R0); JMP l146
+l145:
+#line 61 "physics.go"
+	ADD R4<<2, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 61 "physics.go"
+	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
+l146:
+#line 56 "physics.go"
+	ADD $4, R4, R4; CMP R8, R4; BGE l121; SUB $464, R7, R7; TBZ $63, R7, l122; JMP l147
+l121:
+l120:
+#line 56 "physics.go"
+	MOVD R24, R4; JMP l118
+l147:
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; SUB R17, R3; MOVD 56(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12
+#line 56 "physics.go"
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R5
+#line 56 "physics.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 56 "physics.go"
+	MOVD args+8(FP), R16
+#line 56 "physics.go"
+	MOVD 56(R16), R17; ADD R17, R3; MOVD 56(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12
+#line 56 "physics.go"
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R5
+#line 56 "physics.go"
+	ADD $656, RSP, R26; MOVD $volley_waveKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l122
+l148:
+#line 56 "physics.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 56 "physics.go"
+	ADD $656, RSP, R26; MOVD $volley_waveKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+pause:
+#line 56 "physics.go"
+	ADD $656, RSP, R26; MOVD $volley_waveKernel_NEONData<>(SB), R25; MOVD R24, 352(RSP); MOVD R22, 360(RSP); MOVD R8, 368(RSP); MOVD R4, 376(RSP)
+#line 56 "physics.go"
+	MOVD R10, 384(RSP); FMOVQ F12, 512(RSP); MOVD R11, 392(RSP); MOVD R5, 400(RSP); MOVD R7, 408(RSP); MOVD R20, 416(RSP); MOVD R19, 424(RSP)
+#line 56 "physics.go"
+	MOVD R15, 432(RSP); MOVD R13, 440(RSP); FMOVQ F11, 528(RSP); MOVD R23, 448(RSP); MOVD R21, 456(RSP); FMOVQ F10, 544(RSP); FMOVQ F9, 560(RSP)
+#line 56 "physics.go"
+	FMOVQ F8, 576(RSP); MOVD R14, 464(RSP); MOVD R12, 472(RSP); MOVD R9, 480(RSP); FMOVQ F31, 592(RSP); FMOVQ F30, 608(RSP); FMOVQ F29, 624(RSP)
+#line 56 "physics.go"
+	FMOVQ F28, 640(RSP); MOVD R6, 488(RSP); MOVD R3, 496(RSP)
+#line 56 "physics.go"
+	MOVD task+0(FP), R16
+#line 56 "physics.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+#line 56 "physics.go"
+	MOVD $volley_waveKernel_NEONData<>(SB), R25; MOVD 352(RSP), R24; MOVD 360(RSP), R22; MOVD 368(RSP), R8; MOVD 376(RSP), R4; MOVD 384(RSP), R10
+#line 56 "physics.go"
+	FMOVQ 512(RSP), F12; MOVD 392(RSP), R11; MOVD 400(RSP), R5; MOVD 408(RSP), R7; MOVD 416(RSP), R20; MOVD 424(RSP), R19; MOVD 432(RSP), R15
+#line 56 "physics.go"
+	MOVD 440(RSP), R13; FMOVQ 528(RSP), F11; MOVD 448(RSP), R23; MOVD 456(RSP), R21; FMOVQ 544(RSP), F10; FMOVQ 560(RSP), F9; FMOVQ 576(RSP), F8
+#line 56 "physics.go"
+	MOVD 464(RSP), R14; MOVD 472(RSP), R12; MOVD 480(RSP), R9; FMOVQ 592(RSP), F31; FMOVQ 608(RSP), F30; FMOVQ 624(RSP), F29; FMOVQ 640(RSP), F28
+#line 56 "physics.go"
+	MOVD 488(RSP), R6; MOVD 496(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 56 "physics.go"
+	MOVD $1, R16
+#line 56 "physics.go"
+	MOVD R16, ret+16(FP)
+#line 56 "physics.go"
+	RET
+
+DATA volley_forcesKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_forcesKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_forcesKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_forcesKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_forcesKernel_NEONData<>+32(SB)/8, $0x4
+DATA volley_forcesKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_forcesKernel_NEONData<>+48(SB)/8, $0x6
+DATA volley_forcesKernel_NEONData<>+56(SB)/8, $0x7
+DATA volley_forcesKernel_NEONData<>+64(SB)/8, $0x300000003
+DATA volley_forcesKernel_NEONData<>+72(SB)/8, $0x300000003
+DATA volley_forcesKernel_NEONData<>+80(SB)/8, $0x3f8000003f800000
+DATA volley_forcesKernel_NEONData<>+88(SB)/8, $0x3f8000003f800000
+DATA volley_forcesKernel_NEONData<>+96(SB)/8, $0x3f0000003f000000
+DATA volley_forcesKernel_NEONData<>+104(SB)/8, $0x3f0000003f000000
+DATA volley_forcesKernel_NEONData<>+112(SB)/8, $0xf0e0d0c03020100
+DATA volley_forcesKernel_NEONData<>+120(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+128(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+136(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_forcesKernel_NEONData<>+144(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+152(SB)/8, $0x7060504fffefdfc
+DATA volley_forcesKernel_NEONData<>+160(SB)/8, $0xfffefdfc07060504
+DATA volley_forcesKernel_NEONData<>+168(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+176(SB)/8, $0x3020100fffefdfc
+DATA volley_forcesKernel_NEONData<>+184(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_forcesKernel_NEONData<>+192(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+200(SB)/8, $0xb0a0908fffefdfc
+DATA volley_forcesKernel_NEONData<>+208(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_forcesKernel_NEONData<>+216(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+224(SB)/8, $0x7060504fffefdfc
+DATA volley_forcesKernel_NEONData<>+232(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+240(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+248(SB)/8, $0xf0e0d0c03020100
+DATA volley_forcesKernel_NEONData<>+256(SB)/8, $0xfffefdfc03020100
+DATA volley_forcesKernel_NEONData<>+264(SB)/8, $0x7060504fffefdfc
+DATA volley_forcesKernel_NEONData<>+272(SB)/8, $0x3020100fffefdfc
+DATA volley_forcesKernel_NEONData<>+280(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+288(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+296(SB)/8, $0xfffefdfc03020100
+DATA volley_forcesKernel_NEONData<>+304(SB)/8, $0xfffefdfc07060504
+DATA volley_forcesKernel_NEONData<>+312(SB)/8, $0xb0a0908fffefdfc
+DATA volley_forcesKernel_NEONData<>+320(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_forcesKernel_NEONData<>+328(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+336(SB)/8, $0xfffefdfcfffefdfc
+DATA volley_forcesKernel_NEONData<>+344(SB)/8, $0xfffefdfc0f0e0d0c
+DATA volley_forcesKernel_NEONData<>+352(SB)/8, $0xfffefdfc0b0a0908
+DATA volley_forcesKernel_NEONData<>+360(SB)/8, $0xf0e0d0cfffefdfc
+DATA volley_forcesKernel_NEONData<>+368(SB)/8, $0x100000000
+DATA volley_forcesKernel_NEONData<>+376(SB)/8, $0x300000002
+DATA volley_forcesKernel_NEONData<>+384(SB)/8, $0x200000001
+DATA volley_forcesKernel_NEONData<>+392(SB)/8, $0x800000004
+DATA volley_forcesKernel_NEONData<>+400(SB)/8, $0x8040201
+DATA volley_forcesKernel_NEONData<>+408(SB)/8, $0x0
+DATA volley_forcesKernel_NEONData<>+416(SB)/8, $0x8040201008040201
+DATA volley_forcesKernel_NEONData<>+424(SB)/8, $0x0
+GLOBL volley_forcesKernel_NEONData<>(SB), RODATA|NOPTR, $432
+
+#line 67 "physics.go"
+TEXT ·volley_forcesKernel_NEON(SB), 0, $1944-24
+#line 67 "physics.go"
+	NO_LOCAL_POINTERS; ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R21
+#line 67 "physics.go"
+	MOVD task+0(FP), R1
+#line 67 "physics.go"
+	MOVD 16(R1), R0; MOVD R0, 200(RSP); MOVD 24(R1), R0; MOVD R0, 224(RSP)
+l4:
+#line 67 "physics.go"
+	MOVD task+0(FP), R0
+#line 67 "physics.go"
+	MOVD 0(R0), R5; MOVD 8(R0), R0; MOVD R0, 168(RSP)
+#line 67 "physics.go"
+	MOVD args+8(FP), R0
+#line 67 "physics.go"
+	MOVD 0(R0), R2; NEG R2, R9; MOVD 48(R0), R1; ADD R1, R9, R10; MOVD $536870912, R3; ADD R3, R2, R4; MOVD $1073741824, R1; CMP R1, R4
+#line 67 "physics.go"
+	CSET LS, R6; MOVD $0, R4; CMP $0, R2; CSEL LT, R2, R4, R7; MOVD 16(R0), R1; MOVD 64(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R3, R0
+#line 67 "physics.go"
+	CSEL LT, R0, R3, R1; CMP $0, R2; CSET GE, R0; AND R0, R6, R6; CMP $0, R5; CSEL LT, R4, R5, R3; MOVD 168(RSP), R0; CMP R1, R0
+#line 67 "physics.go"
+	CSEL LT, R0, R1, R8; MUL R3, R2, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R4; SUB $1, R8, R1; MUL R1, R2, R0; ADD R0, R7, R0
+#line 67 "physics.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R4, R2; MUL R3, R9, R0; ADD R0, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R9, R0
+#line 67 "physics.go"
+	ADD R0, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R8, R3, R1; MOVD 168(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R24
+#line 67 "physics.go"
+	MOVD 168(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 208(RSP)
+l6:
+#line 67 "physics.go"
+	CMP R24, R5; BLT l7
+l8:
+#line 67 "physics.go"
+	MOVD R5, 96(RSP); MOVD 208(RSP), R0; SUB $7, R0, R0; MOVD R0, 128(RSP); MOVD 200(RSP), R0; MOVD R0, 240(RSP); MOVD 96(RSP), R0
+#line 67 "physics.go"
+	MOVD 128(RSP), R1; CMP R1, R0; BGE l34
+#line 67 "physics.go"
+	MOVD task+0(FP), R0
+#line 67 "physics.go"
+	MOVD 160(R0), R0; MOVD R0, 136(RSP)
+#line 69 "physics.go"
+	MOVD args+8(FP), R2
+#line 69 "physics.go"
+	MOVD 8(R2), R8
+#line 71 "physics.go"
+	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 0(R2), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0
+#line 71 "physics.go"
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */
+#line 71 "physics.go"
+	WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */; WORD $0x0ea12803 /* xtn v3.2s, v0.2d */
+#line 71 "physics.go"
+	WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 71 "physics.go"
+	FMOVQ F0, 448(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 71 "physics.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 71 "physics.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 432(RSP); WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */
+#line 71 "physics.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+#line 71 "physics.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP)
+#line 71 "physics.go"
+	WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
+#line 71 "physics.go"
+	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+#line 71 "physics.go"
+	FMOVQ F0, 400(RSP); MOVD $-9223372036854775805, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0
+#line 71 "physics.go"
+	WORD $0x4f00e41f /* movi v31.16b, #0 */; SUB $3, R0, R0; MOVD R0, 80(RSP); MOVD 32(R2), R0; MOVD R0, 72(RSP)
+#line 72 "physics.go"
+	MOVD 16(R2), R0; MOVD R0, 216(RSP); MOVD $2147483648, R1; MOVD 216(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 72 "physics.go"
+	WORD $0x4e040c18 /* dup v24.4s, w0 */; FMOVQ 64(R25), F16
+#line 74 "physics.go"
+	FMOVQ 80(R25), F15
+#line 77 "physics.go"
+	FMOVQ 96(R25), F23
+#line 81 "physics.go"
+	MOVD 56(R2), R0; MOVD R0, 120(RSP)
+l36:
+#line 69 "physics.go"
+	MOVD 96(RSP), R0; MOVD $3, R1; MUL R1, R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0<<2, R8, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
+#line 69 "physics.go"
+	FMOVQ 0(R0), F4; MOVD 88(RSP), R0; FMOVQ 16(R0), F5; MOVD 88(RSP), R0; FMOVQ 32(R0), F6; FMOVQ 112(R25), F0
+#line 69 "physics.go"
+	WORD $0x4e00009e /* tbl v30.16b, {v4.16b}, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e0010be /* tbx v30.16b, {v5.16b}, v0.16b */
+#line 69 "physics.go"
+	FMOVQ 144(R25), F0; WORD $0x4e0010de /* tbx v30.16b, {v6.16b}, v0.16b */; MOVD 88(RSP), R0; FMOVQ 48(R0), F1; MOVD 88(RSP), R0
+#line 69 "physics.go"
+	FMOVQ 64(R0), F2; MOVD 88(RSP), R0; FMOVQ 80(R0), F3; FMOVQ 112(R25), F0; WORD $0x4e00003d /* tbl v29.16b, {v1.16b}, v0.16b */
+#line 69 "physics.go"
+	FMOVQ 128(R25), F0; WORD $0x4e00105d /* tbx v29.16b, {v2.16b}, v0.16b */; FMOVQ 144(R25), F0
+#line 69 "physics.go"
+	WORD $0x4e00107d /* tbx v29.16b, {v3.16b}, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e00009c /* tbl v28.16b, {v4.16b}, v0.16b */
+#line 69 "physics.go"
+	FMOVQ 176(R25), F0; WORD $0x4e0010bc /* tbx v28.16b, {v5.16b}, v0.16b */; FMOVQ 192(R25), F0
+#line 69 "physics.go"
+	WORD $0x4e0010dc /* tbx v28.16b, {v6.16b}, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e00003b /* tbl v27.16b, {v1.16b}, v0.16b */
+#line 69 "physics.go"
+	FMOVQ 176(R25), F0; WORD $0x4e00105b /* tbx v27.16b, {v2.16b}, v0.16b */; FMOVQ 192(R25), F0
+#line 69 "physics.go"
+	WORD $0x4e00107b /* tbx v27.16b, {v3.16b}, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e00009a /* tbl v26.16b, {v4.16b}, v0.16b */
+#line 69 "physics.go"
+	FMOVQ 224(R25), F0; WORD $0x4e0010ba /* tbx v26.16b, {v5.16b}, v0.16b */; FMOVQ 240(R25), F0
+#line 69 "physics.go"
+	WORD $0x4e0010da /* tbx v26.16b, {v6.16b}, v0.16b */; FMOVQ 208(R25), F0; WORD $0x4e000039 /* tbl v25.16b, {v1.16b}, v0.16b */
+#line 69 "physics.go"
+	FMOVQ 224(R25), F0; WORD $0x4e001059 /* tbx v25.16b, {v2.16b}, v0.16b */; FMOVQ 240(R25), F0
+#line 69 "physics.go"
+	WORD $0x4e001079 /* tbx v25.16b, {v3.16b}, v0.16b */
+#line 71 "physics.go"
+	MOVD 96(RSP), R0; MOVD 112(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 448(RSP), F0
+#line 71 "physics.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 416(RSP), F0
+#line 71 "physics.go"
+	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 400(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; VMOV V31.B16, V17.B16
+#line 71 "physics.go"
+	VMOV V31.B16, V20.B16; VMOV V31.B16, V18.B16; VMOV V31.B16, V21.B16; VMOV V31.B16, V19.B16; VMOV V31.B16, V22.B16; MOVD $0, R0; MOVD R0, R20
+#line 71 "physics.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; MOVD R0, 64(RSP); WORD $0x4e183c40 /* umov x0, v2.d[1] */; MOVD R0, 56(RSP)
+#line 71 "physics.go"
+	WORD $0x4e083c60 /* umov x0, v3.d[0] */; MOVD R0, 48(RSP); WORD $0x4e183c60 /* umov x0, v3.d[1] */; MOVD R0, 40(RSP)
+#line 71 "physics.go"
+	WORD $0x4e083c80 /* umov x0, v4.d[0] */; MOVD R0, 32(RSP); WORD $0x4e183c98 /* umov x24, v4.d[1] */; WORD $0x4e083c17 /* umov x23, v0.d[0] */
+#line 71 "physics.go"
+	WORD $0x4e183c16 /* umov x22, v0.d[1] */
+l38:
+#line 71 "physics.go"
+	MOVD 80(RSP), R0; CMP R0, R20; BGE l37; MOVD 72(RSP), R0; ADD R20<<2, R0, R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R19
+#line 71 "physics.go"
+	WORD $0x4d40ca63 /* ld1r {v3.4s}, [x19] */; MOVD 56(RSP), R0; ADD R0<<2, R1, R15; WORD $0x0d4091e3 /* ld1 {v3.s}[1], [x15] */
+#line 71 "physics.go"
+	MOVD 48(RSP), R0; ADD R0<<2, R1, R14; WORD $0x4d40c9c2 /* ld1r {v2.4s}, [x14] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R13
+#line 71 "physics.go"
+	WORD $0x0d4091a2 /* ld1 {v2.s}[1], [x13] */; MOVD 32(RSP), R0; ADD R0<<2, R1, R12; WORD $0x4d40c981 /* ld1r {v1.4s}, [x12] */
+#line 71 "physics.go"
+	ADD R24<<2, R1, R11; WORD $0x0d409161 /* ld1 {v1.s}[1], [x11] */; ADD R23<<2, R1, R10; WORD $0x4d40c940 /* ld1r {v0.4s}, [x10] */
+#line 71 "physics.go"
+	ADD R22<<2, R1, R9; WORD $0x0d409120 /* ld1 {v0.s}[1], [x9] */; WORD $0x4ec23862 /* zip1 v2.2d, v3.2d, v2.2d */
+#line 71 "physics.go"
+	WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23700 /* cmhi v0.4s, v24.4s, v2.4s */; WORD $0x6ea33701 /* cmhi v1.4s, v24.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40; WORD $0x0eb0c040 /* smull v0.2d, v2.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c041 /* smull2 v1.2d, v2.4s, v16.4s */; WORD $0x0eb0c064 /* smull v4.2d, v3.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c065 /* smull2 v5.2d, v3.4s, v16.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<2, R8, R7
+#line 72 "physics.go"
+	WORD $0x4d40cce3 /* ld1r {v3.2d}, [x7] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R8, R6
+#line 72 "physics.go"
+	WORD $0x4d4084c3 /* ld1 {v3.d}[1], [x6] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R8, R5
+#line 72 "physics.go"
+	WORD $0x4d40cca2 /* ld1r {v2.2d}, [x5] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R4
+#line 72 "physics.go"
+	WORD $0x4d408482 /* ld1 {v2.d}[1], [x4] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R8, R3
+#line 72 "physics.go"
+	WORD $0x4d40cc61 /* ld1r {v1.2d}, [x3] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<2, R8, R2
+#line 72 "physics.go"
+	WORD $0x4d408441 /* ld1 {v1.d}[1], [x2] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R8, R1
+#line 72 "physics.go"
+	WORD $0x4d40cc20 /* ld1r {v0.2d}, [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
+#line 72 "physics.go"
+	WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; WORD $0x4e821864 /* uzp1 v4.4s, v3.4s, v2.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e825866 /* uzp2 v6.4s, v3.4s, v2.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; ADD $4, R7, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $4, R6, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $4, R5, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $4, R4, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $4, R3, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea4d7c7 /* fsub v7.4s, v30.4s, v4.4s */; WORD $0x4ea5d7a8 /* fsub v8.4s, v29.4s, v5.4s */
+#line 73 "physics.go"
+	WORD $0x4ea6d78b /* fsub v11.4s, v28.4s, v6.4s */; WORD $0x4ea9d76c /* fsub v12.4s, v27.4s, v9.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d74d /* fsub v13.4s, v26.4s, v2.4s */; WORD $0x4ea0d72e /* fsub v14.4s, v25.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */; WORD $0x6e28dd03 /* fmul v3.4s, v8.4s, v8.4s */
+#line 74 "physics.go"
+	WORD $0x6e2bdd60 /* fmul v0.4s, v11.4s, v11.4s */; WORD $0x6e2cdd81 /* fmul v1.4s, v12.4s, v12.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+#line 74 "physics.go"
+	WORD $0x4e2dcda0 /* fmla v0.4s, v13.4s, v13.4s */; WORD $0x4e2ecdc1 /* fmla v1.4s, v14.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e5e9 /* fcmgt v9.4s, v15.4s, v0.4s */; WORD $0x6ea1e5ea /* fcmgt v10.4s, v15.4s, v1.4s */
+#line 75 "physics.go"
+	WORD $0x4e2fd400 /* fadd v0.4s, v0.4s, v15.4s */; WORD $0x4e2fd421 /* fadd v1.4s, v1.4s, v15.4s */
+#line 75 "physics.go"
+	WORD $0x6e20fde0 /* fdiv v0.4s, v15.4s, v0.4s */; WORD $0x6e21fde1 /* fdiv v1.4s, v15.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */; WORD $0x6e21dc23 /* fmul v3.4s, v1.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; WORD $0x6e23dc23 /* fmul v3.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x6e22dc04 /* fmul v4.4s, v0.4s, v2.4s */; WORD $0x6e23dc25 /* fmul v5.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x4eb7d440 /* fsub v0.4s, v2.4s, v23.4s */; WORD $0x4eb7d461 /* fsub v1.4s, v3.4s, v23.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6e21dca1 /* fmul v1.4s, v5.4s, v1.4s */
+#line 78 "physics.go"
+	VMOV V17.B16, V6.B16; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V20.B16, V5.B16; WORD $0x4e28cc25 /* fmla v5.4s, v1.4s, v8.4s */
+#line 78 "physics.go"
+	VMOV V18.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; VMOV V21.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
+#line 78 "physics.go"
+	VMOV V19.B16, V2.B16; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; VMOV V22.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea91cd1 /* bit v17.16b, v6.16b, v9.16b */; WORD $0x6eaa1cb4 /* bit v20.16b, v5.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c92 /* bit v18.16b, v4.16b, v9.16b */; WORD $0x6eaa1c75 /* bit v21.16b, v3.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c53 /* bit v19.16b, v2.16b, v9.16b */; WORD $0x6eaa1c16 /* bit v22.16b, v0.16b, v10.16b */
+#line 71 "physics.go"
+	ADD $4, R19, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $4, R15, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD $4, R14, R17
+#line 71 "physics.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $4, R13, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; ADD $4, R12, R17
+#line 71 "physics.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R11, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $4, R10, R17
+#line 71 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R9, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 71 "physics.go"
+	WORD $0x4ec23862 /* zip1 v2.2d, v3.2d, v2.2d */; WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23700 /* cmhi v0.4s, v24.4s, v2.4s */; WORD $0x6ea33701 /* cmhi v1.4s, v24.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41; WORD $0x0eb0c040 /* smull v0.2d, v2.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c041 /* smull2 v1.2d, v2.4s, v16.4s */; WORD $0x0eb0c064 /* smull v4.2d, v3.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c065 /* smull2 v5.2d, v3.4s, v16.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<2, R8, R7
+#line 72 "physics.go"
+	WORD $0x4d40cce3 /* ld1r {v3.2d}, [x7] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R8, R6
+#line 72 "physics.go"
+	WORD $0x4d4084c3 /* ld1 {v3.d}[1], [x6] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R8, R5
+#line 72 "physics.go"
+	WORD $0x4d40cca2 /* ld1r {v2.2d}, [x5] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R4
+#line 72 "physics.go"
+	WORD $0x4d408482 /* ld1 {v2.d}[1], [x4] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R8, R3
+#line 72 "physics.go"
+	WORD $0x4d40cc61 /* ld1r {v1.2d}, [x3] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<2, R8, R2
+#line 72 "physics.go"
+	WORD $0x4d408441 /* ld1 {v1.d}[1], [x2] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R8, R1
+#line 72 "physics.go"
+	WORD $0x4d40cc20 /* ld1r {v0.2d}, [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
+#line 72 "physics.go"
+	WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; WORD $0x4e821864 /* uzp1 v4.4s, v3.4s, v2.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e825866 /* uzp2 v6.4s, v3.4s, v2.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; ADD $4, R7, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $4, R6, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $4, R5, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $4, R4, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $4, R3, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea4d7c7 /* fsub v7.4s, v30.4s, v4.4s */; WORD $0x4ea5d7a8 /* fsub v8.4s, v29.4s, v5.4s */
+#line 73 "physics.go"
+	WORD $0x4ea6d78b /* fsub v11.4s, v28.4s, v6.4s */; WORD $0x4ea9d76c /* fsub v12.4s, v27.4s, v9.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d74d /* fsub v13.4s, v26.4s, v2.4s */; WORD $0x4ea0d72e /* fsub v14.4s, v25.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */; WORD $0x6e28dd03 /* fmul v3.4s, v8.4s, v8.4s */
+#line 74 "physics.go"
+	WORD $0x6e2bdd60 /* fmul v0.4s, v11.4s, v11.4s */; WORD $0x6e2cdd81 /* fmul v1.4s, v12.4s, v12.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+#line 74 "physics.go"
+	WORD $0x4e2dcda0 /* fmla v0.4s, v13.4s, v13.4s */; WORD $0x4e2ecdc1 /* fmla v1.4s, v14.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e5e9 /* fcmgt v9.4s, v15.4s, v0.4s */; WORD $0x6ea1e5ea /* fcmgt v10.4s, v15.4s, v1.4s */
+#line 75 "physics.go"
+	WORD $0x4e2fd400 /* fadd v0.4s, v0.4s, v15.4s */; WORD $0x4e2fd421 /* fadd v1.4s, v1.4s, v15.4s */
+#line 75 "physics.go"
+	WORD $0x6e20fde0 /* fdiv v0.4s, v15.4s, v0.4s */; WORD $0x6e21fde1 /* fdiv v1.4s, v15.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */; WORD $0x6e21dc23 /* fmul v3.4s, v1.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; WORD $0x6e23dc23 /* fmul v3.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x6e22dc04 /* fmul v4.4s, v0.4s, v2.4s */; WORD $0x6e23dc25 /* fmul v5.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x4eb7d440 /* fsub v0.4s, v2.4s, v23.4s */; WORD $0x4eb7d461 /* fsub v1.4s, v3.4s, v23.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6e21dca1 /* fmul v1.4s, v5.4s, v1.4s */
+#line 78 "physics.go"
+	VMOV V17.B16, V6.B16; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V20.B16, V5.B16; WORD $0x4e28cc25 /* fmla v5.4s, v1.4s, v8.4s */
+#line 78 "physics.go"
+	VMOV V18.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; VMOV V21.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
+#line 78 "physics.go"
+	VMOV V19.B16, V2.B16; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; VMOV V22.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea91cd1 /* bit v17.16b, v6.16b, v9.16b */; WORD $0x6eaa1cb4 /* bit v20.16b, v5.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c92 /* bit v18.16b, v4.16b, v9.16b */; WORD $0x6eaa1c75 /* bit v21.16b, v3.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c53 /* bit v19.16b, v2.16b, v9.16b */; WORD $0x6eaa1c16 /* bit v22.16b, v0.16b, v10.16b */
+#line 71 "physics.go"
+	ADD $8, R19, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $8, R15, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; ADD $8, R14, R17
+#line 71 "physics.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $8, R13, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; ADD $8, R12, R17
+#line 71 "physics.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $8, R11, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R10, R17
+#line 71 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R9, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 71 "physics.go"
+	WORD $0x4ec23862 /* zip1 v2.2d, v3.2d, v2.2d */; WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23700 /* cmhi v0.4s, v24.4s, v2.4s */; WORD $0x6ea33701 /* cmhi v1.4s, v24.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; WORD $0x0eb0c040 /* smull v0.2d, v2.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c041 /* smull2 v1.2d, v2.4s, v16.4s */; WORD $0x0eb0c064 /* smull v4.2d, v3.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c065 /* smull2 v5.2d, v3.4s, v16.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<2, R8, R7
+#line 72 "physics.go"
+	WORD $0x4d40cce3 /* ld1r {v3.2d}, [x7] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R8, R6
+#line 72 "physics.go"
+	WORD $0x4d4084c3 /* ld1 {v3.d}[1], [x6] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R8, R5
+#line 72 "physics.go"
+	WORD $0x4d40cca2 /* ld1r {v2.2d}, [x5] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R4
+#line 72 "physics.go"
+	WORD $0x4d408482 /* ld1 {v2.d}[1], [x4] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R8, R3
+#line 72 "physics.go"
+	WORD $0x4d40cc61 /* ld1r {v1.2d}, [x3] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<2, R8, R2
+#line 72 "physics.go"
+	WORD $0x4d408441 /* ld1 {v1.d}[1], [x2] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R8, R1
+#line 72 "physics.go"
+	WORD $0x4d40cc20 /* ld1r {v0.2d}, [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
+#line 72 "physics.go"
+	WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; WORD $0x4e821864 /* uzp1 v4.4s, v3.4s, v2.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e825866 /* uzp2 v6.4s, v3.4s, v2.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; ADD $4, R7, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $4, R6, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $4, R5, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $4, R4, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $4, R3, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea4d7c7 /* fsub v7.4s, v30.4s, v4.4s */; WORD $0x4ea5d7a8 /* fsub v8.4s, v29.4s, v5.4s */
+#line 73 "physics.go"
+	WORD $0x4ea6d78b /* fsub v11.4s, v28.4s, v6.4s */; WORD $0x4ea9d76c /* fsub v12.4s, v27.4s, v9.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d74d /* fsub v13.4s, v26.4s, v2.4s */; WORD $0x4ea0d72e /* fsub v14.4s, v25.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */; WORD $0x6e28dd03 /* fmul v3.4s, v8.4s, v8.4s */
+#line 74 "physics.go"
+	WORD $0x6e2bdd60 /* fmul v0.4s, v11.4s, v11.4s */; WORD $0x6e2cdd81 /* fmul v1.4s, v12.4s, v12.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+#line 74 "physics.go"
+	WORD $0x4e2dcda0 /* fmla v0.4s, v13.4s, v13.4s */; WORD $0x4e2ecdc1 /* fmla v1.4s, v14.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e5e9 /* fcmgt v9.4s, v15.4s, v0.4s */; WORD $0x6ea1e5ea /* fcmgt v10.4s, v15.4s, v1.4s */
+#line 75 "physics.go"
+	WORD $0x4e2fd400 /* fadd v0.4s, v0.4s, v15.4s */; WORD $0x4e2fd421 /* fadd v1.4s, v1.4s, v15.4s */
+#line 75 "physics.go"
+	WORD $0x6e20fde0 /* fdiv v0.4s, v15.4s, v0.4s */; WORD $0x6e21fde1 /* fdiv v1.4s, v15.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */; WORD $0x6e21dc23 /* fmul v3.4s, v1.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; WORD $0x6e23dc23 /* fmul v3.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x6e22dc04 /* fmul v4.4s, v0.4s, v2.4s */; WORD $0x6e23dc25 /* fmul v5.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x4eb7d440 /* fsub v0.4s, v2.4s, v23.4s */; WORD $0x4eb7d461 /* fsub v1.4s, v3.4s, v23.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6e21dca1 /* fmul v1.4s, v5.4s, v1.4s */
+#line 78 "physics.go"
+	VMOV V17.B16, V6.B16; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V20.B16, V5.B16; WORD $0x4e28cc25 /* fmla v5.4s, v1.4s, v8.4s */
+#line 78 "physics.go"
+	VMOV V18.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; VMOV V21.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
+#line 78 "physics.go"
+	VMOV V19.B16, V2.B16; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; VMOV V22.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea91cd1 /* bit v17.16b, v6.16b, v9.16b */; WORD $0x6eaa1cb4 /* bit v20.16b, v5.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c92 /* bit v18.16b, v4.16b, v9.16b */; WORD $0x6eaa1c75 /* bit v21.16b, v3.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c53 /* bit v19.16b, v2.16b, v9.16b */; WORD $0x6eaa1c16 /* bit v22.16b, v0.16b, v10.16b */
+#line 71 "physics.go"
+	ADD $12, R19, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; ADD $12, R15, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
+#line 71 "physics.go"
+	ADD $12, R14, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; ADD $12, R13, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
+#line 71 "physics.go"
+	ADD $12, R12, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $12, R11, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 71 "physics.go"
+	ADD $12, R10, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $12, R9, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 71 "physics.go"
+	WORD $0x4ec23862 /* zip1 v2.2d, v3.2d, v2.2d */; WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23700 /* cmhi v0.4s, v24.4s, v2.4s */; WORD $0x6ea33701 /* cmhi v1.4s, v24.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43; WORD $0x0eb0c040 /* smull v0.2d, v2.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c041 /* smull2 v1.2d, v2.4s, v16.4s */; WORD $0x0eb0c064 /* smull v4.2d, v3.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c065 /* smull2 v5.2d, v3.4s, v16.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<2, R8, R7
+#line 72 "physics.go"
+	WORD $0x4d40cce3 /* ld1r {v3.2d}, [x7] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R8, R6
+#line 72 "physics.go"
+	WORD $0x4d4084c3 /* ld1 {v3.d}[1], [x6] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R8, R5
+#line 72 "physics.go"
+	WORD $0x4d40cca2 /* ld1r {v2.2d}, [x5] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R4
+#line 72 "physics.go"
+	WORD $0x4d408482 /* ld1 {v2.d}[1], [x4] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R8, R3
+#line 72 "physics.go"
+	WORD $0x4d40cc61 /* ld1r {v1.2d}, [x3] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<2, R8, R2
+#line 72 "physics.go"
+	WORD $0x4d408441 /* ld1 {v1.d}[1], [x2] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R8, R1
+#line 72 "physics.go"
+	WORD $0x4d40cc20 /* ld1r {v0.2d}, [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
+#line 72 "physics.go"
+	WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; WORD $0x4e821864 /* uzp1 v4.4s, v3.4s, v2.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e825866 /* uzp2 v6.4s, v3.4s, v2.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; ADD $4, R7, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $4, R6, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $4, R5, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $4, R4, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $4, R3, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea4d7c7 /* fsub v7.4s, v30.4s, v4.4s */; WORD $0x4ea5d7a8 /* fsub v8.4s, v29.4s, v5.4s */
+#line 73 "physics.go"
+	WORD $0x4ea6d78b /* fsub v11.4s, v28.4s, v6.4s */; WORD $0x4ea9d76c /* fsub v12.4s, v27.4s, v9.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d74d /* fsub v13.4s, v26.4s, v2.4s */; WORD $0x4ea0d72e /* fsub v14.4s, v25.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */; WORD $0x6e28dd03 /* fmul v3.4s, v8.4s, v8.4s */
+#line 74 "physics.go"
+	WORD $0x6e2bdd60 /* fmul v0.4s, v11.4s, v11.4s */; WORD $0x6e2cdd81 /* fmul v1.4s, v12.4s, v12.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+#line 74 "physics.go"
+	WORD $0x4e2dcda0 /* fmla v0.4s, v13.4s, v13.4s */; WORD $0x4e2ecdc1 /* fmla v1.4s, v14.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e5e9 /* fcmgt v9.4s, v15.4s, v0.4s */; WORD $0x6ea1e5ea /* fcmgt v10.4s, v15.4s, v1.4s */
+#line 75 "physics.go"
+	WORD $0x4e2fd400 /* fadd v0.4s, v0.4s, v15.4s */; WORD $0x4e2fd421 /* fadd v1.4s, v1.4s, v15.4s */
+#line 75 "physics.go"
+	WORD $0x6e20fde0 /* fdiv v0.4s, v15.4s, v0.4s */; WORD $0x6e21fde1 /* fdiv v1.4s, v15.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */; WORD $0x6e21dc23 /* fmul v3.4s, v1.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; WORD $0x6e23dc23 /* fmul v3.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x6e22dc04 /* fmul v4.4s, v0.4s, v2.4s */; WORD $0x6e23dc25 /* fmul v5.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x4eb7d440 /* fsub v0.4s, v2.4s, v23.4s */; WORD $0x4eb7d461 /* fsub v1.4s, v3.4s, v23.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6e21dca1 /* fmul v1.4s, v5.4s, v1.4s */
+#line 78 "physics.go"
+	VMOV V17.B16, V6.B16; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V20.B16, V5.B16; WORD $0x4e28cc25 /* fmla v5.4s, v1.4s, v8.4s */
+#line 78 "physics.go"
+	VMOV V18.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; VMOV V21.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
+#line 78 "physics.go"
+	VMOV V19.B16, V2.B16; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; VMOV V22.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea91cd1 /* bit v17.16b, v6.16b, v9.16b */; WORD $0x6eaa1cb4 /* bit v20.16b, v5.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c92 /* bit v18.16b, v4.16b, v9.16b */; WORD $0x6eaa1c75 /* bit v21.16b, v3.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c53 /* bit v19.16b, v2.16b, v9.16b */; WORD $0x6eaa1c16 /* bit v22.16b, v0.16b, v10.16b */
+#line 71 "physics.go"
+	ADD $4, R20, R20; SUB $1101, R21, R21; TBZ $63, R21, l38; JMP l44
+l37:
+l46:
+#line 71 "physics.go"
+	MOVD 112(RSP), R0; CMP R0, R20; BGE l45; MOVD 72(RSP), R0; ADD R20<<2, R0, R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R0
+#line 71 "physics.go"
+	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVD 56(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 48(RSP), R0
+#line 71 "physics.go"
+	ADD R0<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */
+#line 71 "physics.go"
+	MOVD 32(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; ADD R24<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */
+#line 71 "physics.go"
+	ADD R23<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; ADD R22<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+#line 71 "physics.go"
+	WORD $0x4ec23862 /* zip1 v2.2d, v3.2d, v2.2d */; WORD $0x4ec03823 /* zip1 v3.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23700 /* cmhi v0.4s, v24.4s, v2.4s */; WORD $0x6ea33701 /* cmhi v1.4s, v24.4s, v3.4s */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l48; WORD $0x0eb0c040 /* smull v0.2d, v2.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c041 /* smull2 v1.2d, v2.4s, v16.4s */; WORD $0x0eb0c064 /* smull v4.2d, v3.2s, v16.2s */
+#line 72 "physics.go"
+	WORD $0x4eb0c065 /* smull2 v5.2d, v3.4s, v16.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0<<2, R8, R7
+#line 72 "physics.go"
+	WORD $0x4d40cce3 /* ld1r {v3.2d}, [x7] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0<<2, R8, R6
+#line 72 "physics.go"
+	WORD $0x4d4084c3 /* ld1 {v3.d}[1], [x6] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R8, R5
+#line 72 "physics.go"
+	WORD $0x4d40cca2 /* ld1r {v2.2d}, [x5] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R4
+#line 72 "physics.go"
+	WORD $0x4d408482 /* ld1 {v2.d}[1], [x4] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R8, R3
+#line 72 "physics.go"
+	WORD $0x4d40cc61 /* ld1r {v1.2d}, [x3] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0<<2, R8, R2
+#line 72 "physics.go"
+	WORD $0x4d408441 /* ld1 {v1.d}[1], [x2] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0<<2, R8, R1
+#line 72 "physics.go"
+	WORD $0x4d40cc20 /* ld1r {v0.2d}, [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
+#line 72 "physics.go"
+	WORD $0x4d408400 /* ld1 {v0.d}[1], [x0] */; WORD $0x4e821864 /* uzp1 v4.4s, v3.4s, v2.4s */; WORD $0x4e801825 /* uzp1 v5.4s, v1.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4e825866 /* uzp2 v6.4s, v3.4s, v2.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */; ADD $4, R7, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $4, R6, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $4, R5, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; ADD $4, R4, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $4, R3, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17
+#line 72 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $4, R0, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea4d7c7 /* fsub v7.4s, v30.4s, v4.4s */; WORD $0x4ea5d7a8 /* fsub v8.4s, v29.4s, v5.4s */
+#line 73 "physics.go"
+	WORD $0x4ea6d78b /* fsub v11.4s, v28.4s, v6.4s */; WORD $0x4ea9d76c /* fsub v12.4s, v27.4s, v9.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d74d /* fsub v13.4s, v26.4s, v2.4s */; WORD $0x4ea0d72e /* fsub v14.4s, v25.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e27dce2 /* fmul v2.4s, v7.4s, v7.4s */; WORD $0x6e28dd03 /* fmul v3.4s, v8.4s, v8.4s */
+#line 74 "physics.go"
+	WORD $0x6e2bdd60 /* fmul v0.4s, v11.4s, v11.4s */; WORD $0x6e2cdd81 /* fmul v1.4s, v12.4s, v12.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+#line 74 "physics.go"
+	WORD $0x4e2dcda0 /* fmla v0.4s, v13.4s, v13.4s */; WORD $0x4e2ecdc1 /* fmla v1.4s, v14.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e5e9 /* fcmgt v9.4s, v15.4s, v0.4s */; WORD $0x6ea1e5ea /* fcmgt v10.4s, v15.4s, v1.4s */
+#line 75 "physics.go"
+	WORD $0x4e2fd400 /* fadd v0.4s, v0.4s, v15.4s */; WORD $0x4e2fd421 /* fadd v1.4s, v1.4s, v15.4s */
+#line 75 "physics.go"
+	WORD $0x6e20fde0 /* fdiv v0.4s, v15.4s, v0.4s */; WORD $0x6e21fde1 /* fdiv v1.4s, v15.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc02 /* fmul v2.4s, v0.4s, v0.4s */; WORD $0x6e21dc23 /* fmul v3.4s, v1.4s, v1.4s */
+#line 76 "physics.go"
+	WORD $0x6e22dc02 /* fmul v2.4s, v0.4s, v2.4s */; WORD $0x6e23dc23 /* fmul v3.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x6e22dc04 /* fmul v4.4s, v0.4s, v2.4s */; WORD $0x6e23dc25 /* fmul v5.4s, v1.4s, v3.4s */
+#line 77 "physics.go"
+	WORD $0x4eb7d440 /* fsub v0.4s, v2.4s, v23.4s */; WORD $0x4eb7d461 /* fsub v1.4s, v3.4s, v23.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; WORD $0x6e21dca1 /* fmul v1.4s, v5.4s, v1.4s */
+#line 78 "physics.go"
+	VMOV V17.B16, V6.B16; WORD $0x4e27cc06 /* fmla v6.4s, v0.4s, v7.4s */; VMOV V20.B16, V5.B16; WORD $0x4e28cc25 /* fmla v5.4s, v1.4s, v8.4s */
+#line 78 "physics.go"
+	VMOV V18.B16, V4.B16; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; VMOV V21.B16, V3.B16; WORD $0x4e2ccc23 /* fmla v3.4s, v1.4s, v12.4s */
+#line 78 "physics.go"
+	VMOV V19.B16, V2.B16; WORD $0x4e2dcc02 /* fmla v2.4s, v0.4s, v13.4s */; VMOV V22.B16, V0.B16; WORD $0x4e2ecc20 /* fmla v0.4s, v1.4s, v14.4s */
+#line 74 "physics.go"
+	WORD $0x6ea91cd1 /* bit v17.16b, v6.16b, v9.16b */; WORD $0x6eaa1cb4 /* bit v20.16b, v5.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c92 /* bit v18.16b, v4.16b, v9.16b */; WORD $0x6eaa1c75 /* bit v21.16b, v3.16b, v10.16b */
+#line 74 "physics.go"
+	WORD $0x6ea91c53 /* bit v19.16b, v2.16b, v9.16b */; WORD $0x6eaa1c16 /* bit v22.16b, v0.16b, v10.16b */
+#line 71 "physics.go"
+	ADD $1, R20, R20; SUB $294, R21, R21; TBZ $63, R21, l46; JMP l49
+l45:
+#line 81 "physics.go"
+	FMOVQ 256(R25), F0; WORD $0x4e000226 /* tbl v6.16b, {v17.16b}, v0.16b */; FMOVQ 272(R25), F0
+#line 81 "physics.go"
+	WORD $0x4e001246 /* tbx v6.16b, {v18.16b}, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4e001266 /* tbx v6.16b, {v19.16b}, v0.16b */
+#line 81 "physics.go"
+	FMOVQ 128(R25), F0; WORD $0x4e000225 /* tbl v5.16b, {v17.16b}, v0.16b */; FMOVQ 304(R25), F0
+#line 81 "physics.go"
+	WORD $0x4e001245 /* tbx v5.16b, {v18.16b}, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4e001265 /* tbx v5.16b, {v19.16b}, v0.16b */
+#line 81 "physics.go"
+	FMOVQ 320(R25), F0; WORD $0x4e000224 /* tbl v4.16b, {v17.16b}, v0.16b */; FMOVQ 336(R25), F0
+#line 81 "physics.go"
+	WORD $0x4e001244 /* tbx v4.16b, {v18.16b}, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e001264 /* tbx v4.16b, {v19.16b}, v0.16b */
+#line 81 "physics.go"
+	FMOVQ 256(R25), F0; WORD $0x4e000283 /* tbl v3.16b, {v20.16b}, v0.16b */; FMOVQ 272(R25), F0
+#line 81 "physics.go"
+	WORD $0x4e0012a3 /* tbx v3.16b, {v21.16b}, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4e0012c3 /* tbx v3.16b, {v22.16b}, v0.16b */
+#line 81 "physics.go"
+	FMOVQ 128(R25), F0; WORD $0x4e000282 /* tbl v2.16b, {v20.16b}, v0.16b */; FMOVQ 304(R25), F0
+#line 81 "physics.go"
+	WORD $0x4e0012a2 /* tbx v2.16b, {v21.16b}, v0.16b */; FMOVQ 224(R25), F0; WORD $0x4e0012c2 /* tbx v2.16b, {v22.16b}, v0.16b */
+#line 81 "physics.go"
+	FMOVQ 320(R25), F0; WORD $0x4e000281 /* tbl v1.16b, {v20.16b}, v0.16b */; FMOVQ 336(R25), F0
+#line 81 "physics.go"
+	WORD $0x4e0012a1 /* tbx v1.16b, {v21.16b}, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e0012c1 /* tbx v1.16b, {v22.16b}, v0.16b */
+#line 81 "physics.go"
+	MOVD 120(RSP), R0; MOVD 104(RSP), R1; ADD R1<<2, R0, R1; FMOVQ F6, 0(R1); FMOVQ F5, 16(R1); FMOVQ F4, 32(R1); FMOVQ F3, 48(R1)
+#line 81 "physics.go"
+	FMOVQ F2, 64(R1); FMOVQ F1, 80(R1)
+#line 67 "physics.go"
+	MOVD 136(RSP), R0; CMP $4048, R0; BLE l50; MOVD 88(RSP), R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; MOVD 88(RSP), R0; ADD $4160, R0, R17
+#line 67 "physics.go"
+	PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+l50:
+#line 67 "physics.go"
+	MOVD 96(RSP), R0; ADD $8, R0, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l35; SUB $1575, R21, R21
+#line 67 "physics.go"
+	TBZ $63, R21, l36; JMP l51
+l35:
+l34:
+#line 67 "physics.go"
+	MOVD 96(RSP), R5; MOVD 208(RSP), R0; CMP R0, R5; BLT l52
+l53:
+#line 67 "physics.go"
+	MOVD 168(RSP), R24; MOVD 168(RSP), R0; CMP R0, R5; BLT l6
+l5:
+#line 67 "physics.go"
+	MOVD 200(RSP), R0; ADD $1, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BGE l3; SUB $2594, R21, R21
+#line 67 "physics.go"
+	TBZ $63, R21, l4; JMP l64
+l3:
+#line 67 "physics.go"
+	MOVD $0, R0
+#line 67 "physics.go"
+	MOVD R0, ret+16(FP)
+#line 67 "physics.go"
+	RET
+l1:
+#line 67 "physics.go"
+	MOVD task+0(FP), R3
+#line 67 "physics.go"
+	MOVD R2, 136(R3); MOVD 216(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 240(RSP), R0; MOVD R0, 128(R3); MOVD 144(RSP), R0
+#line 67 "physics.go"
+	MOVD R0, ret+16(FP)
+#line 67 "physics.go"
+	RET
+l7:
+#line 67 "physics.go"
+	MOVD R5, R22; MOVD R21, R19; MOVD R24, 152(RSP); MOVD 200(RSP), R0; MOVD R0, 240(RSP); MOVD 152(RSP), R0; CMP R0, R22; BGE l12
+#line 67 "physics.go"
+	FMOVQ 368(R25), F24
+#line 69 "physics.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
+#line 69 "physics.go"
+	MOVD args+8(FP), R2
+#line 69 "physics.go"
+	MOVD 16(R2), R0; MOVD R0, 216(RSP); MOVD $3, R0; MOVD R0, 144(RSP); MOVD 216(RSP), R0; MOVD 144(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 69 "physics.go"
+	SUB $3, R0, R0; MOVD R0, 192(RSP); MOVD 8(R2), R11
+#line 71 "physics.go"
+	MOVD 0(R2), R20; WORD $0x4e080e80 /* dup v0.2d, x20 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 71 "physics.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 71 "physics.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 71 "physics.go"
+	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 71 "physics.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 71 "physics.go"
+	WORD $0x4ee08436 /* add v22.2d, v1.2d, v0.2d */; MOVD 48(R2), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; WORD $0x4e080c15 /* dup v21.2d, x0 */
+#line 71 "physics.go"
+	WORD $0x4f00e414 /* movi v20.16b, #0 */; MOVD 32(R2), R21
+#line 72 "physics.go"
+	MOVD $2147483648, R1; MOVD 216(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */; FMOVQ 64(R25), F13
+#line 74 "physics.go"
+	FMOVQ 80(R25), F11
+#line 77 "physics.go"
+	FMOVQ 96(R25), F17
+#line 81 "physics.go"
+	MOVD 64(R2), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; MOVD 144(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 184(RSP)
+#line 81 "physics.go"
+	MOVD 56(R2), R0; MOVD R0, 176(RSP)
+l14:
+#line 67 "physics.go"
+	MOVD 152(RSP), R0; SUB R22, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 67 "physics.go"
+	WORD $0x4eb83410 /* cmgt v16.4s, v0.4s, v24.4s */
+#line 69 "physics.go"
+	MOVD 192(RSP), R0; CMP R22, R0; BLS l16
+l17:
+#line 69 "physics.go"
+	MOVD 144(RSP), R0; MUL R0, R22, R23; ADD R23<<2, R11, R0; WORD $0x0f20a604 /* sxtl v4.2d, v16.2s */
+#line 69 "physics.go"
+	WORD $0x6e104213 /* ext v19.16b, v16.16b, v16.16b, #8 */; WORD $0x4f20a603 /* sxtl2 v3.2d, v16.4s */; WORD $0x4e083c8a /* umov x10, v4.d[0] */
+#line 69 "physics.go"
+	TST $0x1, R10; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c89 /* umov x9, v4.d[1] */; ADD $12, R0, R17
+#line 69 "physics.go"
+	TST $0x1, R9; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c68 /* umov x8, v3.d[0] */; ADD $24, R0, R17
+#line 69 "physics.go"
+	TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c67 /* umov x7, v3.d[1] */; ADD $36, R0, R17
+#line 69 "physics.go"
+	TST $0x1, R7; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e80182f /* uzp1 v15.4s, v1.4s, v0.4s */
+#line 69 "physics.go"
+	WORD $0x4e80582e /* uzp2 v14.4s, v1.4s, v0.4s */; ADD $4, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $16, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $28, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $40, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e80582c /* uzp2 v12.4s, v1.4s, v0.4s */
+#line 71 "physics.go"
+	MUL R20, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef78405 /* add v5.2d, v0.2d, v23.2d */
+#line 71 "physics.go"
+	WORD $0x4ef68406 /* add v6.2d, v0.2d, v22.2d */; ADD $1, R22, R0; MUL R20, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 71 "physics.go"
+	WORD $0x4ef78407 /* add v7.2d, v0.2d, v23.2d */; WORD $0x4ef68408 /* add v8.2d, v0.2d, v22.2d */
+#line 71 "physics.go"
+	WORD $0x6ee73ea0 /* cmhs v0.2d, v21.2d, v7.2d */; WORD $0x6ee83ea1 /* cmhs v1.2d, v21.2d, v8.2d */
+#line 71 "physics.go"
+	WORD $0x4e601c82 /* bic v2.16b, v4.16b, v0.16b */; WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */
+#line 71 "physics.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 71 "physics.go"
+	CBNZ R0, l20; WORD $0x6ee53ce0 /* cmhs v0.2d, v7.2d, v5.2d */; WORD $0x6ee63d01 /* cmhs v1.2d, v8.2d, v6.2d */
+#line 71 "physics.go"
+	WORD $0x4e601c82 /* bic v2.16b, v4.16b, v0.16b */; WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */
+#line 71 "physics.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 71 "physics.go"
+	CBNZ R0, l21; VMOV V20.B16, V8.B16; VMOV V20.B16, V9.B16; VMOV V20.B16, V10.B16; MOVD $0, R0; MOVD R0, R4
+#line 71 "physics.go"
+	WORD $0x4e083caf /* umov x15, v5.d[0] */; WORD $0x4e083e06 /* umov x6, v16.d[0] */; WORD $0x4e183cae /* umov x14, v5.d[1] */
+#line 71 "physics.go"
+	WORD $0x4e083ccd /* umov x13, v6.d[0] */; WORD $0x4e083e65 /* umov x5, v19.d[0] */; WORD $0x4e183ccc /* umov x12, v6.d[1] */
+l23:
+#line 71 "physics.go"
+	CMP R20, R4; BGE l22; ADD R4<<2, R21, R0; ADD R15<<2, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 71 "physics.go"
+	ADD R14<<2, R0, R1; TST $0x100000000, R6; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R13<<2, R0, R1; TST $0x1, R5
+#line 71 "physics.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R12<<2, R0, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
+#line 71 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23640 /* cmhi v0.4s, v18.4s, v2.4s */; WORD $0x4e601e01 /* bic v1.16b, v16.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25
+#line 72 "physics.go"
+	WORD $0x0eadc040 /* smull v0.2d, v2.2s, v13.2s */; WORD $0x4eadc042 /* smull2 v2.2d, v2.4s, v13.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 72 "physics.go"
+	ADD R0<<2, R11, R3; TST $0x1, R10; CSEL NE, R3, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 72 "physics.go"
+	ADD R0<<2, R11, R2; TST $0x1, R9; CSEL NE, R2, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */
+#line 72 "physics.go"
+	ADD R0<<2, R11, R1; TST $0x1, R8; CSEL NE, R1, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 72 "physics.go"
+	ADD R0<<2, R11, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; ADD $4, R3, R17; TST $0x1, R10
+#line 72 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 72 "physics.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17; TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 72 "physics.go"
+	ADD $4, R0, R17; TST $0x1, R7; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d5e4 /* fsub v4.4s, v15.4s, v2.4s */; WORD $0x4ea3d5c6 /* fsub v6.4s, v14.4s, v3.4s */
+#line 73 "physics.go"
+	WORD $0x4ea0d587 /* fsub v7.4s, v12.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */; WORD $0x6e26dcc0 /* fmul v0.4s, v6.4s, v6.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e27cce0 /* fmla v0.4s, v7.4s, v7.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e565 /* fcmgt v5.4s, v11.4s, v0.4s */
+#line 75 "physics.go"
+	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x6e20fd60 /* fdiv v0.4s, v11.4s, v0.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */
+#line 77 "physics.go"
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; WORD $0x4eb1d420 /* fsub v0.4s, v1.4s, v17.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
+#line 78 "physics.go"
+	VMOV V8.B16, V3.B16; WORD $0x4e24cc03 /* fmla v3.4s, v0.4s, v4.4s */; VMOV V9.B16, V2.B16; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */
+#line 78 "physics.go"
+	VMOV V10.B16, V1.B16; WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */
+#line 74 "physics.go"
+	WORD $0x6ea51c68 /* bit v8.16b, v3.16b, v5.16b */; WORD $0x6ea51c49 /* bit v9.16b, v2.16b, v5.16b */
+#line 74 "physics.go"
+	WORD $0x6ea51c2a /* bit v10.16b, v1.16b, v5.16b */
+#line 71 "physics.go"
+	ADD $1, R4, R4; SUB $182, R19, R19; TBZ $63, R19, l23; JMP l26
+l22:
+#line 81 "physics.go"
+	MOVD 184(RSP), R0; CMP R22, R0; BLS l28
+l29:
+#line 81 "physics.go"
+	MOVD 176(RSP), R0; ADD R23<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $12, R0, R17
+#line 81 "physics.go"
+	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183e01 /* umov x1, v16.d[1] */
+#line 81 "physics.go"
+	ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1
+#line 81 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; ADD $4, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $16, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; ADD $28, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $40, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d00822a /* st1 {v10.s}[0], [x17] */; ADD $20, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d00922a /* st1 {v10.s}[1], [x17] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d00822a /* st1 {v10.s}[2], [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d00922a /* st1 {v10.s}[3], [x17] */
+#line 67 "physics.go"
+	ADD $4, R22, R22; MOVD 152(RSP), R0; CMP R0, R22; BGE l13; SUB $455, R19, R19; TBZ $63, R19, l14; JMP l32
+l13:
+l12:
+#line 67 "physics.go"
+	MOVD R19, R21; MOVD R24, R5; MOVD 168(RSP), R0; CMP R0, R24; BEQ l5; JMP l8
+l16:
+#line 69 "physics.go"
+	FMOVQ 384(R25), F0; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 69 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l18:
+#line 69 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R22, R1; MOVD 216(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R2; MOVD $2, R0; MOVD R0, 144(RSP); JMP l1
+l19:
+#line 69 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
+l20:
+#line 71 "physics.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 71 "physics.go"
+	FMOVQ 400(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 71 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 80(R26)
+#line 71 "physics.go"
+	FMOVQ F8, 96(R26); ADD R1<<3, R26, R17; MOVD 80(R17), R2; MOVD 248(RSP), R0; MOVD R0, 216(RSP); ADD R1, R22, R1; JMP l1
+l21:
+#line 71 "physics.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 71 "physics.go"
+	FMOVQ 400(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 71 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 80(R26)
+#line 71 "physics.go"
+	FMOVQ F6, 96(R26); ADD R1<<3, R26, R17; MOVD 80(R17), R2; FMOVQ F7, 592(R26); FMOVQ F8, 608(R26); ADD R1<<3, R26, R17; MOVD 592(R17), R0
+#line 71 "physics.go"
+	MOVD R0, 216(RSP); ADD R1, R22, R1; MOVD $4, R0; MOVD R0, 144(RSP); JMP l1
+l25:
+#line 72 "physics.go"
+	FMOVQ 384(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 80(R26)
+#line 72 "physics.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R2; ADD R0, R22, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l26:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R21; MOVD 56(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 71 "physics.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R21; MOVD 56(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 71 "physics.go"
+	ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD $131072, R19; JMP l23
+l28:
+#line 81 "physics.go"
+	FMOVQ 384(R25), F0; WORD $0x4e201e00 /* and v0.16b, v16.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 81 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l30:
+#line 81 "physics.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R22, R1; MOVD 232(RSP), R0; CMP R0, R1; BLO l31; MOVD R1, R2; MOVD 232(RSP), R0; MOVD R0, 216(RSP)
+#line 81 "physics.go"
+	MOVD $6, R0; MOVD R0, 144(RSP); JMP l1
+l31:
+#line 81 "physics.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
+l32:
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R21; MOVD 56(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+#line 67 "physics.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R21; MOVD 56(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+#line 67 "physics.go"
+	ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD $131072, R19; JMP l14
+l40:
+#line 72 "physics.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 416(R25), F0
+#line 72 "physics.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R1<<2, R26, R17; MOVW 80(R17), R2
+#line 72 "physics.go"
+	MOVD 96(RSP), R0; ADD R1, R0, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l41:
+#line 72 "physics.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 416(R25), F0
+#line 72 "physics.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R1<<2, R26, R17; MOVW 80(R17), R2
+#line 72 "physics.go"
+	MOVD 96(RSP), R0; ADD R1, R0, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l42:
+#line 72 "physics.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 416(R25), F0
+#line 72 "physics.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R1<<2, R26, R17; MOVW 80(R17), R2
+#line 72 "physics.go"
+	MOVD 96(RSP), R0; ADD R1, R0, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l43:
+#line 72 "physics.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 416(R25), F0
+#line 72 "physics.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R1<<2, R26, R17; MOVW 80(R17), R2
+#line 72 "physics.go"
+	MOVD 96(RSP), R0; ADD R1, R0, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l44:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 56(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 56(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25
+#line 71 "physics.go"
+	MOVD $131072, R21; JMP l38
+l48:
+#line 72 "physics.go"
+	WORD $0x4e411880 /* uzp1 v0.8h, v4.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 416(R25), F0
+#line 72 "physics.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 80(R26); FMOVQ F3, 96(R26); ADD R1<<2, R26, R17; MOVW 80(R17), R2
+#line 72 "physics.go"
+	MOVD 96(RSP), R0; ADD R1, R0, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l49:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 56(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 56(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25
+#line 71 "physics.go"
+	MOVD $131072, R21; JMP l46
+l51:
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 56(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 56(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25
+#line 67 "physics.go"
+	MOVD $131072, R21; JMP l36
+l52:
+#line 67 "physics.go"
+	MOVD R5, R22; MOVD R21, R12; MOVD 208(RSP), R24; MOVD 200(RSP), R0; MOVD R0, 240(RSP); CMP R24, R22; BGE l55; FMOVQ 368(R25), F22
+#line 69 "physics.go"
+	MOVD args+8(FP), R2
+#line 69 "physics.go"
+	MOVD 8(R2), R7
+#line 71 "physics.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R2), R21; WORD $0x4e080ea0 /* dup v0.2d, x21 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 71 "physics.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 71 "physics.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 71 "physics.go"
+	WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 71 "physics.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 71 "physics.go"
+	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; WORD $0x4f00e413 /* movi v19.16b, #0 */; MOVD 32(R2), R20
+#line 72 "physics.go"
+	MOVD 16(R2), R0; MOVD R0, 216(RSP); MOVD $2147483648, R1; MOVD 216(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 72 "physics.go"
+	WORD $0x4e040c12 /* dup v18.4s, w0 */; FMOVQ 64(R25), F12
+#line 74 "physics.go"
+	FMOVQ 80(R25), F11
+#line 77 "physics.go"
+	FMOVQ 96(R25), F17
+#line 81 "physics.go"
+	MOVD 56(R2), R0; MOVD R0, 160(RSP)
+l57:
+#line 67 "physics.go"
+	SUB R22, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 67 "physics.go"
+	WORD $0x4eb6340e /* cmgt v14.4s, v0.4s, v22.4s */
+#line 69 "physics.go"
+	MOVD $3, R0; MUL R0, R22, R23; ADD R23<<2, R7, R0; WORD $0x0f20a5c0 /* sxtl v0.2d, v14.2s */
+#line 69 "physics.go"
+	WORD $0x6e0e41c3 /* ext v3.16b, v14.16b, v14.16b, #8 */; WORD $0x4f20a5c2 /* sxtl2 v2.2d, v14.4s */; WORD $0x4e083c0b /* umov x11, v0.d[0] */
+#line 69 "physics.go"
+	TST $0x1, R11; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c0a /* umov x10, v0.d[1] */; ADD $12, R0, R17
+#line 69 "physics.go"
+	TST $0x1, R10; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c49 /* umov x9, v2.d[0] */; ADD $24, R0, R17
+#line 69 "physics.go"
+	TST $0x1, R9; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c48 /* umov x8, v2.d[1] */; ADD $36, R0, R17
+#line 69 "physics.go"
+	TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e801830 /* uzp1 v16.4s, v1.4s, v0.4s */
+#line 69 "physics.go"
+	WORD $0x4e80582f /* uzp2 v15.4s, v1.4s, v0.4s */; ADD $4, R0, R17; TST $0x1, R11; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $16, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $28, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $40, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
+#line 69 "physics.go"
+	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e80582d /* uzp2 v13.4s, v1.4s, v0.4s */
+#line 71 "physics.go"
+	MUL R21, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef58401 /* add v1.2d, v0.2d, v21.2d */
+#line 71 "physics.go"
+	WORD $0x4ef48400 /* add v0.2d, v0.2d, v20.2d */; VMOV V19.B16, V8.B16; VMOV V19.B16, V9.B16; VMOV V19.B16, V10.B16; MOVD $0, R0; MOVD R0, R4
+#line 71 "physics.go"
+	WORD $0x4e083c33 /* umov x19, v1.d[0] */; WORD $0x4e083dc6 /* umov x6, v14.d[0] */; WORD $0x4e183c2f /* umov x15, v1.d[1] */
+#line 71 "physics.go"
+	WORD $0x4e083c0e /* umov x14, v0.d[0] */; WORD $0x4e083c65 /* umov x5, v3.d[0] */; WORD $0x4e183c0d /* umov x13, v0.d[1] */
+l59:
+#line 71 "physics.go"
+	CMP R21, R4; BGE l58; ADD R4<<2, R20, R0; ADD R19<<2, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 71 "physics.go"
+	ADD R15<<2, R0, R1; TST $0x100000000, R6; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R14<<2, R0, R1; TST $0x1, R5
+#line 71 "physics.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R13<<2, R0, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
+#line 71 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03822 /* zip1 v2.2d, v1.2d, v0.2d */
+#line 72 "physics.go"
+	WORD $0x6ea23640 /* cmhi v0.4s, v18.4s, v2.4s */; WORD $0x4e601dc1 /* bic v1.16b, v14.16b, v0.16b */
+#line 72 "physics.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61
+#line 72 "physics.go"
+	WORD $0x0eacc040 /* smull v0.2d, v2.2s, v12.2s */; WORD $0x4eacc042 /* smull2 v2.2d, v2.4s, v12.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 72 "physics.go"
+	ADD R0<<2, R7, R3; TST $0x1, R11; CSEL NE, R3, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+#line 72 "physics.go"
+	ADD R0<<2, R7, R2; TST $0x1, R10; CSEL NE, R2, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083c40 /* umov x0, v2.d[0] */
+#line 72 "physics.go"
+	ADD R0<<2, R7, R1; TST $0x1, R9; CSEL NE, R1, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */
+#line 72 "physics.go"
+	ADD R0<<2, R7, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; ADD $4, R3, R17; TST $0x1, R11
+#line 72 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $4, R2, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
+#line 72 "physics.go"
+	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $4, R1, R17; TST $0x1, R9; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 72 "physics.go"
+	ADD $4, R0, R17; TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 72 "physics.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 73 "physics.go"
+	WORD $0x4ea2d604 /* fsub v4.4s, v16.4s, v2.4s */; WORD $0x4ea3d5e6 /* fsub v6.4s, v15.4s, v3.4s */
+#line 73 "physics.go"
+	WORD $0x4ea0d5a7 /* fsub v7.4s, v13.4s, v0.4s */
+#line 74 "physics.go"
+	WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */; WORD $0x6e26dcc0 /* fmul v0.4s, v6.4s, v6.4s */
+#line 74 "physics.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e27cce0 /* fmla v0.4s, v7.4s, v7.4s */
+#line 74 "physics.go"
+	WORD $0x6ea0e565 /* fcmgt v5.4s, v11.4s, v0.4s */
+#line 75 "physics.go"
+	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x6e20fd60 /* fdiv v0.4s, v11.4s, v0.4s */
+#line 76 "physics.go"
+	WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */; WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */
+#line 77 "physics.go"
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; WORD $0x4eb1d420 /* fsub v0.4s, v1.4s, v17.4s */
+#line 77 "physics.go"
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
+#line 78 "physics.go"
+	VMOV V8.B16, V3.B16; WORD $0x4e24cc03 /* fmla v3.4s, v0.4s, v4.4s */; VMOV V9.B16, V2.B16; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */
+#line 78 "physics.go"
+	VMOV V10.B16, V1.B16; WORD $0x4e27cc01 /* fmla v1.4s, v0.4s, v7.4s */
+#line 74 "physics.go"
+	WORD $0x6ea51c68 /* bit v8.16b, v3.16b, v5.16b */; WORD $0x6ea51c49 /* bit v9.16b, v2.16b, v5.16b */
+#line 74 "physics.go"
+	WORD $0x6ea51c2a /* bit v10.16b, v1.16b, v5.16b */
+#line 71 "physics.go"
+	ADD $1, R4, R4; SUB $182, R12, R12; TBZ $63, R12, l59; JMP l62
+l58:
+#line 81 "physics.go"
+	MOVD 160(RSP), R0; ADD R23<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $12, R0, R17
+#line 81 "physics.go"
+	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */; WORD $0x4e183dc1 /* umov x1, v14.d[1] */
+#line 81 "physics.go"
+	ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $36, R0, R17; TST $0x100000000, R1
+#line 81 "physics.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */; ADD $4, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $16, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; ADD $28, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $40, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d00822a /* st1 {v10.s}[0], [x17] */; ADD $20, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x0d00922a /* st1 {v10.s}[1], [x17] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d00822a /* st1 {v10.s}[2], [x17] */; ADD $44, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 81 "physics.go"
+	WORD $0x4d00922a /* st1 {v10.s}[3], [x17] */
+#line 67 "physics.go"
+	ADD $4, R22, R22; CMP R24, R22; BGE l56; SUB $377, R12, R12; TBZ $63, R12, l57; JMP l63
+l56:
+l55:
+#line 67 "physics.go"
+	MOVD R12, R21; MOVD 208(RSP), R5; JMP l53
+l61:
+#line 72 "physics.go"
+	FMOVQ 384(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 72 "physics.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F2, 80(R26)
+#line 72 "physics.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R2; ADD R0, R22, R1; MOVD $5, R0; MOVD R0, 144(RSP); JMP l1
+l62:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 71 "physics.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 71 "physics.go"
+	MOVD args+8(FP), R16
+#line 71 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 71 "physics.go"
+	ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l59
+l63:
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 67 "physics.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 67 "physics.go"
+	MOVD args+8(FP), R16
+#line 67 "physics.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 67 "physics.go"
+	ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l57
+l64:
+#line 67 "physics.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 67 "physics.go"
+	ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R21; JMP l4
+pause:
+#line 67 "physics.go"
+	ADD $848, RSP, R26; MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD R24, 256(RSP); MOVD R22, 264(RSP); FMOVQ F24, 464(RSP)
+#line 67 "physics.go"
+	FMOVQ F16, 480(RSP); MOVD R11, 272(RSP); MOVD R23, 280(RSP); MOVD R10, 288(RSP); MOVD R9, 296(RSP); MOVD R8, 304(RSP); MOVD R7, 312(RSP)
+#line 67 "physics.go"
+	FMOVQ F15, 496(RSP); FMOVQ F14, 512(RSP); FMOVQ F12, 528(RSP); MOVD R20, 320(RSP); FMOVQ F23, 544(RSP); FMOVQ F22, 560(RSP)
+#line 67 "physics.go"
+	FMOVQ F21, 576(RSP); FMOVQ F20, 592(RSP); FMOVQ F8, 608(RSP); FMOVQ F9, 624(RSP); FMOVQ F10, 640(RSP); MOVD R4, 328(RSP); MOVD R21, 336(RSP)
+#line 67 "physics.go"
+	MOVD R15, 344(RSP); MOVD R6, 352(RSP); MOVD R14, 360(RSP); MOVD R13, 368(RSP); MOVD R5, 376(RSP); MOVD R12, 384(RSP); FMOVQ F18, 656(RSP)
+#line 67 "physics.go"
+	FMOVQ F13, 672(RSP); FMOVQ F11, 688(RSP); FMOVQ F17, 704(RSP); FMOVQ F30, 720(RSP); FMOVQ F29, 736(RSP); FMOVQ F28, 752(RSP)
+#line 67 "physics.go"
+	FMOVQ F27, 768(RSP); FMOVQ F26, 784(RSP); FMOVQ F25, 800(RSP); FMOVQ F31, 816(RSP); FMOVQ F19, 832(RSP); MOVD R19, 392(RSP)
+#line 67 "physics.go"
+	MOVD task+0(FP), R16
+#line 67 "physics.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $848, RSP, R26
+#line 67 "physics.go"
+	MOVD $volley_forcesKernel_NEONData<>(SB), R25; MOVD 256(RSP), R24; MOVD 264(RSP), R22; FMOVQ 464(RSP), F24; FMOVQ 480(RSP), F16
+#line 67 "physics.go"
+	MOVD 272(RSP), R11; MOVD 280(RSP), R23; MOVD 288(RSP), R10; MOVD 296(RSP), R9; MOVD 304(RSP), R8; MOVD 312(RSP), R7; FMOVQ 496(RSP), F15
+#line 67 "physics.go"
+	FMOVQ 512(RSP), F14; FMOVQ 528(RSP), F12; MOVD 320(RSP), R20; FMOVQ 544(RSP), F23; FMOVQ 560(RSP), F22; FMOVQ 576(RSP), F21
+#line 67 "physics.go"
+	FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F8; FMOVQ 624(RSP), F9; FMOVQ 640(RSP), F10; MOVD 328(RSP), R4; MOVD 336(RSP), R21; MOVD 344(RSP), R15
+#line 67 "physics.go"
+	MOVD 352(RSP), R6; MOVD 360(RSP), R14; MOVD 368(RSP), R13; MOVD 376(RSP), R5; MOVD 384(RSP), R12; FMOVQ 656(RSP), F18; FMOVQ 672(RSP), F13
+#line 67 "physics.go"
+	FMOVQ 688(RSP), F11; FMOVQ 704(RSP), F17; FMOVQ 720(RSP), F30; FMOVQ 736(RSP), F29; FMOVQ 752(RSP), F28; FMOVQ 768(RSP), F27
+#line 67 "physics.go"
+	FMOVQ 784(RSP), F26; FMOVQ 800(RSP), F25; FMOVQ 816(RSP), F31; FMOVQ 832(RSP), F19; MOVD 392(RSP), R19; CMP $0, R16; BEQ resume0
+#line 67 "physics.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 67 "physics.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+stop:
+#line 67 "physics.go"
+	MOVD $1, R16
+#line 67 "physics.go"
+	MOVD R16, ret+16(FP)
+#line 67 "physics.go"
+	RET
+
+#line 14 "search.go"
+TEXT ·volley_scoreInt8Kernel_NEON(SB), 0, $248-24
+#line 14 "search.go"
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R11
+#line 14 "search.go"
+	MOVD task+0(FP), R0
+#line 14 "search.go"
 	MOVD 16(R0), R22; MOVD 24(R0), R24
 l4:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD task+0(FP), R0
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 0(R0), R8; MOVD 8(R0), R19
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD args+8(FP), R3
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 0(R3), R1; NEG R1, R9; MOVD 48(R3), R0; ADD R0, R9, R10; MOVD 16(R3), R0; ADD R0, R9, R4; MOVD $536870912, R2; ADD R2, R1, R5
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD $1073741824, R0; CMP R0, R5; CSET LS, R6; MOVD $0, R5; CMP $0, R1; CSEL LT, R1, R5, R7; CMP R4, R1; CSEL LT, R1, R4, R0; CMP $0, R0
-#line 13 "search.go"
+#line 14 "search.go"
 	CSET GE, R0; AND R0, R6, R4; MOVD 64(R3), R0; CMP R2, R0; CSEL LT, R0, R2, R0; CMP $0, R8; CSEL LT, R5, R8, R2; CMP R0, R19
-#line 13 "search.go"
+#line 14 "search.go"
 	CSEL LT, R19, R0, R5; MUL R2, R1, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; SUB $1, R5, R3; MUL R3, R1, R0; ADD R0, R7, R0
-#line 13 "search.go"
+#line 14 "search.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R4, R1; MUL R2, R9, R0; ADD R0, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R3, R9, R0
-#line 13 "search.go"
+#line 14 "search.go"
 	ADD R0, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R2, R0; CMP R0, R2; CSEL LT, R2, R19, R12; CMP R0, R2
-#line 13 "search.go"
+#line 14 "search.go"
 	CSEL LT, R0, R19, R23
 l6:
-#line 13 "search.go"
+#line 14 "search.go"
 	CMP R12, R8; BLT l7
 l8:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R11, R3; MOVD R23, R14; CMP R14, R8; BGE l25
-#line 15 "search.go"
-	MOVD args+8(FP), R0
-#line 15 "search.go"
-	MOVD 0(R0), R7; MOVD $0, R11; SUB $0, R7, R15; WORD $0x4f00e40b /* movi v11.16b, #0 */; SUB $31, R7, R9; MOVD 32(R0), R10
 #line 16 "search.go"
+	MOVD args+8(FP), R0
+#line 16 "search.go"
+	MOVD 0(R0), R7; MOVD $0, R11; SUB $0, R7, R15; WORD $0x4f00e40b /* movi v11.16b, #0 */; SUB $31, R7, R9; MOVD 32(R0), R10
+#line 17 "search.go"
 	MOVD 8(R0), R6
-#line 15 "search.go"
+#line 16 "search.go"
 	SUB $7, R7, R13
-#line 18 "search.go"
+#line 19 "search.go"
 	MOVD 56(R0), R12
 l27:
-#line 15 "search.go"
+#line 16 "search.go"
 	MUL R7, R8, R4; MOVD R11, R5; MOVD R11, R1; CMP $0, R7; BLE l29; CMP $8, R15; BLO l29; VMOV V11.B16, V10.B16; SUB R1, R7, R0; CMP $31, R0
-#line 15 "search.go"
+#line 16 "search.go"
 	BLS l30; ADD R4, R10, R2
 l32:
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD R1, R2, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
-#line 16 "search.go"
+#line 17 "search.go"
 	ADD R1, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x0f08a404 /* sxtl v4.8h, v0.8b */; WORD $0x4f08a406 /* sxtl2 v6.8h, v0.16b */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x0f08a427 /* sxtl v7.8h, v1.8b */; WORD $0x4f08a428 /* sxtl2 v8.8h, v1.16b */; WORD $0x0f08a440 /* sxtl v0.8h, v2.8b */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4f08a441 /* sxtl2 v1.8h, v2.16b */; WORD $0x0f08a465 /* sxtl v5.8h, v3.8b */; WORD $0x4f08a463 /* sxtl2 v3.8h, v3.16b */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x0e60c082 /* smull v2.4s, v4.4h, v0.4h */; WORD $0x4e60c080 /* smull2 v0.4s, v4.8h, v0.8h */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4ea0bc49 /* addp v9.4s, v2.4s, v0.4s */; WORD $0x0e61c0c2 /* smull v2.4s, v6.4h, v1.4h */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4e61c0c0 /* smull2 v0.4s, v6.8h, v1.8h */; WORD $0x4ea0bc44 /* addp v4.4s, v2.4s, v0.4s */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x0e65c0e1 /* smull v1.4s, v7.4h, v5.4h */; WORD $0x4e65c0e0 /* smull2 v0.4s, v7.8h, v5.8h */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4ea0bc22 /* addp v2.4s, v1.4s, v0.4s */; WORD $0x0e63c101 /* smull v1.4s, v8.4h, v3.4h */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4e63c100 /* smull2 v0.4s, v8.8h, v3.8h */; WORD $0x4ea0bc20 /* addp v0.4s, v1.4s, v0.4s */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R1, R1; CMP R9, R1; BGE l31
-#line 15 "search.go"
+#line 16 "search.go"
 	SUB $85, R3, R3; TBZ $63, R3, l32; JMP l33
 l31:
 l30:
-#line 15 "search.go"
+#line 16 "search.go"
 	SUB R1, R7, R0; CMP $7, R0; BLS l34; ADD R4, R10, R2
 l36:
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD R1, R2, R0; FMOVD 0(R0), F1
-#line 16 "search.go"
+#line 17 "search.go"
 	ADD R1, R6, R0; FMOVD 0(R0), F0; WORD $0x0f08a421 /* sxtl v1.8h, v1.8b */; WORD $0x0f08a400 /* sxtl v0.8h, v0.8b */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x0e60c022 /* smull v2.4s, v1.4h, v0.4h */; WORD $0x4e60c020 /* smull2 v0.4s, v1.8h, v0.8h */
-#line 16 "search.go"
+#line 17 "search.go"
 	WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $8, R1, R1; CMP R13, R1; BGE l35
-#line 15 "search.go"
+#line 16 "search.go"
 	SUB $31, R3, R3; TBZ $63, R3, l36; JMP l37
 l35:
 l34:
-#line 15 "search.go"
+#line 16 "search.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
-#line 15 "search.go"
+#line 16 "search.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD R0, R5, R5
 l29:
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD R4, R10, R4
 l38:
-#line 15 "search.go"
-	CMP R7, R1; BGE l28
 #line 16 "search.go"
+	CMP R7, R1; BGE l28
+#line 17 "search.go"
 	MOVB (R4)(R1), R2; MOVB (R6)(R1), R0; MUL R0, R2, R0; ADD R0, R5, R5
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD $1, R1, R1; SUB $18, R3, R3; TBZ $63, R3, l38; JMP l40
 l28:
-#line 18 "search.go"
+#line 19 "search.go"
 	MOVW R5, (R12)(R8<<2)
-#line 13 "search.go"
+#line 14 "search.go"
 	ADD $1, R8, R8; CMP R14, R8; BGE l26; SUB $197, R3, R3; TBZ $63, R3, l27; JMP l41
 l26:
 l25:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R3, R11; MOVD R19, R12; CMP R19, R8; BLT l6
 l5:
-#line 13 "search.go"
+#line 14 "search.go"
 	ADD $1, R22, R22; CMP R24, R22; BGE l3; SUB $411, R11, R11; TBZ $63, R11, l4; JMP l42
 l3:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD $0, R0
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R0, ret+16(FP)
-#line 13 "search.go"
+#line 14 "search.go"
 	RET
 l1:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD task+0(FP), R3
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R2, 136(R3); MOVD R8, 144(R3); MOVD R10, 120(R3); MOVD 32(RSP), R0; MOVD R0, 128(R3)
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R1, ret+16(FP)
-#line 13 "search.go"
+#line 14 "search.go"
 	RET
 l7:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R8, R10; MOVD R11, R4; MOVD R12, R20; MOVD R22, 32(RSP); CMP R20, R10; BGE l12
-#line 15 "search.go"
-	MOVD args+8(FP), R0
-#line 15 "search.go"
-	MOVD 0(R0), R6; MOVD 48(R0), R21; MOVD $0, R11; MOVD 32(R0), R15
 #line 16 "search.go"
+	MOVD args+8(FP), R0
+#line 16 "search.go"
+	MOVD 0(R0), R6; MOVD 48(R0), R21; MOVD $0, R11; MOVD 32(R0), R15
+#line 17 "search.go"
 	MOVD 16(R0), R8; MOVD 8(R0), R7
-#line 18 "search.go"
+#line 19 "search.go"
 	MOVD 64(R0), R14; MOVD 56(R0), R13
 l14:
-#line 15 "search.go"
+#line 16 "search.go"
 	MUL R6, R10, R1; ADD $1, R10, R9; MUL R9, R6, R0; CMP R21, R0; BHI l15; CMP R0, R1; BHI l16; MOVD R11, R3; MOVD R11, R2; ADD R1, R15, R5
 l18:
-#line 15 "search.go"
-	CMP R6, R2; BGE l17
 #line 16 "search.go"
+	CMP R6, R2; BGE l17
+#line 17 "search.go"
 	MOVB (R5)(R2), R1; CMP R8, R2; BHS l20; MOVB (R7)(R2), R0; MUL R0, R1, R0; ADD R0, R3, R3
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD $1, R2, R2; SUB $22, R4, R4; TBZ $63, R4, l18; JMP l21
 l17:
-#line 18 "search.go"
+#line 19 "search.go"
 	CMP R14, R10; BHS l22; MOVW R3, (R13)(R10<<2)
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R9, R10; CMP R20, R10; BGE l13; SUB $59, R4, R4; TBZ $63, R4, l14; JMP l23
 l13:
 l12:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R4, R11; MOVD R12, R8; CMP R19, R12; BEQ l5; JMP l8
 l15:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD R0, R2; MOVD R21, R8; MOVD $2, R1; JMP l1
 l16:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD R1, R2; MOVD R0, R8; MOVD $3, R1; JMP l1
 l20:
-#line 16 "search.go"
+#line 17 "search.go"
 	MOVD $4, R1; JMP l1
 l21:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R13
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R13
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD $240, RSP, R26; MOVD $131072, R4; JMP l18
 l22:
-#line 18 "search.go"
+#line 19 "search.go"
 	MOVD R10, R2; MOVD R14, R8; MOVD $5, R1; JMP l1
 l23:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD args+8(FP), R16
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 32(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R13; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD args+8(FP), R16
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 32(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R13; ADD $240, RSP, R26; MOVD $131072, R4; JMP l14
 l33:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R2; MOVD 8(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R12
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R2; MOVD 8(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R12
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD $240, RSP, R26; MOVD $131072, R3; JMP l32
 l37:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R2; MOVD 56(R16), R17; SUB R17, R12
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R2; MOVD 56(R16), R17; ADD R17, R12
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD $240, RSP, R26; MOVD $131072, R3; JMP l36
 l40:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R4; MOVD 56(R16), R17; SUB R17, R12
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD args+8(FP), R16
-#line 15 "search.go"
+#line 16 "search.go"
 	MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R4; MOVD 56(R16), R17; ADD R17, R12
-#line 15 "search.go"
+#line 16 "search.go"
 	ADD $240, RSP, R26; MOVD $131072, R3; JMP l38
 l41:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD args+8(FP), R16
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD args+8(FP), R16
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R12; ADD $240, RSP, R26; MOVD $131072, R3; JMP l27
 l42:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 13 "search.go"
+#line 14 "search.go"
 	ADD $240, RSP, R26; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
-#line 13 "search.go"
+#line 14 "search.go"
 	ADD $240, RSP, R26; MOVD R2, 40(RSP); MOVD R8, 48(RSP); MOVD R10, 56(RSP); MOVD R22, 64(RSP); MOVD R24, 72(RSP); MOVD R19, 80(RSP)
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R23, 88(RSP); MOVD R12, 96(RSP); MOVD R20, 104(RSP); MOVD R6, 112(RSP); MOVD R9, 120(RSP); MOVD R21, 128(RSP); MOVD R3, 136(RSP)
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R11, 144(RSP); MOVD R15, 152(RSP); MOVD R5, 160(RSP); MOVD R7, 168(RSP); MOVD R14, 176(RSP); MOVD R13, 184(RSP); MOVD R4, 192(RSP)
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R1, 200(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP)
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD task+0(FP), R16
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26; MOVD 40(RSP), R2
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 48(RSP), R8; MOVD 56(RSP), R10; MOVD 64(RSP), R22; MOVD 72(RSP), R24; MOVD 80(RSP), R19; MOVD 88(RSP), R23; MOVD 96(RSP), R12
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 104(RSP), R20; MOVD 112(RSP), R6; MOVD 120(RSP), R9; MOVD 128(RSP), R21; MOVD 136(RSP), R3; MOVD 144(RSP), R11; MOVD 152(RSP), R15
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD 160(RSP), R5; MOVD 168(RSP), R7; MOVD 176(RSP), R14; MOVD 184(RSP), R13; MOVD 192(RSP), R4; MOVD 200(RSP), R1; FMOVQ 208(RSP), F11
-#line 13 "search.go"
+#line 14 "search.go"
 	FMOVQ 224(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 13 "search.go"
+#line 14 "search.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD $1, R16
-#line 13 "search.go"
+#line 14 "search.go"
 	MOVD R16, ret+16(FP)
-#line 13 "search.go"
+#line 14 "search.go"
 	RET
 
 DATA volley_distanceKernel_NEONData<>+0(SB)/8, $0x0
@@ -13204,594 +20610,594 @@ DATA volley_distanceKernel_NEONData<>+128(SB)/8, $0x100000000
 DATA volley_distanceKernel_NEONData<>+136(SB)/8, $0x300000002
 GLOBL volley_distanceKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
-#line 24 "search.go"
+#line 25 "search.go"
 TEXT ·volley_distanceKernel_NEON(SB), 0, $840-24
-#line 24 "search.go"
+#line 25 "search.go"
 	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD task+0(FP), R1
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 136(RSP)
 l4:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD task+0(FP), R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 0(R0), R6; MOVD 8(R0), R0; MOVD R0, 112(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 0(R0), R4; NEG R4, R8; MOVD 40(R0), R1; ADD R1, R8, R9; MOVD 16(R0), R1; ADD R1, R8, R7; MOVD $536870912, R1; ADD R1, R4, R3
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $1073741824, R2; CMP R2, R3; CSET LS, R3; MOVD $0, R5; CMP $0, R7; CSET GE, R2; AND R2, R3, R3; MOVD 64(R0), R0; CMP R1, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	CSEL LT, R0, R1, R1; CMP $0, R6; CSEL LT, R5, R6, R2; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5; MUL R2, R4, R0; CMP $0, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	CSET GE, R0; AND R0, R3, R3; SUB $1, R5, R1; MUL R1, R4, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R8, R0; ADD R0, R9, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R1, R8, R0; ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	CSEL NE, R5, R2, R1; MOVD 112(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R10; MOVD 112(RSP), R0; CMP R1, R2; CSEL LT, R1, R0, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R0, 120(RSP)
 l6:
-#line 24 "search.go"
+#line 25 "search.go"
 	CMP R10, R6; BLT l7
 l8:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R6, 64(RSP); MOVD R11, R6; MOVD 120(RSP), R0; SUB $15, R0, R0; MOVD R0, 104(RSP); MOVD 64(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	BGE l24; MOVD $8128, R10
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD task+0(FP), R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 160(R0), R9
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9; FMOVQ 96(R25), F10
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ 112(R25), F11
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD args+8(FP), R3
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 0(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 592(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 576(RSP)
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ F0, 560(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 544(RSP); WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 528(RSP)
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12920 /* xtn v0.2s, v9.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ F0, 512(RSP); WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 496(RSP); WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 480(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD $-9223372036854775805, R1; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 464(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	SUB $3, R0, R8
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 32(R3), R0; MOVD R0, 72(RSP); MOVD 80(RSP), R0; LSL $4, R0, R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; LSL $2, R0, R2; MOVD $12, R1
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 80(RSP), R0; MUL R1, R0, R4; MOVD 8(R3), R7
-#line 30 "search.go"
+#line 31 "search.go"
 	MOVD 56(R3), R0; MOVD R0, 88(RSP)
 l25:
 l27:
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 64(RSP), R0; MOVD 80(RSP), R1; MUL R1, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 592(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 336(RSP); FMOVQ 576(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ F0, 352(RSP); FMOVQ 560(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 368(RSP); FMOVQ 544(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 384(RSP); FMOVQ 528(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ F0, 400(RSP); FMOVQ 512(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 416(RSP); FMOVQ 496(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 432(RSP); FMOVQ 480(RSP), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ F0, 448(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	FMOVQ 464(RSP), F29; FMOVQ 464(RSP), F30; FMOVQ 464(RSP), F31; FMOVQ 464(RSP), F0; FMOVQ F0, 320(RSP); MOVD $0, R0; MOVD R0, R3
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 80(RSP), R0; MOVD 64(RSP), R1; MUL R1, R0, R1; MOVD 96(RSP), R0; ADD R1, R0, R5; MOVD 72(RSP), R0; ADD R5<<2, R0, R11; MOVD 72(RSP), R0
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R1<<2, R0, R5
 l29:
-#line 26 "search.go"
+#line 27 "search.go"
 	CMP R8, R3; BGE l28
-#line 27 "search.go"
+#line 28 "search.go"
 	LSL $4, R3, R0; CMP R9, R10; BGE l31; ADD R0<<2, R11, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP; ADD $128, R0, R17
-#line 27 "search.go"
+#line 28 "search.go"
 	PRFM (R17), PLDL2KEEP; ADD $192, R0, R17; PRFM (R17), PLDL2KEEP
 l31:
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R3<<2, R5, R0; FMOVQ 0(R0), F24; ADD R2, R0, R1; FMOVQ 0(R1), F15; ADD R2<<1, R0, R1; FMOVQ 0(R1), F23; ADD R4, R0, R1; FMOVQ 0(R1), F14
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8f1b1c /* uzp1 v28.4s, v24.4s, v15.4s */; WORD $0x4e8e1afb /* uzp1 v27.4s, v23.4s, v14.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e9b1b81 /* uzp1 v1.4s, v28.4s, v27.4s */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F20; ADD R2, R0, R1; FMOVQ 0(R1), F13; ADD R2<<1, R0, R1
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ 0(R1), F19; ADD R4, R0, R1; FMOVQ 0(R1), F11; WORD $0x4e8d1a9a /* uzp1 v26.4s, v20.4s, v13.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8b1a79 /* uzp1 v25.4s, v19.4s, v11.4s */; WORD $0x4e991b42 /* uzp1 v2.4s, v26.4s, v25.4s */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F16
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R2, R0, R1; FMOVQ 0(R1), F10; ADD R2<<1, R0, R1; FMOVQ 0(R1), F12; ADD R4, R0, R1; FMOVQ 0(R1), F9
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8a1a16 /* uzp1 v22.4s, v16.4s, v10.4s */; WORD $0x4e891995 /* uzp1 v21.4s, v12.4s, v9.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e951ac3 /* uzp1 v3.4s, v22.4s, v21.4s */; ADD R2<<2, R0, R0; FMOVQ 0(R0), F8; ADD R2, R0, R1; FMOVQ 0(R1), F7; ADD R2<<1, R0, R1
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ 0(R1), F6; ADD R4, R0, R0; FMOVQ 0(R0), F5; WORD $0x4e871912 /* uzp1 v18.4s, v8.4s, v7.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8518d1 /* uzp1 v17.4s, v6.4s, v5.4s */; WORD $0x4e911a44 /* uzp1 v4.4s, v18.4s, v17.4s */; ADD R3<<2, R7, R0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 320(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 320(RSP)
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8f5b0f /* uzp2 v15.4s, v24.4s, v15.4s */; WORD $0x4e8e5aee /* uzp2 v14.4s, v23.4s, v14.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8e19e1 /* uzp1 v1.4s, v15.4s, v14.4s */; WORD $0x4e8d5a8d /* uzp2 v13.4s, v20.4s, v13.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8b5a6b /* uzp2 v11.4s, v19.4s, v11.4s */; WORD $0x4e8b19a2 /* uzp1 v2.4s, v13.4s, v11.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8a5a0a /* uzp2 v10.4s, v16.4s, v10.4s */; WORD $0x4e895989 /* uzp2 v9.4s, v12.4s, v9.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e891943 /* uzp1 v3.4s, v10.4s, v9.4s */; WORD $0x4e875907 /* uzp2 v7.4s, v8.4s, v7.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8558c5 /* uzp2 v5.4s, v6.4s, v5.4s */; WORD $0x4e8518e4 /* uzp1 v4.4s, v7.4s, v5.4s */; ADD $4, R0, R17
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 320(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 320(RSP)
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e9b5b81 /* uzp2 v1.4s, v28.4s, v27.4s */; WORD $0x4e995b42 /* uzp2 v2.4s, v26.4s, v25.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e955ac3 /* uzp2 v3.4s, v22.4s, v21.4s */; WORD $0x4e915a44 /* uzp2 v4.4s, v18.4s, v17.4s */; ADD $8, R0, R17
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 320(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 320(RSP)
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e8e59e1 /* uzp2 v1.4s, v15.4s, v14.4s */; WORD $0x4e8b59a2 /* uzp2 v2.4s, v13.4s, v11.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e895943 /* uzp2 v3.4s, v10.4s, v9.4s */; WORD $0x4e8558e4 /* uzp2 v4.4s, v7.4s, v5.4s */; ADD $12, R0, R17
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; WORD $0x4ea0d442 /* fsub v2.4s, v2.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4ea0d484 /* fsub v4.4s, v4.4s, v0.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 320(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 320(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	ADD $4, R3, R3; SUB $288, R6, R6; TBZ $63, R6, l29; JMP l32
 l28:
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ 336(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 56(RSP); FMOVQ 336(RSP), F0; WORD $0x4e183c00 /* umov x0, v0.d[1] */
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD R0, 48(RSP); FMOVQ 352(RSP), F0; WORD $0x4e083c00 /* umov x0, v0.d[0] */; MOVD R0, 40(RSP); FMOVQ 352(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c00 /* umov x0, v0.d[1] */; MOVD R0, 32(RSP); FMOVQ 368(RSP), F0; WORD $0x4e083c18 /* umov x24, v0.d[0] */; FMOVQ 368(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c17 /* umov x23, v0.d[1] */; FMOVQ 384(RSP), F0; WORD $0x4e083c16 /* umov x22, v0.d[0] */; FMOVQ 384(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c15 /* umov x21, v0.d[1] */; FMOVQ 400(RSP), F0; WORD $0x4e083c14 /* umov x20, v0.d[0] */; FMOVQ 400(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c13 /* umov x19, v0.d[1] */; FMOVQ 416(RSP), F0; WORD $0x4e083c0f /* umov x15, v0.d[0] */; FMOVQ 416(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c0e /* umov x14, v0.d[1] */; FMOVQ 432(RSP), F0; WORD $0x4e083c0d /* umov x13, v0.d[0] */; FMOVQ 432(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c0c /* umov x12, v0.d[1] */; FMOVQ 448(RSP), F0; WORD $0x4e083c0b /* umov x11, v0.d[0] */; FMOVQ 448(RSP), F0
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c05 /* umov x5, v0.d[1] */
 l34:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 80(RSP), R0; CMP R0, R3; BGE l33
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 72(RSP), R0; ADD R3<<2, R0, R1; MOVD 56(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; MOVD 48(RSP), R0
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R0<<2, R1, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 32(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; ADD R24<<2, R1, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R23<<2, R1, R0; WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; ADD R22<<2, R1, R0; WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R21<<2, R1, R0; WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; ADD R20<<2, R1, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R19<<2, R1, R0; WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; ADD R15<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R14<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; ADD R13<<2, R1, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R12<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; ADD R11<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	ADD R5<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec338e3 /* zip1 v3.2d, v7.2d, v3.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ec438c4 /* zip1 v4.2d, v6.2d, v4.2d */; WORD $0x4ec238a5 /* zip1 v5.2d, v5.2d, v2.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ec03826 /* zip1 v6.2d, v1.2d, v0.2d */; ADD R3<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea0d461 /* fsub v1.4s, v3.4s, v0.4s */; WORD $0x4ea0d482 /* fsub v2.4s, v4.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea0d4a3 /* fsub v3.4s, v5.4s, v0.4s */; WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e21cc3d /* fmla v29.4s, v1.4s, v1.4s */; WORD $0x4e22cc5e /* fmla v30.4s, v2.4s, v2.4s */
-#line 28 "search.go"
+#line 29 "search.go"
 	WORD $0x4e23cc7f /* fmla v31.4s, v3.4s, v3.4s */; FMOVQ 320(RSP), F0; WORD $0x4e24cc80 /* fmla v0.4s, v4.4s, v4.4s */; FMOVQ F0, 320(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	ADD $1, R3, R3; SUB $114, R6, R6; TBZ $63, R6, l34; JMP l36
 l33:
-#line 30 "search.go"
+#line 31 "search.go"
 	MOVD 88(RSP), R0; MOVD 64(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F29, 0(R0); FMOVQ F30, 16(R0); FMOVQ F31, 32(R0); FMOVQ 320(RSP), F0
-#line 30 "search.go"
+#line 31 "search.go"
 	FMOVQ F0, 48(R0)
-#line 24 "search.go"
+#line 25 "search.go"
 	CMP R9, R10; BGE l37; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
 l37:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 64(RSP), R0; ADD $16, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l26; SUB $483, R6, R6
-#line 24 "search.go"
+#line 25 "search.go"
 	TBZ $63, R6, l27; JMP l38
 l26:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l39
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 40(R0), R1; LSL $2, R1, R11; MOVD 56(R0), R5; MOVD 32(R0), R1; SUB R1, R5, R3; CMP R3, R11; CSET LS, R12; MOVD 64(R0), R3
-#line 24 "search.go"
+#line 25 "search.go"
 	LSL $2, R3, R11; SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 16(R0), R1; LSL $2, R1, R3; MOVD 8(R0), R0
-#line 24 "search.go"
+#line 25 "search.go"
 	SUB R0, R5, R1; CMP R1, R3; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l39
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 120(RSP), R0; SUB $16, R0, R0; MOVD R0, 64(RSP); JMP l25
 l39:
 l24:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R6, R11; MOVD 64(RSP), R6; MOVD 120(RSP), R0; CMP R0, R6; BLT l40
 l41:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 112(RSP), R10; MOVD 112(RSP), R0; CMP R0, R6; BLT l6
 l5:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $890, R11, R11
-#line 24 "search.go"
+#line 25 "search.go"
 	TBZ $63, R11, l4; JMP l53
 l3:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $0, R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R0, ret+16(FP)
-#line 24 "search.go"
+#line 25 "search.go"
 	RET
 l1:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD task+0(FP), R2
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R1, 136(R2); MOVD R8, 144(R2); MOVD R9, 120(R2); MOVD R19, 128(R2)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R0, ret+16(FP)
-#line 24 "search.go"
+#line 25 "search.go"
 	RET
 l7:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R6, R9; MOVD R11, R2; MOVD R10, R15; MOVD 128(RSP), R19; CMP R15, R9; BGE l12
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD args+8(FP), R0
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 0(R0), R6
-#line 26 "search.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R14
 #line 27 "search.go"
+	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R14
+#line 28 "search.go"
 	MOVD 40(R0), R8; MOVD 32(R0), R13; MOVD 16(R0), R7; MOVD 8(R0), R5
-#line 30 "search.go"
+#line 31 "search.go"
 	MOVD 64(R0), R12; MOVD 56(R0), R11
 l14:
-#line 27 "search.go"
+#line 28 "search.go"
 	MUL R9, R6, R4
-#line 26 "search.go"
-	VMOV V3.B16, V2.B16; MOVD R14, R0
 #line 27 "search.go"
+	VMOV V3.B16, V2.B16; MOVD R14, R0
+#line 28 "search.go"
 	ADD R4<<2, R13, R3
 l16:
-#line 26 "search.go"
-	CMP R6, R0; BGE l15
 #line 27 "search.go"
-	ADD R0, R4, R1; CMP R8, R1; BHS l18; FMOVS (R3)(R0<<2), F1; CMP R7, R0; BHS l19; FMOVS (R5)(R0<<2), F0; FSUBS F0, F1, F0
+	CMP R6, R0; BGE l15
 #line 28 "search.go"
+	ADD R0, R4, R1; CMP R8, R1; BHS l18; FMOVS (R3)(R0<<2), F1; CMP R7, R0; BHS l19; FMOVS (R5)(R0<<2), F0; FSUBS F0, F1, F0
+#line 29 "search.go"
 	FMADDS F0, F2, F0, F2
-#line 26 "search.go"
+#line 27 "search.go"
 	ADD $1, R0, R0; SUB $27, R2, R2; TBZ $63, R2, l16; JMP l20
 l15:
-#line 30 "search.go"
+#line 31 "search.go"
 	CMP R12, R9; BHS l21; FMOVS F2, (R11)(R9<<2)
-#line 24 "search.go"
+#line 25 "search.go"
 	ADD $1, R9, R9; CMP R15, R9; BGE l13; SUB $53, R2, R2; TBZ $63, R2, l14; JMP l22
 l13:
 l12:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R2, R11; MOVD R10, R6; MOVD 112(RSP), R0; CMP R0, R10; BEQ l5; JMP l8
 l18:
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD $2, R0; JMP l1
 l19:
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD R0, R1; MOVD R7, R8; MOVD $3, R0; JMP l1
 l20:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R11
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R11
-#line 26 "search.go"
+#line 27 "search.go"
 	ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l16
 l21:
-#line 30 "search.go"
+#line 31 "search.go"
 	MOVD R9, R1; MOVD R12, R8; MOVD $4, R0; JMP l1
 l22:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R11; ADD $768, RSP, R26
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
 l32:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD $131072, R6; JMP l29
 l36:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD $131072, R6; JMP l34
 l38:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 56(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 56(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $131072, R6; JMP l27
 l40:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R6, R13; MOVD R11, R6; MOVD 120(RSP), R14; CMP R14, R13; BGE l43; MOVD $4, R20; FMOVQ 128(R25), F8
-#line 27 "search.go"
+#line 28 "search.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD args+8(FP), R0
-#line 27 "search.go"
+#line 28 "search.go"
 	MOVD 0(R0), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */
-#line 26 "search.go"
-	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R19
 #line 27 "search.go"
+	WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R19
+#line 28 "search.go"
 	MOVD 32(R0), R11; MOVD 8(R0), R10
-#line 30 "search.go"
+#line 31 "search.go"
 	MOVD 56(R0), R15
 l45:
-#line 24 "search.go"
+#line 25 "search.go"
 	SUB R13, R14, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83404 /* cmgt v4.4s, v0.4s, v8.4s */
-#line 27 "search.go"
+#line 28 "search.go"
 	MUL R12, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee78401 /* add v1.2d, v0.2d, v7.2d */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4ee68403 /* add v3.2d, v0.2d, v6.2d */
-#line 26 "search.go"
+#line 27 "search.go"
 	VMOV V5.B16, V2.B16; MOVD R19, R2
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e083c29 /* umov x9, v1.d[0] */; WORD $0x4e083c84 /* umov x4, v4.d[0] */; WORD $0x4e183c28 /* umov x8, v1.d[1] */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c67 /* umov x7, v3.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 27 "search.go"
+#line 28 "search.go"
 	WORD $0x4e183c65 /* umov x5, v3.d[1] */
 l47:
-#line 26 "search.go"
+#line 27 "search.go"
 	CMP R12, R2; BGE l46
-#line 27 "search.go"
-	ADD R2<<2, R11, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R8<<2, R0, R1
-#line 27 "search.go"
-	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R7<<2, R0, R1; TST $0x1, R3
-#line 27 "search.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R5<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
-#line 27 "search.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; ADD R2<<2, R10, R0
-#line 27 "search.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
 #line 28 "search.go"
+	ADD R2<<2, R11, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R8<<2, R0, R1
+#line 28 "search.go"
+	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R7<<2, R0, R1; TST $0x1, R3
+#line 28 "search.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R5<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 28 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03821 /* zip1 v1.2d, v1.2d, v0.2d */; ADD R2<<2, R10, R0
+#line 28 "search.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */
+#line 29 "search.go"
 	WORD $0x4e20cc02 /* fmla v2.4s, v0.4s, v0.4s */
-#line 26 "search.go"
+#line 27 "search.go"
 	ADD $1, R2, R2; SUB $50, R6, R6; TBZ $63, R6, l47; JMP l49
 l46:
-#line 30 "search.go"
+#line 31 "search.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 30 "search.go"
+#line 31 "search.go"
 	CBNZ R0, l50; ADD R13<<2, R15, R0; FMOVQ F2, 0(R0); JMP l51
 l50:
-#line 30 "search.go"
+#line 31 "search.go"
 	ADD R13<<2, R15, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
-#line 30 "search.go"
+#line 31 "search.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 30 "search.go"
+#line 31 "search.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 30 "search.go"
+#line 31 "search.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 l51:
-#line 24 "search.go"
+#line 25 "search.go"
 	ADD $4, R13, R13; CMP R14, R13; BGE l44; SUB $133, R6, R6; TBZ $63, R6, l45; JMP l52
 l44:
 l43:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R6, R11; MOVD 120(RSP), R6; JMP l41
 l49:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD args+8(FP), R16
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; ADD $768, RSP, R26
-#line 26 "search.go"
+#line 27 "search.go"
 	MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l47
 l52:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R15; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD args+8(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R15; ADD $768, RSP, R26
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l45
 l53:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
-#line 24 "search.go"
+#line 25 "search.go"
 	ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
-#line 24 "search.go"
+#line 25 "search.go"
 	ADD $768, RSP, R26; MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD R8, 144(RSP); MOVD R9, 152(RSP); MOVD R19, 160(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R10, 168(RSP); MOVD R15, 176(RSP); MOVD R6, 184(RSP); MOVD R4, 192(RSP); FMOVQ F2, 608(RSP); FMOVQ F3, 624(RSP); MOVD R14, 200(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R0, 208(RSP); MOVD R13, 216(RSP); MOVD R3, 224(RSP); MOVD R7, 232(RSP); MOVD R5, 240(RSP); MOVD R12, 248(RSP); MOVD R11, 256(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R2, 264(RSP); FMOVQ F29, 640(RSP); FMOVQ F30, 656(RSP); FMOVQ F31, 672(RSP); MOVD R24, 272(RSP); MOVD R23, 280(RSP); MOVD R22, 288(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R21, 296(RSP); MOVD R20, 304(RSP); FMOVQ F8, 688(RSP); FMOVQ F4, 704(RSP); FMOVQ F7, 720(RSP); FMOVQ F6, 736(RSP); FMOVQ F5, 752(RSP)
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD task+0(FP), R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $volley_distanceKernel_NEONData<>(SB), R25; MOVD 144(RSP), R8; MOVD 152(RSP), R9; MOVD 160(RSP), R19; MOVD 168(RSP), R10
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 176(RSP), R15; MOVD 184(RSP), R6; MOVD 192(RSP), R4; FMOVQ 608(RSP), F2; FMOVQ 624(RSP), F3; MOVD 200(RSP), R14; MOVD 208(RSP), R0
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 216(RSP), R13; MOVD 224(RSP), R3; MOVD 232(RSP), R7; MOVD 240(RSP), R5; MOVD 248(RSP), R12; MOVD 256(RSP), R11; MOVD 264(RSP), R2
-#line 24 "search.go"
+#line 25 "search.go"
 	FMOVQ 640(RSP), F29; FMOVQ 656(RSP), F30; FMOVQ 672(RSP), F31; MOVD 272(RSP), R24; MOVD 280(RSP), R23; MOVD 288(RSP), R22; MOVD 296(RSP), R21
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD 304(RSP), R20; FMOVQ 688(RSP), F8; FMOVQ 704(RSP), F4; FMOVQ 720(RSP), F7; FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F5
-#line 24 "search.go"
+#line 25 "search.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
-#line 24 "search.go"
+#line 25 "search.go"
 	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD $1, R16
-#line 24 "search.go"
+#line 25 "search.go"
 	MOVD R16, ret+16(FP)
-#line 24 "search.go"
+#line 25 "search.go"
 	RET
 
 DATA volley_hammingKernel_NEONData<>+0(SB)/8, $0x0
@@ -13800,432 +21206,432 @@ DATA volley_hammingKernel_NEONData<>+16(SB)/8, $0x2
 DATA volley_hammingKernel_NEONData<>+24(SB)/8, $0x3
 GLOBL volley_hammingKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
-#line 39 "search.go"
+#line 40 "search.go"
 TEXT ·volley_hammingKernel_NEON(SB), 0, $328-24
-#line 39 "search.go"
+#line 40 "search.go"
 	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R6
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD task+0(FP), R0
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 16(R0), R20; MOVD 24(R0), R21
 l4:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD task+0(FP), R0
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 0(R0), R2; MOVD 8(R0), R11; MOVD $0, R5
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R3
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 8(R3), R0; CMP $0, R0; CSET HI, R4; CMP $1, R0; CSET HI, R1; AND R1, R4, R4; CMP $2, R0; CSET HI, R1; AND R1, R4, R1; CMP $3, R0
-#line 39 "search.go"
+#line 40 "search.go"
 	CSET HI, R0; AND R0, R1, R4; MOVD 32(R3), R1; MOVD 56(R3), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R5, R2, R0; CMP R1, R11
-#line 39 "search.go"
+#line 40 "search.go"
 	CSEL LT, R11, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R11, R7; CMP R1, R0; CSEL LT, R1, R11, R19
 l6:
-#line 39 "search.go"
+#line 40 "search.go"
 	CMP R7, R2; BLT l7
 l8:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R6, R4; SUB $7, R19, R0; MOVD R0, R5; CMP R5, R2; BGE l23; MOVD $116508, R9
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD task+0(FP), R0
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 160(R0), R8
-#line 41 "search.go"
-	MOVD args+8(FP), R0
-#line 41 "search.go"
-	MOVD 24(R0), R7
 #line 42 "search.go"
+	MOVD args+8(FP), R0
+#line 42 "search.go"
+	MOVD 24(R0), R7
+#line 43 "search.go"
 	MOVD 0(R0), R3
-#line 44 "search.go"
+#line 45 "search.go"
 	MOVD 48(R0), R6
 l25:
-#line 41 "search.go"
+#line 42 "search.go"
 	LSL $2, R2, R0; ADD R0<<3, R7, R1; FMOVQ 0(R1), F19; FMOVQ 16(R1), F9; FMOVQ 32(R1), F18; FMOVQ 48(R1), F7
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec91a77 /* uzp1 v23.2d, v19.2d, v9.2d */; WORD $0x4ec71a56 /* uzp1 v22.2d, v18.2d, v7.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ed61afb /* uzp1 v27.2d, v23.2d, v22.2d */; FMOVQ 64(R1), F16; FMOVQ 80(R1), F5; FMOVQ 96(R1), F14; FMOVQ 112(R1), F4
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec51a15 /* uzp1 v21.2d, v16.2d, v5.2d */; WORD $0x4ec419d4 /* uzp1 v20.2d, v14.2d, v4.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ed41aba /* uzp1 v26.2d, v21.2d, v20.2d */; FMOVQ 128(R1), F13; FMOVQ 144(R1), F3; FMOVQ 160(R1), F12; FMOVQ 176(R1), F2
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec319b1 /* uzp1 v17.2d, v13.2d, v3.2d */; WORD $0x4ec2198f /* uzp1 v15.2d, v12.2d, v2.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ecf1a39 /* uzp1 v25.2d, v17.2d, v15.2d */; FMOVQ 192(R1), F8; FMOVQ 208(R1), F1; FMOVQ 224(R1), F6; FMOVQ 240(R1), F0
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec1190b /* uzp1 v11.2d, v8.2d, v1.2d */; WORD $0x4ec018ca /* uzp1 v10.2d, v6.2d, v0.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4eca1978 /* uzp1 v24.2d, v11.2d, v10.2d */; WORD $0x4ec95a69 /* uzp2 v9.2d, v19.2d, v9.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec75a47 /* uzp2 v7.2d, v18.2d, v7.2d */; WORD $0x4ec71932 /* uzp1 v18.2d, v9.2d, v7.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec55a05 /* uzp2 v5.2d, v16.2d, v5.2d */; WORD $0x4ec459c4 /* uzp2 v4.2d, v14.2d, v4.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec418ae /* uzp1 v14.2d, v5.2d, v4.2d */; WORD $0x4ec359a3 /* uzp2 v3.2d, v13.2d, v3.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec25982 /* uzp2 v2.2d, v12.2d, v2.2d */; WORD $0x4ec2186d /* uzp1 v13.2d, v3.2d, v2.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec15901 /* uzp2 v1.2d, v8.2d, v1.2d */; WORD $0x4ec058c0 /* uzp2 v0.2d, v6.2d, v0.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec0182c /* uzp1 v12.2d, v1.2d, v0.2d */; WORD $0x4ed65af0 /* uzp2 v16.2d, v23.2d, v22.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ed45ab3 /* uzp2 v19.2d, v21.2d, v20.2d */; WORD $0x4ecf5a2f /* uzp2 v15.2d, v17.2d, v15.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4eca596a /* uzp2 v10.2d, v11.2d, v10.2d */; WORD $0x4ec7592b /* uzp2 v11.2d, v9.2d, v7.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec458b1 /* uzp2 v17.2d, v5.2d, v4.2d */; WORD $0x4ec25874 /* uzp2 v20.2d, v3.2d, v2.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4ec05835 /* uzp2 v21.2d, v1.2d, v0.2d */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4d40cc60 /* ld1r {v0.2d}, [x3] */; WORD $0x6e201f61 /* eor v1.16b, v27.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201f42 /* eor v2.16b, v26.16b, v0.16b */; WORD $0x6e201f23 /* eor v3.16b, v25.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02808 /* uaddlp v8.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e205860 /* cnt v0.16b, v3.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6ea02809 /* uaddlp v9.2d, v0.4s */; WORD $0x4e205880 /* cnt v0.16b, v4.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02806 /* uaddlp v6.2d, v0.4s */; ADD $8, R3, R17
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x6e201e41 /* eor v1.16b, v18.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201dc2 /* eor v2.16b, v14.16b, v0.16b */; WORD $0x6e201da3 /* eor v3.16b, v13.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201d84 /* eor v4.16b, v12.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02805 /* uaddlp v5.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e205860 /* cnt v0.16b, v3.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6ea02801 /* uaddlp v1.2d, v0.4s */; WORD $0x4e205880 /* cnt v0.16b, v4.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee584e7 /* add v7.2d, v7.2d, v5.2d */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4ee28508 /* add v8.2d, v8.2d, v2.2d */; WORD $0x4ee18529 /* add v9.2d, v9.2d, v1.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */
-#line 42 "search.go"
+#line 43 "search.go"
 	ADD $16, R3, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x6e201e01 /* eor v1.16b, v16.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201e62 /* eor v2.16b, v19.16b, v0.16b */; WORD $0x6e201de3 /* eor v3.16b, v15.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201d44 /* eor v4.16b, v10.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02805 /* uaddlp v5.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e205860 /* cnt v0.16b, v3.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6ea02801 /* uaddlp v1.2d, v0.4s */; WORD $0x4e205880 /* cnt v0.16b, v4.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee584e7 /* add v7.2d, v7.2d, v5.2d */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4ee28508 /* add v8.2d, v8.2d, v2.2d */; WORD $0x4ee18529 /* add v9.2d, v9.2d, v1.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */
-#line 42 "search.go"
+#line 43 "search.go"
 	ADD $24, R3, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x6e201d61 /* eor v1.16b, v11.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201e22 /* eor v2.16b, v17.16b, v0.16b */; WORD $0x6e201e83 /* eor v3.16b, v20.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201ea4 /* eor v4.16b, v21.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02805 /* uaddlp v5.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02801 /* uaddlp v1.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e205860 /* cnt v0.16b, v3.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x4e205880 /* cnt v0.16b, v4.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee584e3 /* add v3.2d, v7.2d, v5.2d */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4ee18501 /* add v1.2d, v8.2d, v1.2d */; WORD $0x4ee28522 /* add v2.2d, v9.2d, v2.2d */; WORD $0x4ee084c0 /* add v0.2d, v6.2d, v0.2d */
-#line 44 "search.go"
+#line 45 "search.go"
 	WORD $0x4e811861 /* uzp1 v1.4s, v3.4s, v1.4s */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; ADD R2<<2, R6, R0; FMOVQ F1, 0(R0)
-#line 44 "search.go"
+#line 45 "search.go"
 	FMOVQ F0, 16(R0)
-#line 39 "search.go"
+#line 40 "search.go"
 	CMP R8, R9; BGE l26; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17
-#line 39 "search.go"
+#line 40 "search.go"
 	PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
 l26:
-#line 39 "search.go"
+#line 40 "search.go"
 	ADD $8, R2, R2; CMP R5, R2; BGE l24; SUB $322, R4, R4; TBZ $63, R4, l25; JMP l27
 l24:
 l23:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R4, R6; CMP R19, R2; BLT l28
 l29:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R11, R7; CMP R11, R2; BLT l6
 l5:
-#line 39 "search.go"
+#line 40 "search.go"
 	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $837, R6, R6; TBZ $63, R6, l4; JMP l37
 l3:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $0, R0
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R0, ret+16(FP)
-#line 39 "search.go"
+#line 40 "search.go"
 	RET
 l1:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD task+0(FP), R1
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 40(RSP), R0; MOVD R0, 136(R1); MOVD R15, 144(R1); MOVD R4, 120(R1); MOVD 48(RSP), R0; MOVD R0, 128(R1); MOVD 32(RSP), R0
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R0, ret+16(FP)
-#line 39 "search.go"
+#line 40 "search.go"
 	RET
 l7:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R2, R4; MOVD R6, R9; MOVD R7, R14; MOVD R20, 48(RSP); CMP R14, R4; BGE l12
-#line 41 "search.go"
-	MOVD args+8(FP), R1
-#line 41 "search.go"
-	MOVD 32(R1), R15; MOVD 24(R1), R10
 #line 42 "search.go"
+	MOVD args+8(FP), R1
+#line 42 "search.go"
+	MOVD 32(R1), R15; MOVD 24(R1), R10
+#line 43 "search.go"
 	MOVD $0, R0; MOVD R0, 40(RSP); MOVD 8(R1), R8; MOVD 0(R1), R5; MOVD $1, R24; MOVD $2, R23; MOVD $3, R0; MOVD R0, 32(RSP)
-#line 44 "search.go"
+#line 45 "search.go"
 	MOVD 56(R1), R13; MOVD 48(R1), R12
 l14:
-#line 41 "search.go"
+#line 42 "search.go"
 	CMP R15, R4; BHS l15; LSL $2, R4, R0; MOVD (R10)(R0<<3), R1; ADD R0<<3, R10, R0; MOVD 8(R0), R2; MOVD 16(R0), R3; MOVD 24(R0), R6
-#line 42 "search.go"
+#line 43 "search.go"
 	CMP $0, R8; BLS l16; MOVD 0(R5), R0; EOR R0, R1, R0; FMOVD R0, F0; WORD $0x4e205800 /* cnt v0.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CMP $1, R8; BLS l17; MOVD 8(R5), R0; EOR R0, R2, R0; FMOVD R0, F0
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e205800 /* cnt v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0, R1, R1; CMP $2, R8; BLS l18; MOVD 16(R5), R0
-#line 42 "search.go"
+#line 43 "search.go"
 	EOR R0, R3, R0; FMOVD R0, F0; WORD $0x4e205800 /* cnt v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 42 "search.go"
+#line 43 "search.go"
 	ADD R0, R1, R1; CMP $3, R8; BLS l19; MOVD 24(R5), R0; EOR R0, R6, R0; FMOVD R0, F0; WORD $0x4e205800 /* cnt v0.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0, R1, R0
-#line 44 "search.go"
+#line 45 "search.go"
 	CMP R13, R4; BHS l20; MOVW R0, (R12)(R4<<2)
-#line 39 "search.go"
+#line 40 "search.go"
 	ADD $1, R4, R4; CMP R14, R4; BGE l13; SUB $92, R9, R9; TBZ $63, R9, l14; JMP l21
 l13:
 l12:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R9, R6; MOVD R7, R2; CMP R11, R7; BEQ l5; JMP l8
 l15:
-#line 41 "search.go"
+#line 42 "search.go"
 	MOVD R4, 40(RSP); MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
 l16:
-#line 42 "search.go"
+#line 43 "search.go"
 	MOVD R8, R15; MOVD $3, R0; MOVD R0, 32(RSP); JMP l1
 l17:
-#line 42 "search.go"
+#line 43 "search.go"
 	MOVD R24, 40(RSP); MOVD R8, R15; MOVD $3, R0; MOVD R0, 32(RSP); JMP l1
 l18:
-#line 42 "search.go"
+#line 43 "search.go"
 	MOVD R23, 40(RSP); MOVD R8, R15; MOVD $3, R0; MOVD R0, 32(RSP); JMP l1
 l19:
-#line 42 "search.go"
+#line 43 "search.go"
 	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD R8, R15; JMP l1
 l20:
-#line 44 "search.go"
+#line 45 "search.go"
 	MOVD R4, 40(RSP); MOVD R13, R15; MOVD $4, R0; MOVD R0, 32(RSP); JMP l1
 l21:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R12; ADD $256, RSP, R26
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
 l27:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R3; MOVD 48(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R3; MOVD 48(R16), R17; ADD R17, R6; ADD $256, RSP, R26
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l25
 l28:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R2, R5; MOVD R6, R7; MOVD R19, R8; CMP R8, R5; BGE l31; MOVD $4, R12; FMOVQ 0(R25), F14; FMOVQ 16(R25), F13
-#line 41 "search.go"
-	MOVD args+8(FP), R0
-#line 41 "search.go"
-	MOVD 24(R0), R10
 #line 42 "search.go"
+	MOVD args+8(FP), R0
+#line 42 "search.go"
+	MOVD 24(R0), R10
+#line 43 "search.go"
 	MOVD 0(R0), R6
-#line 44 "search.go"
+#line 45 "search.go"
 	MOVD 48(R0), R9
 l33:
-#line 39 "search.go"
+#line 40 "search.go"
 	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee340c /* cmgt v12.2d, v0.2d, v14.2d */
-#line 39 "search.go"
+#line 40 "search.go"
 	WORD $0x4eed340b /* cmgt v11.2d, v0.2d, v13.2d */
-#line 41 "search.go"
+#line 42 "search.go"
 	LSL $2, R5, R0; ADD R0<<3, R10, R0; WORD $0x4e083d84 /* umov x4, v12.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183d83 /* umov x3, v12.d[1] */; ADD $32, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; WORD $0x4e083d62 /* umov x2, v11.d[0] */; ADD $64, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $96, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
-#line 41 "search.go"
+#line 42 "search.go"
 	ADD $40, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */; ADD $72, R0, R17; TST $0x1, R2
-#line 41 "search.go"
+#line 42 "search.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */; ADD $104, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */; ADD $48, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */; ADD $80, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */; ADD $112, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */; ADD $24, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */; ADD $56, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40862a /* ld1 {v10.d}[1], [x17] */; ADD $88, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */; ADD $120, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 41 "search.go"
+#line 42 "search.go"
 	WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4d40ccc0 /* ld1r {v0.2d}, [x6] */; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02806 /* uaddlp v6.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	ADD $8, R6, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02801 /* uaddlp v1.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4ee184c3 /* add v3.2d, v6.2d, v1.2d */; WORD $0x4ee08484 /* add v4.2d, v4.2d, v0.2d */; ADD $16, R6, R17
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201ce2 /* eor v2.16b, v7.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02801 /* uaddlp v1.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4ee18463 /* add v3.2d, v3.2d, v1.2d */; WORD $0x4ee08484 /* add v4.2d, v4.2d, v0.2d */; ADD $24, R6, R17
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x6e201d41 /* eor v1.16b, v10.16b, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e201d22 /* eor v2.16b, v9.16b, v0.16b */; WORD $0x4e205820 /* cnt v0.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02801 /* uaddlp v1.2d, v0.4s */; WORD $0x4e205840 /* cnt v0.16b, v2.16b */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
-#line 42 "search.go"
+#line 43 "search.go"
 	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */
-#line 44 "search.go"
+#line 45 "search.go"
 	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; WORD $0x6e205960 /* mvn v0.16b, v11.16b */
-#line 44 "search.go"
+#line 45 "search.go"
 	WORD $0x4eec1c00 /* orn v0.16b, v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 44 "search.go"
+#line 45 "search.go"
 	CBNZ R0, l34; ADD R5<<2, R9, R0; FMOVQ F1, 0(R0); JMP l35
 l34:
-#line 44 "search.go"
+#line 45 "search.go"
 	ADD R5<<2, R9, R0; WORD $0x4e8b1980 /* uzp1 v0.4s, v12.4s, v11.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
-#line 44 "search.go"
+#line 45 "search.go"
 	CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 44 "search.go"
+#line 45 "search.go"
 	WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 44 "search.go"
+#line 45 "search.go"
 	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 44 "search.go"
+#line 45 "search.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 l35:
-#line 39 "search.go"
+#line 40 "search.go"
 	ADD $4, R5, R5; CMP R8, R5; BGE l32; SUB $271, R7, R7; TBZ $63, R7, l33; JMP l36
 l32:
 l31:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R7, R6; MOVD R19, R2; JMP l29
 l36:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD args+8(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R9; ADD $256, RSP, R26
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l33
 l37:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 39 "search.go"
+#line 40 "search.go"
 	ADD $256, RSP, R26; MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD R22, R6; JMP l4
 pause:
-#line 39 "search.go"
+#line 40 "search.go"
 	ADD $256, RSP, R26; MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD R22, 56(RSP); MOVD R15, 64(RSP); MOVD R4, 72(RSP); MOVD R20, 80(RSP)
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R21, 88(RSP); MOVD R11, 96(RSP); MOVD R19, 104(RSP); MOVD R7, 112(RSP); MOVD R14, 120(RSP); MOVD R10, 128(RSP); MOVD R8, 136(RSP)
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R5, 144(RSP); MOVD R24, 152(RSP); MOVD R23, 160(RSP); MOVD R13, 168(RSP); MOVD R12, 176(RSP); MOVD R2, 184(RSP); MOVD R9, 192(RSP)
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R3, 200(RSP); MOVD R6, 208(RSP); FMOVQ F14, 224(RSP); FMOVQ F13, 240(RSP)
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD task+0(FP), R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $volley_hammingKernel_NEONData<>(SB), R25; MOVD 56(RSP), R22; MOVD 64(RSP), R15; MOVD 72(RSP), R4; MOVD 80(RSP), R20; MOVD 88(RSP), R21
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 96(RSP), R11; MOVD 104(RSP), R19; MOVD 112(RSP), R7; MOVD 120(RSP), R14; MOVD 128(RSP), R10; MOVD 136(RSP), R8; MOVD 144(RSP), R5
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 152(RSP), R24; MOVD 160(RSP), R23; MOVD 168(RSP), R13; MOVD 176(RSP), R12; MOVD 184(RSP), R2; MOVD 192(RSP), R9; MOVD 200(RSP), R3
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD 208(RSP), R6; FMOVQ 224(RSP), F14; FMOVQ 240(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 39 "search.go"
+#line 40 "search.go"
 	CMP $3, R16; BEQ resume3
 stop:
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD $1, R16
-#line 39 "search.go"
+#line 40 "search.go"
 	MOVD R16, ret+16(FP)
-#line 39 "search.go"
+#line 40 "search.go"
 	RET
 
 DATA volley_nearestKernel_NEONData<>+0(SB)/8, $0x7149f2ca7149f2ca
@@ -14254,513 +21660,2270 @@ DATA volley_nearestKernel_NEONData<>+176(SB)/8, $0x200000001
 DATA volley_nearestKernel_NEONData<>+184(SB)/8, $0x800000004
 GLOBL volley_nearestKernel_NEONData<>(SB), RODATA|NOPTR, $192
 
-#line 52 "search.go"
+#line 53 "search.go"
 TEXT ·volley_nearestKernel_NEON(SB), 0, $792-24
-#line 52 "search.go"
+#line 53 "search.go"
 	NO_LOCAL_POINTERS; ADD $720, RSP, R26; MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD task+0(FP), R0
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 32(RSP)
 l4:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD task+0(FP), R0
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 0(R0), R7; MOVD 8(R0), R21
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R0
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 0(R0), R3; MOVD 24(R0), R2; MOVD 40(R0), R1; MOVD 64(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R7
-#line 52 "search.go"
+#line 53 "search.go"
 	CSEL LT, R0, R7, R0; CMP R1, R21; CSEL LT, R21, R1, R1; CMP R2, R3; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R21, R10; CMP R1, R0
-#line 52 "search.go"
+#line 53 "search.go"
 	CSEL LT, R1, R21, R22
 l6:
-#line 52 "search.go"
+#line 53 "search.go"
 	CMP R10, R7; BLT l7
 l8:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R4, R2; SUB $15, R22, R0; MOVD R0, R13; CMP R13, R7; BGE l34; MOVD $0, R20; MOVD $262144, R19
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD task+0(FP), R0
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 160(R0), R15
-#line 53 "search.go"
+#line 54 "search.go"
 	MOVD args+8(FP), R0
-#line 53 "search.go"
+#line 54 "search.go"
 	MOVD 32(R0), R14; MOVD $3, R4
-#line 55 "search.go"
+#line 56 "search.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 0(R25), F0; FMOVQ F0, 240(RSP); MOVD 0(R0), R6; MOVD 8(R0), R5
-#line 61 "search.go"
+#line 62 "search.go"
 	MOVD 56(R0), R12
 l35:
 l37:
-#line 53 "search.go"
+#line 54 "search.go"
 	MUL R4, R7, R0; ADD R0<<2, R14, R3; FMOVQ 0(R3), F10; FMOVQ 16(R3), F11; FMOVQ 32(R3), F12; FMOVQ 16(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e000140 /* tbl v0.16b, {v10.16b}, v0.16b */; FMOVQ F0, 224(RSP); FMOVQ 224(RSP), F0; FMOVQ 32(R25), F1
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e011160 /* tbx v0.16b, {v11.16b}, v1.16b */; FMOVQ F0, 224(RSP); FMOVQ 224(RSP), F0; FMOVQ 48(R25), F1
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e011180 /* tbx v0.16b, {v12.16b}, v1.16b */; FMOVQ F0, 224(RSP); FMOVQ 48(R3), F7; FMOVQ 64(R3), F8; FMOVQ 80(R3), F9
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 16(R25), F0; WORD $0x4e0000ff /* tbl v31.16b, {v7.16b}, v0.16b */; FMOVQ 32(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e00111f /* tbx v31.16b, {v8.16b}, v0.16b */; FMOVQ 48(R25), F0; WORD $0x4e00113f /* tbx v31.16b, {v9.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 96(R3), F4; FMOVQ 112(R3), F5; FMOVQ 128(R3), F6; FMOVQ 16(R25), F0; WORD $0x4e00009e /* tbl v30.16b, {v4.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 32(R25), F0; WORD $0x4e0010be /* tbx v30.16b, {v5.16b}, v0.16b */; FMOVQ 48(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e0010de /* tbx v30.16b, {v6.16b}, v0.16b */; FMOVQ 144(R3), F1; FMOVQ 160(R3), F2; FMOVQ 176(R3), F3; FMOVQ 16(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e00003d /* tbl v29.16b, {v1.16b}, v0.16b */; FMOVQ 32(R25), F0; WORD $0x4e00105d /* tbx v29.16b, {v2.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 48(R25), F0; WORD $0x4e00107d /* tbx v29.16b, {v3.16b}, v0.16b */; FMOVQ 64(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e00015c /* tbl v28.16b, {v10.16b}, v0.16b */; FMOVQ 80(R25), F0; WORD $0x4e00117c /* tbx v28.16b, {v11.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 96(R25), F0; WORD $0x4e00119c /* tbx v28.16b, {v12.16b}, v0.16b */; FMOVQ 64(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e0000fb /* tbl v27.16b, {v7.16b}, v0.16b */; FMOVQ 80(R25), F0; WORD $0x4e00111b /* tbx v27.16b, {v8.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 96(R25), F0; WORD $0x4e00113b /* tbx v27.16b, {v9.16b}, v0.16b */; FMOVQ 64(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e00009a /* tbl v26.16b, {v4.16b}, v0.16b */; FMOVQ 80(R25), F0; WORD $0x4e0010ba /* tbx v26.16b, {v5.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 96(R25), F0; WORD $0x4e0010da /* tbx v26.16b, {v6.16b}, v0.16b */; FMOVQ 64(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e000039 /* tbl v25.16b, {v1.16b}, v0.16b */; FMOVQ 80(R25), F0; WORD $0x4e001059 /* tbx v25.16b, {v2.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 96(R25), F0; WORD $0x4e001079 /* tbx v25.16b, {v3.16b}, v0.16b */; FMOVQ 112(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e000158 /* tbl v24.16b, {v10.16b}, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e001178 /* tbx v24.16b, {v11.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 144(R25), F0; WORD $0x4e001198 /* tbx v24.16b, {v12.16b}, v0.16b */; FMOVQ 112(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e0000f7 /* tbl v23.16b, {v7.16b}, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e001117 /* tbx v23.16b, {v8.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 144(R25), F0; WORD $0x4e001137 /* tbx v23.16b, {v9.16b}, v0.16b */; FMOVQ 112(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e000096 /* tbl v22.16b, {v4.16b}, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e0010b6 /* tbx v22.16b, {v5.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 144(R25), F0; WORD $0x4e0010d6 /* tbx v22.16b, {v6.16b}, v0.16b */; FMOVQ 112(R25), F0
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e000031 /* tbl v17.16b, {v1.16b}, v0.16b */; FMOVQ 128(R25), F0; WORD $0x4e001051 /* tbx v17.16b, {v2.16b}, v0.16b */
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 144(R25), F0; WORD $0x4e001071 /* tbx v17.16b, {v3.16b}, v0.16b */
-#line 55 "search.go"
+#line 56 "search.go"
 	FMOVQ 256(RSP), F18; FMOVQ 256(RSP), F19; FMOVQ 256(RSP), F20; FMOVQ 256(RSP), F21; FMOVQ 240(RSP), F16; FMOVQ 240(RSP), F15
-#line 55 "search.go"
+#line 56 "search.go"
 	FMOVQ 240(RSP), F14; FMOVQ 240(RSP), F13; MOVD R20, R1
 l39:
-#line 55 "search.go"
+#line 56 "search.go"
 	CMP R6, R1; BGE l38; MUL R4, R1, R0; ADD R0<<2, R5, R0
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 224(RSP), F0; WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4ea1d7e6 /* fsub v6.4s, v31.4s, v1.4s */; WORD $0x4ea1d7c7 /* fsub v7.4s, v30.4s, v1.4s */
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; ADD $4, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; ADD $8, R0, R17
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d709 /* fsub v9.4s, v24.4s, v0.4s */
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4ea0d6ea /* fsub v10.4s, v23.4s, v0.4s */; WORD $0x4ea0d6cb /* fsub v11.4s, v22.4s, v0.4s */
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4ea0d62c /* fsub v12.4s, v17.4s, v0.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6e25dca5 /* fmul v5.4s, v5.4s, v5.4s */; WORD $0x6e26dcc6 /* fmul v6.4s, v6.4s, v6.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6e27dce7 /* fmul v7.4s, v7.4s, v7.4s */; WORD $0x6e28dd08 /* fmul v8.4s, v8.4s, v8.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6e21dc20 /* fmul v0.4s, v1.4s, v1.4s */; WORD $0x6e22dc41 /* fmul v1.4s, v2.4s, v2.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6e23dc62 /* fmul v2.4s, v3.4s, v3.4s */; WORD $0x6e24dc83 /* fmul v3.4s, v4.4s, v4.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x4e20d4a5 /* fadd v5.4s, v5.4s, v0.4s */; WORD $0x4e21d4c6 /* fadd v6.4s, v6.4s, v1.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x4e22d4e7 /* fadd v7.4s, v7.4s, v2.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x4e29cd25 /* fmla v5.4s, v9.4s, v9.4s */; WORD $0x4e2acd46 /* fmla v6.4s, v10.4s, v10.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x4e2bcd67 /* fmla v7.4s, v11.4s, v11.4s */; WORD $0x4e2ccd88 /* fmla v8.4s, v12.4s, v12.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea5e601 /* fcmgt v1.4s, v16.4s, v5.4s */; WORD $0x6ea6e5e2 /* fcmgt v2.4s, v15.4s, v6.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea7e5c3 /* fcmgt v3.4s, v14.4s, v7.4s */; WORD $0x6ea8e5a4 /* fcmgt v4.4s, v13.4s, v8.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea11c12 /* bit v18.16b, v0.16b, v1.16b */; WORD $0x6ea21c13 /* bit v19.16b, v0.16b, v2.16b */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea31c14 /* bit v20.16b, v0.16b, v3.16b */; WORD $0x6ea41c15 /* bit v21.16b, v0.16b, v4.16b */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea11cb0 /* bit v16.16b, v5.16b, v1.16b */; WORD $0x6ea21ccf /* bit v15.16b, v6.16b, v2.16b */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea31cee /* bit v14.16b, v7.16b, v3.16b */; WORD $0x6ea41d0d /* bit v13.16b, v8.16b, v4.16b */
-#line 55 "search.go"
+#line 56 "search.go"
 	ADD $1, R1, R1; SUB $126, R2, R2; TBZ $63, R2, l39; JMP l41
 l38:
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD R7<<2, R12, R0; FMOVQ F18, 0(R0); FMOVQ F19, 16(R0); FMOVQ F20, 32(R0); FMOVQ F21, 48(R0)
-#line 52 "search.go"
+#line 53 "search.go"
 	CMP R15, R19; BGE l42; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R3, R17
-#line 52 "search.go"
+#line 53 "search.go"
 	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
 l42:
-#line 52 "search.go"
+#line 53 "search.go"
 	ADD $16, R7, R7; CMP R13, R7; BGE l36; SUB $272, R2, R2; TBZ $63, R2, l37; JMP l43
 l36:
-#line 52 "search.go"
+#line 53 "search.go"
 	CMP R7, R22; BLE l44
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R0
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 40(R0), R1; MOVD $12, R11; MUL R11, R1, R9; MOVD 56(R0), R8; MOVD 32(R0), R1; SUB R1, R8, R3; CMP R3, R9; CSET LS, R10; MOVD 64(R0), R3
-#line 52 "search.go"
+#line 53 "search.go"
 	LSL $2, R3, R9; SUB R8, R1, R1; CMP R1, R9; CSET LS, R1; AND R1, R10, R1; AND $1, R1, R10; MOVD 24(R0), R1; MUL R11, R1, R3; MOVD 8(R0), R0
-#line 52 "search.go"
+#line 53 "search.go"
 	SUB R0, R8, R1; CMP R1, R3; CSET LS, R1; SUB R8, R0, R0; CMP R0, R9; CSET LS, R0; AND R0, R1, R0; AND R0, R10, R0; TST $1, R0; BEQ l44
-#line 52 "search.go"
+#line 53 "search.go"
 	SUB $16, R22, R7; JMP l35
 l44:
 l34:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R2, R4; CMP R22, R7; BLT l45
 l46:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R21, R10; CMP R21, R7; BLT l6
 l5:
-#line 52 "search.go"
+#line 53 "search.go"
 	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB $871, R4, R4; TBZ $63, R4, l4; JMP l58
 l3:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $0, R0
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R0, ret+16(FP)
-#line 52 "search.go"
+#line 53 "search.go"
 	RET
 l1:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD task+0(FP), R1
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R8, 136(R1); MOVD 48(RSP), R0; MOVD R0, 144(R1); MOVD R3, 120(R1); MOVD 56(RSP), R0; MOVD R0, 128(R1)
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R24, ret+16(FP)
-#line 52 "search.go"
+#line 53 "search.go"
 	RET
 l7:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R7, R9; MOVD R4, R2; MOVD R10, R11; MOVD R23, 56(RSP); CMP R11, R9; BGE l12; MOVD $4, R24; FMOVQ 160(R25), F11
-#line 53 "search.go"
+#line 54 "search.go"
 	MOVD args+8(FP), R1
-#line 53 "search.go"
+#line 54 "search.go"
 	MOVD 40(R1), R0; MOVD R0, 48(RSP); MOVD $3, R7; MOVD 48(RSP), R0; CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R19; MOVD 32(R1), R15
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 0(R1), R8; MOVD 24(R1), R20; WORD $0x4f00e40a /* movi v10.16b, #0 */; FMOVQ 0(R25), F9; MOVD $0, R14; MOVD 8(R1), R6
-#line 61 "search.go"
+#line 62 "search.go"
 	MOVD 64(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP $3, R0; CSEL LO, R7, R0, R0; SUB $3, R0, R13; MOVD 56(R1), R12
 l14:
-#line 52 "search.go"
-	SUB R9, R11, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3408 /* cmgt v8.4s, v0.4s, v11.4s */
 #line 53 "search.go"
+	SUB R9, R11, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3408 /* cmgt v8.4s, v0.4s, v11.4s */
+#line 54 "search.go"
 	CMP R9, R19; BLS l16
 l17:
-#line 53 "search.go"
+#line 54 "search.go"
 	MUL R7, R9, R0; ADD R0<<2, R15, R0; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a502 /* sxtl2 v2.2d, v8.4s */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e083c05 /* umov x5, v0.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e183c04 /* umov x4, v0.d[1] */; ADD $12, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e083c43 /* umov x3, v2.d[0] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $36, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e801826 /* uzp1 v6.4s, v1.4s, v0.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; ADD $4, R0, R17; TST $0x1, R5
-#line 53 "search.go"
+#line 54 "search.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $28, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 55 "search.go"
+#line 56 "search.go"
 	CMP R20, R8; BHI l20; VMOV V10.B16, V7.B16; VMOV V9.B16, V3.B16; MOVD R14, R1
 l22:
-#line 55 "search.go"
+#line 56 "search.go"
 	CMP R8, R1; BGE l21; MUL R7, R1, R0; ADD R0<<2, R6, R0
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d4c2 /* fsub v2.4s, v6.4s, v0.4s */; ADD $4, R0, R17
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */; ADD $8, R0, R17
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4ea1d481 /* fsub v1.4s, v4.4s, v1.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea0e461 /* fcmgt v1.4s, v3.4s, v0.4s */; WORD $0x4e040c22 /* dup v2.4s, w1 */; WORD $0x6ea11c47 /* bit v7.16b, v2.16b, v1.16b */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-#line 55 "search.go"
+#line 56 "search.go"
 	ADD $1, R1, R1; SUB $54, R2, R2; TBZ $63, R2, l22; JMP l24
 l21:
-#line 61 "search.go"
+#line 62 "search.go"
 	CMP R9, R13; BLS l26
 l27:
-#line 61 "search.go"
+#line 62 "search.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 61 "search.go"
+#line 62 "search.go"
 	CBNZ R0, l30; ADD R9<<2, R12, R0; FMOVQ F7, 0(R0); JMP l31
 l30:
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD R9<<2, R12, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */
-#line 61 "search.go"
+#line 62 "search.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l31:
-#line 52 "search.go"
+#line 53 "search.go"
 	ADD $4, R9, R9; CMP R11, R9; BGE l13; SUB $218, R2, R2; TBZ $63, R2, l14; JMP l32
 l13:
 l12:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R2, R4; MOVD R10, R7; CMP R21, R10; BEQ l5; JMP l8
 l16:
-#line 53 "search.go"
+#line 54 "search.go"
 	FMOVQ 176(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l18:
-#line 53 "search.go"
+#line 54 "search.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R3; MOVD 48(RSP), R0; CMP R0, R3; BLO l19; MOVD R3, R8; MOVD $2, R24; JMP l1
 l19:
-#line 53 "search.go"
+#line 54 "search.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
 l20:
-#line 55 "search.go"
+#line 56 "search.go"
 	FMOVQ 176(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 55 "search.go"
+#line 56 "search.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R20, 48(RSP)
-#line 55 "search.go"
+#line 56 "search.go"
 	ADD R0, R9, R3; MOVD R7, R24; JMP l1
 l24:
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD args+8(FP), R16
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 32(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD args+8(FP), R16
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 32(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R12; ADD $720, RSP, R26
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
 l26:
-#line 61 "search.go"
+#line 62 "search.go"
 	FMOVQ 176(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 61 "search.go"
+#line 62 "search.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
 l28:
-#line 61 "search.go"
+#line 62 "search.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R3; MOVD 40(RSP), R0; CMP R0, R3; BLO l29; MOVD R3, R8; MOVD 40(RSP), R0; MOVD R0, 48(RSP); JMP l1
 l29:
-#line 61 "search.go"
+#line 62 "search.go"
 	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
 l32:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 32(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R12; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 32(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R12; ADD $720, RSP, R26
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
 l41:
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD args+8(FP), R16
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R12
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD args+8(FP), R16
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R12
-#line 55 "search.go"
+#line 56 "search.go"
 	ADD $720, RSP, R26; MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l39
 l43:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 32(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R12; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 32(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R12; ADD $720, RSP, R26
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
 l45:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R7, R9; MOVD R4, R2; MOVD R22, R10; CMP R10, R9; BGE l48; MOVD $4, R14; FMOVQ 160(R25), F11
-#line 53 "search.go"
+#line 54 "search.go"
 	MOVD args+8(FP), R0
-#line 53 "search.go"
+#line 54 "search.go"
 	MOVD 32(R0), R13; MOVD $3, R4
-#line 55 "search.go"
+#line 56 "search.go"
 	WORD $0x4f00e40a /* movi v10.16b, #0 */; FMOVQ 0(R25), F9; MOVD $0, R12; MOVD 0(R0), R7; MOVD 8(R0), R5
-#line 61 "search.go"
+#line 62 "search.go"
 	MOVD 56(R0), R11
 l50:
-#line 52 "search.go"
+#line 53 "search.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3408 /* cmgt v8.4s, v0.4s, v11.4s */
-#line 53 "search.go"
+#line 54 "search.go"
 	MUL R4, R9, R0; ADD R0<<2, R13, R0; WORD $0x0f20a500 /* sxtl v0.2d, v8.2s */; WORD $0x4f20a502 /* sxtl2 v2.2d, v8.4s */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e083c08 /* umov x8, v0.d[0] */; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e183c06 /* umov x6, v0.d[1] */; ADD $12, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e083c43 /* umov x3, v2.d[0] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $36, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4e801826 /* uzp1 v6.4s, v1.4s, v0.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; ADD $4, R0, R17; TST $0x1, R8
-#line 53 "search.go"
+#line 54 "search.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; ADD $16, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */; ADD $28, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 53 "search.go"
+#line 54 "search.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 55 "search.go"
+#line 56 "search.go"
 	VMOV V10.B16, V7.B16; VMOV V9.B16, V3.B16; MOVD R12, R1
 l52:
-#line 55 "search.go"
+#line 56 "search.go"
 	CMP R7, R1; BGE l51; MUL R4, R1, R0; ADD R0<<2, R5, R0
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d4c2 /* fsub v2.4s, v6.4s, v0.4s */; ADD $4, R0, R17
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4ea0d4a0 /* fsub v0.4s, v5.4s, v0.4s */; ADD $8, R0, R17
-#line 56 "search.go"
+#line 57 "search.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4ea1d481 /* fsub v1.4s, v4.4s, v1.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6e22dc42 /* fmul v2.4s, v2.4s, v2.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x4e21cc20 /* fmla v0.4s, v1.4s, v1.4s */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea0e461 /* fcmgt v1.4s, v3.4s, v0.4s */; WORD $0x4e040c22 /* dup v2.4s, w1 */; WORD $0x6ea11c47 /* bit v7.16b, v2.16b, v1.16b */
-#line 57 "search.go"
+#line 58 "search.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-#line 55 "search.go"
+#line 56 "search.go"
 	ADD $1, R1, R1; SUB $54, R2, R2; TBZ $63, R2, l52; JMP l54
 l51:
-#line 61 "search.go"
+#line 62 "search.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 61 "search.go"
+#line 62 "search.go"
 	CBNZ R0, l55; ADD R9<<2, R11, R0; FMOVQ F7, 0(R0); JMP l56
 l55:
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD R9<<2, R11, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */
-#line 61 "search.go"
+#line 62 "search.go"
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */
-#line 61 "search.go"
+#line 62 "search.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
 l56:
-#line 52 "search.go"
+#line 53 "search.go"
 	ADD $4, R9, R9; CMP R10, R9; BGE l49; SUB $192, R2, R2; TBZ $63, R2, l50; JMP l57
 l49:
 l48:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R2, R4; MOVD R22, R7; JMP l46
 l54:
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD args+8(FP), R16
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R11; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD args+8(FP), R16
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R11; ADD $720, RSP, R26
-#line 55 "search.go"
+#line 56 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l52
 l57:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 32(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R5; MOVD 56(R16), R17; SUB R17, R11; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD args+8(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 32(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R5; MOVD 56(R16), R17; ADD R17, R11; ADD $720, RSP, R26
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
 l58:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
-#line 52 "search.go"
+#line 53 "search.go"
 	ADD $720, RSP, R26; MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
-#line 52 "search.go"
+#line 53 "search.go"
 	ADD $720, RSP, R26; MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD R24, 64(RSP); MOVD R8, 72(RSP); MOVD R23, 80(RSP); MOVD R21, 88(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R22, 96(RSP); MOVD R10, 104(RSP); MOVD R9, 112(RSP); MOVD R11, 120(RSP); FMOVQ F11, 272(RSP); FMOVQ F8, 288(RSP); MOVD R7, 128(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R19, 136(RSP); MOVD R15, 144(RSP); FMOVQ F6, 304(RSP); FMOVQ F5, 320(RSP); FMOVQ F4, 336(RSP); MOVD R20, 152(RSP); FMOVQ F10, 352(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ F7, 368(RSP); FMOVQ F9, 384(RSP); MOVD R14, 160(RSP); MOVD R1, 168(RSP); MOVD R6, 176(RSP); FMOVQ F3, 400(RSP); MOVD R13, 184(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R12, 192(RSP); MOVD R4, 200(RSP); MOVD R3, 208(RSP); FMOVQ F31, 416(RSP); FMOVQ F30, 432(RSP); FMOVQ F29, 448(RSP); FMOVQ F28, 464(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ F27, 480(RSP); FMOVQ F26, 496(RSP); FMOVQ F25, 512(RSP); FMOVQ F24, 528(RSP); FMOVQ F23, 544(RSP); FMOVQ F22, 560(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ F17, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F19, 608(RSP); FMOVQ F20, 624(RSP); FMOVQ F21, 640(RSP); MOVD R5, 216(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ F16, 656(RSP); FMOVQ F15, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F13, 704(RSP)
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD task+0(FP), R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $720, RSP, R26
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $volley_nearestKernel_NEONData<>(SB), R25; MOVD 64(RSP), R24; MOVD 72(RSP), R8; MOVD 80(RSP), R23; MOVD 88(RSP), R21; MOVD 96(RSP), R22
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 104(RSP), R10; MOVD 112(RSP), R9; MOVD 120(RSP), R11; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F8; MOVD 128(RSP), R7; MOVD 136(RSP), R19
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 144(RSP), R15; FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F5; FMOVQ 336(RSP), F4; MOVD 152(RSP), R20; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F7
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ 384(RSP), F9; MOVD 160(RSP), R14; MOVD 168(RSP), R1; MOVD 176(RSP), R6; FMOVQ 400(RSP), F3; MOVD 184(RSP), R13; MOVD 192(RSP), R12
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD 200(RSP), R4; MOVD 208(RSP), R3; FMOVQ 416(RSP), F31; FMOVQ 432(RSP), F30; FMOVQ 448(RSP), F29; FMOVQ 464(RSP), F28; FMOVQ 480(RSP), F27
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ 496(RSP), F26; FMOVQ 512(RSP), F25; FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F23; FMOVQ 560(RSP), F22; FMOVQ 576(RSP), F17
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F19; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F21; MOVD 216(RSP), R5; FMOVQ 656(RSP), F16
-#line 52 "search.go"
+#line 53 "search.go"
 	FMOVQ 672(RSP), F15; FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
-#line 52 "search.go"
+#line 53 "search.go"
 	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD $1, R16
-#line 52 "search.go"
+#line 53 "search.go"
 	MOVD R16, ret+16(FP)
-#line 52 "search.go"
+#line 53 "search.go"
+	RET
+
+DATA volley_cosineKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_cosineKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_cosineKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_cosineKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_cosineKernel_NEONData<>+32(SB)/8, $0x4
+DATA volley_cosineKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_cosineKernel_NEONData<>+48(SB)/8, $0x6
+DATA volley_cosineKernel_NEONData<>+56(SB)/8, $0x7
+DATA volley_cosineKernel_NEONData<>+64(SB)/8, $0x100000000
+DATA volley_cosineKernel_NEONData<>+72(SB)/8, $0x300000002
+DATA volley_cosineKernel_NEONData<>+80(SB)/8, $0x8040201
+DATA volley_cosineKernel_NEONData<>+88(SB)/8, $0x0
+DATA volley_cosineKernel_NEONData<>+96(SB)/8, $0x200000001
+DATA volley_cosineKernel_NEONData<>+104(SB)/8, $0x800000004
+GLOBL volley_cosineKernel_NEONData<>(SB), RODATA|NOPTR, $112
+
+#line 68 "search.go"
+TEXT ·volley_cosineKernel_NEON(SB), 0, $1672-24
+#line 68 "search.go"
+	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
+#line 68 "search.go"
+	MOVD task+0(FP), R1
+#line 68 "search.go"
+	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP)
+l4:
+#line 68 "search.go"
+	MOVD task+0(FP), R0
+#line 68 "search.go"
+	MOVD 0(R0), R21; MOVD 8(R0), R0; MOVD R0, 48(RSP)
+#line 68 "search.go"
+	MOVD args+8(FP), R3
+#line 68 "search.go"
+	MOVD 0(R3), R1; NEG R1, R8; MOVD 48(R3), R0; ADD R0, R8, R9; MOVD 16(R3), R0; ADD R0, R8, R4; MOVD $536870912, R2; ADD R2, R1, R5
+#line 68 "search.go"
+	MOVD $1073741824, R0; CMP R0, R5; CSET LS, R6; MOVD $0, R5; CMP $0, R1; CSEL LT, R1, R5, R7; CMP R4, R1; CSEL LT, R1, R4, R0; CMP $0, R0
+#line 68 "search.go"
+	CSET GE, R0; AND R0, R6, R4; MOVD 64(R3), R0; CMP R2, R0; CSEL LT, R0, R2, R2; CMP $0, R21; CSEL LT, R5, R21, R3; MOVD 48(RSP), R0; CMP R2, R0
+#line 68 "search.go"
+	CSEL LT, R0, R2, R5; MUL R3, R1, R0; ADD R0, R7, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; SUB $1, R5, R2; MUL R2, R1, R0; ADD R0, R7, R0
+#line 68 "search.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R4, R1; MUL R3, R8, R0; ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R1; MUL R2, R8, R0
+#line 68 "search.go"
+	ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 48(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R14
+#line 68 "search.go"
+	MOVD 48(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
+l6:
+#line 68 "search.go"
+	CMP R14, R21; BLT l7
+l8:
+#line 68 "search.go"
+	MOVD R10, R4; MOVD 56(RSP), R0; SUB $7, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP R0, R21; BGE l32; MOVD $8128, R10
+#line 68 "search.go"
+	MOVD task+0(FP), R0
+#line 68 "search.go"
+	MOVD 160(R0), R9
+#line 69 "search.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7
+#line 69 "search.go"
+	MOVD args+8(FP), R1
+#line 69 "search.go"
+	MOVD 0(R1), R23; WORD $0x4e080ee0 /* dup v0.2d, x23 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+#line 69 "search.go"
+	WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 69 "search.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 69 "search.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 69 "search.go"
+	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 69 "search.go"
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */
+#line 71 "search.go"
+	MOVD $-9223372036854775805, R0; CMP R0, R23; CSEL LT, R0, R23, R0; WORD $0x4f00e417 /* movi v23.16b, #0 */; SUB $3, R0, R8
+#line 72 "search.go"
+	MOVD 32(R1), R22; LSL $3, R23, R0; MOVD R0, 32(RSP); LSL $2, R23, R3; MOVD $12, R0; MUL R0, R23, R6; MOVD 8(R1), R7
+#line 75 "search.go"
+	MOVD 56(R1), R24
+l34:
+#line 69 "search.go"
+	MUL R23, R21, R1; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efb8413 /* add v19.2d, v0.2d, v27.2d */
+#line 69 "search.go"
+	WORD $0x4efa8414 /* add v20.2d, v0.2d, v26.2d */; WORD $0x4ef98415 /* add v21.2d, v0.2d, v25.2d */
+#line 69 "search.go"
+	WORD $0x4ef88416 /* add v22.2d, v0.2d, v24.2d */
+#line 71 "search.go"
+	VMOV V23.B16, V17.B16; VMOV V23.B16, V18.B16; VMOV V23.B16, V15.B16; VMOV V23.B16, V16.B16; MOVD $0, R0; MOVD R0, R2
+#line 72 "search.go"
+	MOVD 32(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R22, R11; ADD R1<<2, R22, R5
+l36:
+#line 71 "search.go"
+	CMP R8, R2; BGE l35
+#line 72 "search.go"
+	LSL $3, R2, R0; CMP R9, R10; BGE l38; ADD R0<<2, R11, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+l38:
+#line 72 "search.go"
+	ADD R2<<2, R5, R0; FMOVQ 0(R0), F12; ADD R3, R0, R1; FMOVQ 0(R1), F7; ADD R3<<1, R0, R1; FMOVQ 0(R1), F11; ADD R6, R0, R1; FMOVQ 0(R1), F6
+#line 72 "search.go"
+	WORD $0x4e87198e /* uzp1 v14.4s, v12.4s, v7.4s */; WORD $0x4e86196d /* uzp1 v13.4s, v11.4s, v6.4s */
+#line 72 "search.go"
+	WORD $0x4e8d19c2 /* uzp1 v2.4s, v14.4s, v13.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F8; ADD R3, R0, R1; FMOVQ 0(R1), F5; ADD R3<<1, R0, R1
+#line 72 "search.go"
+	FMOVQ 0(R1), F4; ADD R6, R0, R0; FMOVQ 0(R0), F3; WORD $0x4e85190a /* uzp1 v10.4s, v8.4s, v5.4s */
+#line 72 "search.go"
+	WORD $0x4e831889 /* uzp1 v9.4s, v4.4s, v3.4s */; WORD $0x4e891941 /* uzp1 v1.4s, v10.4s, v9.4s */; ADD R2<<2, R7, R0
+#line 72 "search.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc51 /* fmla v17.4s, v2.4s, v0.4s */; WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */
+#line 73 "search.go"
+	WORD $0x4e22cc4f /* fmla v15.4s, v2.4s, v2.4s */; WORD $0x4e21cc30 /* fmla v16.4s, v1.4s, v1.4s */
+#line 72 "search.go"
+	WORD $0x4e875987 /* uzp2 v7.4s, v12.4s, v7.4s */; WORD $0x4e865966 /* uzp2 v6.4s, v11.4s, v6.4s */
+#line 72 "search.go"
+	WORD $0x4e8618e2 /* uzp1 v2.4s, v7.4s, v6.4s */; WORD $0x4e855905 /* uzp2 v5.4s, v8.4s, v5.4s */
+#line 72 "search.go"
+	WORD $0x4e835883 /* uzp2 v3.4s, v4.4s, v3.4s */; WORD $0x4e8318a0 /* uzp1 v0.4s, v5.4s, v3.4s */; ADD $4, R0, R17
+#line 72 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e21cc51 /* fmla v17.4s, v2.4s, v1.4s */; WORD $0x4e21cc12 /* fmla v18.4s, v0.4s, v1.4s */
+#line 73 "search.go"
+	WORD $0x4e22cc4f /* fmla v15.4s, v2.4s, v2.4s */; WORD $0x4e20cc10 /* fmla v16.4s, v0.4s, v0.4s */
+#line 72 "search.go"
+	WORD $0x4e8d59c0 /* uzp2 v0.4s, v14.4s, v13.4s */; WORD $0x4e895941 /* uzp2 v1.4s, v10.4s, v9.4s */; ADD $8, R0, R17
+#line 72 "search.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e22cc11 /* fmla v17.4s, v0.4s, v2.4s */; WORD $0x4e22cc32 /* fmla v18.4s, v1.4s, v2.4s */
+#line 73 "search.go"
+	WORD $0x4e20cc0f /* fmla v15.4s, v0.4s, v0.4s */; WORD $0x4e21cc30 /* fmla v16.4s, v1.4s, v1.4s */
+#line 72 "search.go"
+	WORD $0x4e8658e0 /* uzp2 v0.4s, v7.4s, v6.4s */; WORD $0x4e8358a1 /* uzp2 v1.4s, v5.4s, v3.4s */; ADD $12, R0, R17
+#line 72 "search.go"
+	WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */; WORD $0x4e22cc11 /* fmla v17.4s, v0.4s, v2.4s */; WORD $0x4e22cc32 /* fmla v18.4s, v1.4s, v2.4s */
+#line 73 "search.go"
+	WORD $0x4e20cc0f /* fmla v15.4s, v0.4s, v0.4s */; WORD $0x4e21cc30 /* fmla v16.4s, v1.4s, v1.4s */
+#line 71 "search.go"
+	ADD $4, R2, R2; SUB $166, R4, R4; TBZ $63, R4, l36; JMP l39
+l35:
+#line 72 "search.go"
+	WORD $0x4e083e74 /* umov x20, v19.d[0] */; WORD $0x4e183e73 /* umov x19, v19.d[1] */; WORD $0x4e083e8f /* umov x15, v20.d[0] */
+#line 72 "search.go"
+	WORD $0x4e183e8e /* umov x14, v20.d[1] */; WORD $0x4e083ead /* umov x13, v21.d[0] */; WORD $0x4e183eac /* umov x12, v21.d[1] */
+#line 72 "search.go"
+	WORD $0x4e083ecb /* umov x11, v22.d[0] */; WORD $0x4e183ec5 /* umov x5, v22.d[1] */
+l41:
+#line 71 "search.go"
+	CMP R23, R2; BGE l40
+#line 72 "search.go"
+	ADD R2<<2, R22, R0; ADD R20<<2, R0, R1; WORD $0x4d40c823 /* ld1r {v3.4s}, [x1] */; ADD R19<<2, R0, R1
+#line 72 "search.go"
+	WORD $0x0d409023 /* ld1 {v3.s}[1], [x1] */; ADD R15<<2, R0, R1; WORD $0x4d40c821 /* ld1r {v1.4s}, [x1] */; ADD R14<<2, R0, R1
+#line 72 "search.go"
+	WORD $0x0d409021 /* ld1 {v1.s}[1], [x1] */; ADD R13<<2, R0, R1; WORD $0x4d40c822 /* ld1r {v2.4s}, [x1] */; ADD R12<<2, R0, R1
+#line 72 "search.go"
+	WORD $0x0d409022 /* ld1 {v2.s}[1], [x1] */; ADD R11<<2, R0, R1; WORD $0x4d40c820 /* ld1r {v0.4s}, [x1] */; ADD R5<<2, R0, R0
+#line 72 "search.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
+#line 72 "search.go"
+	ADD R2<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc31 /* fmla v17.4s, v1.4s, v0.4s */
+#line 72 "search.go"
+	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */
+#line 73 "search.go"
+	WORD $0x4e21cc2f /* fmla v15.4s, v1.4s, v1.4s */; WORD $0x4e22cc50 /* fmla v16.4s, v2.4s, v2.4s */
+#line 71 "search.go"
+	ADD $1, R2, R2; SUB $70, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
+#line 75 "search.go"
+	WORD $0x6ea1f9e0 /* fsqrt v0.4s, v15.4s */; WORD $0x6ea1fa01 /* fsqrt v1.4s, v16.4s */; WORD $0x6e20fe20 /* fdiv v0.4s, v17.4s, v0.4s */
+#line 75 "search.go"
+	WORD $0x6e21fe41 /* fdiv v1.4s, v18.4s, v1.4s */; ADD R21<<2, R24, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
+#line 68 "search.go"
+	CMP R9, R10; BGE l44; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+l44:
+#line 68 "search.go"
+	ADD $8, R21, R21; MOVD 40(RSP), R0; CMP R0, R21; BGE l33; SUB $353, R4, R4; TBZ $63, R4, l34; JMP l45
+l33:
+l32:
+#line 68 "search.go"
+	MOVD R4, R10; MOVD 56(RSP), R0; CMP R0, R21; BLT l46
+l47:
+#line 68 "search.go"
+	MOVD 48(RSP), R14; MOVD 48(RSP), R0; CMP R0, R21; BLT l6
+l5:
+#line 68 "search.go"
+	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3; SUB $949, R10, R10
+#line 68 "search.go"
+	TBZ $63, R10, l4; JMP l59
+l3:
+#line 68 "search.go"
+	MOVD $0, R0
+#line 68 "search.go"
+	MOVD R0, ret+16(FP)
+#line 68 "search.go"
+	RET
+l1:
+#line 68 "search.go"
+	MOVD task+0(FP), R1
+#line 68 "search.go"
+	MOVD R2, 136(R1); MOVD R10, 144(R1); MOVD R0, 120(R1); MOVD 88(RSP), R0; MOVD R0, 128(R1)
+#line 68 "search.go"
+	MOVD R23, ret+16(FP)
+#line 68 "search.go"
+	RET
+l7:
+#line 68 "search.go"
+	MOVD R10, R9; MOVD R14, R15; MOVD 64(RSP), R0; MOVD R0, 88(RSP); CMP R15, R21; BGE l12; MOVD $4, R23; FMOVQ 64(R25), F15
+#line 69 "search.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
+#line 69 "search.go"
+	MOVD args+8(FP), R1
+#line 69 "search.go"
+	MOVD 0(R1), R10; WORD $0x4e080d40 /* dup v0.2d, x10 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 69 "search.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 69 "search.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 69 "search.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; MOVD 48(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; WORD $0x4e080c0c /* dup v12.2d, x0 */
+#line 69 "search.go"
+	MOVD $0, R22
+#line 71 "search.go"
+	WORD $0x4f00e40b /* movi v11.16b, #0 */
+#line 72 "search.go"
+	MOVD 32(R1), R12; MOVD 16(R1), R13; MOVD 8(R1), R11
+#line 75 "search.go"
+	MOVD 64(R1), R24; MOVD $3, R0; CMP $3, R24; CSEL LO, R0, R24, R0; SUB $3, R0, R20; MOVD 56(R1), R19
+l14:
+#line 68 "search.go"
+	SUB R21, R15, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3408 /* cmgt v8.4s, v0.4s, v15.4s */
+#line 69 "search.go"
+	MUL R10, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee8405 /* add v5.2d, v0.2d, v14.2d */
+#line 69 "search.go"
+	WORD $0x4eed8406 /* add v6.2d, v0.2d, v13.2d */; ADD $1, R21, R0; MUL R10, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 69 "search.go"
+	WORD $0x4eee8409 /* add v9.2d, v0.2d, v14.2d */; WORD $0x4eed840a /* add v10.2d, v0.2d, v13.2d */
+#line 69 "search.go"
+	WORD $0x6ee93d80 /* cmhs v0.2d, v12.2d, v9.2d */; WORD $0x6eea3d81 /* cmhs v1.2d, v12.2d, v10.2d */; WORD $0x0f20a503 /* sxtl v3.2d, v8.2s */
+#line 69 "search.go"
+	WORD $0x6e084107 /* ext v7.16b, v8.16b, v8.16b, #8 */; WORD $0x4f20a502 /* sxtl2 v2.2d, v8.4s */
+#line 69 "search.go"
+	WORD $0x4e601c64 /* bic v4.16b, v3.16b, v0.16b */; WORD $0x4e611c41 /* bic v1.16b, v2.16b, v1.16b */
+#line 69 "search.go"
+	WORD $0x4ea11c80 /* orr v0.16b, v4.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 69 "search.go"
+	CBNZ R0, l15; WORD $0x6ee53d20 /* cmhs v0.2d, v9.2d, v5.2d */; WORD $0x6ee63d41 /* cmhs v1.2d, v10.2d, v6.2d */
+#line 69 "search.go"
+	WORD $0x4e601c63 /* bic v3.16b, v3.16b, v0.16b */; WORD $0x4e611c41 /* bic v1.16b, v2.16b, v1.16b */
+#line 69 "search.go"
+	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 69 "search.go"
+	CBNZ R0, l16
+#line 71 "search.go"
+	VMOV V11.B16, V3.B16; VMOV V11.B16, V2.B16; MOVD R22, R2
+#line 72 "search.go"
+	WORD $0x4e083ca8 /* umov x8, v5.d[0] */; WORD $0x4e083d04 /* umov x4, v8.d[0] */; WORD $0x4e183ca7 /* umov x7, v5.d[1] */
+#line 72 "search.go"
+	WORD $0x4e083cc6 /* umov x6, v6.d[0] */; WORD $0x4e083ce3 /* umov x3, v7.d[0] */; WORD $0x4e183cc5 /* umov x5, v6.d[1] */
+l18:
+#line 71 "search.go"
+	CMP R10, R2; BGE l17
+#line 72 "search.go"
+	CMP R10, R2; BHS l20; ADD R2<<2, R12, R0; ADD R8<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 72 "search.go"
+	ADD R7<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R6<<2, R0, R1; TST $0x1, R3
+#line 72 "search.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R5<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 72 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; CMP R13, R2; BHS l21; ADD R2<<2, R11, R0
+#line 72 "search.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */
+#line 73 "search.go"
+	WORD $0x4e20cc02 /* fmla v2.4s, v0.4s, v0.4s */
+#line 71 "search.go"
+	ADD $1, R2, R2; SUB $60, R9, R9; TBZ $63, R9, l18; JMP l22
+l17:
+#line 75 "search.go"
+	WORD $0x6ea1f840 /* fsqrt v0.4s, v2.4s */; WORD $0x6e20fc61 /* fdiv v1.4s, v3.4s, v0.4s */; CMP R21, R20; BLS l24
+l25:
+#line 75 "search.go"
+	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 75 "search.go"
+	CBNZ R0, l28; ADD R21<<2, R19, R0; FMOVQ F1, 0(R0); JMP l29
+l28:
+#line 75 "search.go"
+	ADD R21<<2, R19, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 75 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 75 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "search.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l29:
+#line 68 "search.go"
+	ADD $4, R21, R21; CMP R15, R21; BGE l13; SUB $246, R9, R9; TBZ $63, R9, l14; JMP l30
+l13:
+l12:
+#line 68 "search.go"
+	MOVD R9, R10; MOVD R14, R21; MOVD 48(RSP), R0; CMP R0, R14; BEQ l5; JMP l8
+l15:
+#line 69 "search.go"
+	WORD $0x4e811880 /* uzp1 v0.4s, v4.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 69 "search.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 69 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F9, 16(R26)
+#line 69 "search.go"
+	FMOVQ F10, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; MOVD 80(RSP), R10; ADD R0, R21, R0; MOVD $2, R23; JMP l1
+l16:
+#line 69 "search.go"
+	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 69 "search.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 69 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
+#line 69 "search.go"
+	FMOVQ F6, 32(R26); ADD R0<<3, R26, R17; MOVD 16(R17), R2; FMOVQ F9, 528(R26); FMOVQ F10, 544(R26); ADD R0<<3, R26, R17; MOVD 528(R17), R10
+#line 69 "search.go"
+	ADD R0, R21, R0; MOVD $3, R23; JMP l1
+l20:
+#line 72 "search.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 72 "search.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R21, R0; JMP l1
+l21:
+#line 72 "search.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 72 "search.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R10
+#line 72 "search.go"
+	ADD R0, R21, R0; MOVD $5, R23; JMP l1
+l22:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; ADD $640, RSP, R26
+#line 71 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l18
+l24:
+#line 75 "search.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 75 "search.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l26:
+#line 75 "search.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R21, R0; CMP R24, R0; BLO l27; MOVD R0, R2; MOVD R24, R10; MOVD $8, R23; JMP l1
+l27:
+#line 75 "search.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
+l30:
+#line 68 "search.go"
+	MOVD args+8(FP), R16
+#line 68 "search.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R19; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 68 "search.go"
+	MOVD args+8(FP), R16
+#line 68 "search.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R19; ADD $640, RSP, R26
+#line 68 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l14
+l39:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R7
+#line 71 "search.go"
+	MOVD 56(R16), R17; SUB R17, R24; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R7
+#line 71 "search.go"
+	MOVD 56(R16), R17; ADD R17, R24; ADD $640, RSP, R26; MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
+l43:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R24; ADD $640, RSP, R26
+#line 71 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l45:
+#line 68 "search.go"
+	MOVD args+8(FP), R16
+#line 68 "search.go"
+	MOVD 32(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R7; MOVD 56(R16), R17; SUB R17, R24; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 68 "search.go"
+	MOVD args+8(FP), R16
+#line 68 "search.go"
+	MOVD 32(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R24; ADD $640, RSP, R26
+#line 68 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
+l46:
+#line 68 "search.go"
+	MOVD R10, R7; MOVD 56(RSP), R13; CMP R13, R21; BGE l49; MOVD $4, R19; FMOVQ 64(R25), F9
+#line 69 "search.go"
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
+#line 69 "search.go"
+	MOVD args+8(FP), R0
+#line 69 "search.go"
+	MOVD 0(R0), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+#line 69 "search.go"
+	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
+#line 69 "search.go"
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+#line 69 "search.go"
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 69 "search.go"
+	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */
+#line 71 "search.go"
+	WORD $0x4f00e406 /* movi v6.16b, #0 */; MOVD $0, R15
+#line 72 "search.go"
+	MOVD 32(R0), R11; MOVD 8(R0), R10
+#line 75 "search.go"
+	MOVD 56(R0), R14
+l51:
+#line 68 "search.go"
+	SUB R21, R13, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93405 /* cmgt v5.4s, v0.4s, v9.4s */
+#line 69 "search.go"
+	MUL R12, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee88401 /* add v1.2d, v0.2d, v8.2d */
+#line 69 "search.go"
+	WORD $0x4ee78404 /* add v4.2d, v0.2d, v7.2d */
+#line 71 "search.go"
+	VMOV V6.B16, V3.B16; VMOV V6.B16, V2.B16; MOVD R15, R2
+#line 72 "search.go"
+	WORD $0x4e083c29 /* umov x9, v1.d[0] */; WORD $0x4e083ca4 /* umov x4, v5.d[0] */; WORD $0x4e183c28 /* umov x8, v1.d[1] */
+#line 72 "search.go"
+	WORD $0x6e0540a0 /* ext v0.16b, v5.16b, v5.16b, #8 */; WORD $0x4e083c86 /* umov x6, v4.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 72 "search.go"
+	WORD $0x4e183c85 /* umov x5, v4.d[1] */
+l53:
+#line 71 "search.go"
+	CMP R12, R2; BGE l52
+#line 72 "search.go"
+	ADD R2<<2, R11, R0; ADD R9<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R8<<2, R0, R1
+#line 72 "search.go"
+	TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R6<<2, R0, R1; TST $0x1, R3
+#line 72 "search.go"
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R5<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 72 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; ADD R2<<2, R10, R0
+#line 72 "search.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */
+#line 73 "search.go"
+	WORD $0x4e20cc02 /* fmla v2.4s, v0.4s, v0.4s */
+#line 71 "search.go"
+	ADD $1, R2, R2; SUB $52, R7, R7; TBZ $63, R7, l53; JMP l55
+l52:
+#line 75 "search.go"
+	WORD $0x6ea1f840 /* fsqrt v0.4s, v2.4s */; WORD $0x6e20fc61 /* fdiv v1.4s, v3.4s, v0.4s */; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */
+#line 75 "search.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l56; ADD R21<<2, R14, R0; FMOVQ F1, 0(R0)
+#line 75 "search.go"
+	JMP l57
+l56:
+#line 75 "search.go"
+	ADD R21<<2, R14, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 75 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 75 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 75 "search.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l57:
+#line 68 "search.go"
+	ADD $4, R21, R21; CMP R13, R21; BGE l50; SUB $162, R7, R7; TBZ $63, R7, l51; JMP l58
+l50:
+l49:
+#line 68 "search.go"
+	MOVD R7, R10; MOVD 56(RSP), R21; JMP l47
+l55:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 71 "search.go"
+	MOVD args+8(FP), R16
+#line 71 "search.go"
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; ADD $640, RSP, R26
+#line 71 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l53
+l58:
+#line 68 "search.go"
+	MOVD args+8(FP), R16
+#line 68 "search.go"
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R14; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 68 "search.go"
+	MOVD args+8(FP), R16
+#line 68 "search.go"
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R14; ADD $640, RSP, R26
+#line 68 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l51
+l59:
+#line 68 "search.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 68 "search.go"
+	ADD $640, RSP, R26; MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
+pause:
+#line 68 "search.go"
+	ADD $640, RSP, R26; MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD R23, 96(RSP); MOVD R2, 104(RSP); MOVD R10, 112(RSP)
+#line 68 "search.go"
+	MOVD R14, 120(RSP); MOVD R21, 128(RSP); MOVD R15, 136(RSP); FMOVQ F15, 256(RSP); FMOVQ F8, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F13, 304(RSP)
+#line 68 "search.go"
+	FMOVQ F12, 320(RSP); MOVD R22, 144(RSP); FMOVQ F11, 336(RSP); FMOVQ F3, 352(RSP); FMOVQ F2, 368(RSP); MOVD R12, 152(RSP); MOVD R8, 160(RSP)
+#line 68 "search.go"
+	MOVD R4, 168(RSP); MOVD R7, 176(RSP); MOVD R6, 184(RSP); MOVD R3, 192(RSP); MOVD R5, 200(RSP); MOVD R13, 208(RSP); MOVD R11, 216(RSP)
+#line 68 "search.go"
+	MOVD R24, 224(RSP); MOVD R20, 232(RSP); MOVD R19, 240(RSP); MOVD R9, 248(RSP); FMOVQ F27, 384(RSP); FMOVQ F26, 400(RSP); FMOVQ F25, 416(RSP)
+#line 68 "search.go"
+	FMOVQ F24, 432(RSP); FMOVQ F19, 448(RSP); FMOVQ F20, 464(RSP); FMOVQ F21, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP)
+#line 68 "search.go"
+	FMOVQ F17, 528(RSP); FMOVQ F18, 544(RSP); FMOVQ F16, 560(RSP); FMOVQ F9, 576(RSP); FMOVQ F5, 592(RSP); FMOVQ F7, 608(RSP); FMOVQ F6, 624(RSP)
+#line 68 "search.go"
+	MOVD task+0(FP), R16
+#line 68 "search.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+#line 68 "search.go"
+	MOVD $volley_cosineKernel_NEONData<>(SB), R25; MOVD 96(RSP), R23; MOVD 104(RSP), R2; MOVD 112(RSP), R10; MOVD 120(RSP), R14
+#line 68 "search.go"
+	MOVD 128(RSP), R21; MOVD 136(RSP), R15; FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F12
+#line 68 "search.go"
+	MOVD 144(RSP), R22; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F3; FMOVQ 368(RSP), F2; MOVD 152(RSP), R12; MOVD 160(RSP), R8; MOVD 168(RSP), R4
+#line 68 "search.go"
+	MOVD 176(RSP), R7; MOVD 184(RSP), R6; MOVD 192(RSP), R3; MOVD 200(RSP), R5; MOVD 208(RSP), R13; MOVD 216(RSP), R11; MOVD 224(RSP), R24
+#line 68 "search.go"
+	MOVD 232(RSP), R20; MOVD 240(RSP), R19; MOVD 248(RSP), R9; FMOVQ 384(RSP), F27; FMOVQ 400(RSP), F26; FMOVQ 416(RSP), F25; FMOVQ 432(RSP), F24
+#line 68 "search.go"
+	FMOVQ 448(RSP), F19; FMOVQ 464(RSP), F20; FMOVQ 480(RSP), F21; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F17
+#line 68 "search.go"
+	FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F16; FMOVQ 576(RSP), F9; FMOVQ 592(RSP), F5; FMOVQ 608(RSP), F7; FMOVQ 624(RSP), F6
+#line 68 "search.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 68 "search.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+stop:
+#line 68 "search.go"
+	MOVD $1, R16
+#line 68 "search.go"
+	MOVD R16, ret+16(FP)
+#line 68 "search.go"
+	RET
+
+DATA volley_quantisedKernel_NEONData<>+0(SB)/8, $0xff000000ff
+DATA volley_quantisedKernel_NEONData<>+8(SB)/8, $0xff000000ff
+DATA volley_quantisedKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_quantisedKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_quantisedKernel_NEONData<>+32(SB)/8, $0x100010001000100
+DATA volley_quantisedKernel_NEONData<>+40(SB)/8, $0x100010001000100
+DATA volley_quantisedKernel_NEONData<>+48(SB)/8, $0x200020002000200
+DATA volley_quantisedKernel_NEONData<>+56(SB)/8, $0x200020002000200
+DATA volley_quantisedKernel_NEONData<>+64(SB)/8, $0x300030003000300
+DATA volley_quantisedKernel_NEONData<>+72(SB)/8, $0x300030003000300
+DATA volley_quantisedKernel_NEONData<>+80(SB)/8, $0x400040004000400
+DATA volley_quantisedKernel_NEONData<>+88(SB)/8, $0x400040004000400
+DATA volley_quantisedKernel_NEONData<>+96(SB)/8, $0x500050005000500
+DATA volley_quantisedKernel_NEONData<>+104(SB)/8, $0x500050005000500
+DATA volley_quantisedKernel_NEONData<>+112(SB)/8, $0x600060006000600
+DATA volley_quantisedKernel_NEONData<>+120(SB)/8, $0x600060006000600
+DATA volley_quantisedKernel_NEONData<>+128(SB)/8, $0x700070007000700
+DATA volley_quantisedKernel_NEONData<>+136(SB)/8, $0x700070007000700
+DATA volley_quantisedKernel_NEONData<>+144(SB)/8, $0x8040201
+DATA volley_quantisedKernel_NEONData<>+152(SB)/8, $0x0
+GLOBL volley_quantisedKernel_NEONData<>(SB), RODATA|NOPTR, $160
+
+#line 83 "search.go"
+TEXT ·volley_quantisedKernel_NEON(SB), 0, $1080-24
+#line 83 "search.go"
+	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R3
+#line 83 "search.go"
+	MOVD task+0(FP), R0
+#line 83 "search.go"
+	MOVD 16(R0), R21; MOVD 24(R0), R22
+l4:
+#line 83 "search.go"
+	MOVD task+0(FP), R0
+#line 83 "search.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R15
+#line 83 "search.go"
+	MOVD args+8(FP), R0
+#line 83 "search.go"
+	MOVD 32(R0), R1; SUB $8, R1, R1; ASR $3, R1, R1; ADD $1, R1, R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2
+#line 83 "search.go"
+	CSEL LT, R1, R2, R1; CMP R0, R15; CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R6; CMP R0, R1; CSEL LT, R0, R15, R19
+l6:
+#line 83 "search.go"
+	CMP R6, R2; BLT l7
+l8:
+#line 83 "search.go"
+	MOVD R2, R7; MOVD R3, R8; SUB $15, R19, R0; MOVD R0, R14; CMP R14, R7; BGE l34
+#line 83 "search.go"
+	MOVD args+8(FP), R0
+#line 83 "search.go"
+	MOVD 8(R0), R0; CMP $255, R0; BLS l33; CMP $511, R0; BLS l33; CMP $767, R0; BLS l33; CMP $1023, R0; BLS l33; CMP $1279, R0; BLS l33
+#line 83 "search.go"
+	CMP $1535, R0; BLS l33; CMP $1791, R0; BLS l33; CMP $2047, R0; BLS l33; MOVD R14, R9; MOVD $0, R20
+#line 83 "search.go"
+	MOVD args+8(FP), R0
+#line 83 "search.go"
+	MOVD 48(R0), R3; LSL $2, R7, R1; ADD R3, R1, R1; AND $63, R1, R1; LSR $2, R1, R6; CBZ R6, l35; ADD $48, R7, R1; CMP R1, R19; BLT l35
+#line 83 "search.go"
+	MOVD 32(R0), R4; MOVD 24(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R5; MOVD 56(R0), R2; LSL $2, R2, R4; SUB R3, R1, R1; CMP R1, R4
+#line 83 "search.go"
+	CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 8(R0), R1; LSL $2, R1, R2; MOVD 0(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1
+#line 83 "search.go"
+	SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; TST $1, R0; BEQ l35; MOVD R7, R9; MOVD R6, R20
+l35:
+#line 83 "search.go"
+	MOVD $149796, R13
+#line 83 "search.go"
+	MOVD task+0(FP), R0
+#line 83 "search.go"
+	MOVD 160(R0), R12
+#line 83 "search.go"
+	MOVD args+8(FP), R0
+#line 86 "search.go"
+	MOVD 24(R0), R11; MOVD 0(R0), R1; FMOVQ 0(R25), F6; WORD $0x4f00e417 /* movi v23.16b, #0 */
+#line 88 "search.go"
+	MOVD 48(R0), R10
+l36:
+l38:
+#line 86 "search.go"
+	ADD R7<<3, R11, R2; FMOVQ 0(R2), F22; FMOVQ 16(R2), F21; WORD $0x4e951ace /* uzp1 v14.4s, v22.4s, v21.4s */; FMOVQ 32(R2), F20
+#line 86 "search.go"
+	FMOVQ 48(R2), F19; WORD $0x4e931a8d /* uzp1 v13.4s, v20.4s, v19.4s */; FMOVQ 64(R2), F18; FMOVQ 80(R2), F17
+#line 86 "search.go"
+	WORD $0x4e911a4c /* uzp1 v12.4s, v18.4s, v17.4s */; FMOVQ 96(R2), F16; FMOVQ 112(R2), F15; WORD $0x4e8f1a0b /* uzp1 v11.4s, v16.4s, v15.4s */
+#line 86 "search.go"
+	WORD $0x4e261dc0 /* and v0.16b, v14.16b, v6.16b */; WORD $0x4e261da1 /* and v1.16b, v13.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261d82 /* and v2.16b, v12.16b, v6.16b */; WORD $0x4e261d64 /* and v4.16b, v11.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */
+#line 86 "search.go"
+	ADD R0<<2, R1, R0; WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d408005 /* ld1 {v5.s}[2], [x0] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d409005 /* ld1 {v5.s}[3], [x0] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d408003 /* ld1 {v3.s}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d409003 /* ld1 {v3.s}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0
+#line 86 "search.go"
+	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; WORD $0x4e37d4a7 /* fadd v7.4s, v5.4s, v23.4s */; WORD $0x4e37d468 /* fadd v8.4s, v3.4s, v23.4s */
+#line 86 "search.go"
+	WORD $0x4e37d429 /* fadd v9.4s, v1.4s, v23.4s */; WORD $0x4e37d40a /* fadd v10.4s, v0.4s, v23.4s */
+#line 86 "search.go"
+	WORD $0x6f3805c0 /* ushr v0.4s, v14.4s, #8 */; WORD $0x6f3805a1 /* ushr v1.4s, v13.4s, #8 */; WORD $0x6f380582 /* ushr v2.4s, v12.4s, #8 */
+#line 86 "search.go"
+	WORD $0x6f380563 /* ushr v3.4s, v11.4s, #8 */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c21 /* and v1.16b, v1.16b, v6.16b */; WORD $0x4e261c42 /* and v2.16b, v2.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c64 /* and v4.16b, v3.16b, v6.16b */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e25d4e7 /* fadd v7.4s, v7.4s, v5.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e20d54a /* fadd v10.4s, v10.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x6f3005c0 /* ushr v0.4s, v14.4s, #16 */; WORD $0x6f3005a1 /* ushr v1.4s, v13.4s, #16 */; WORD $0x6f300582 /* ushr v2.4s, v12.4s, #16 */
+#line 86 "search.go"
+	WORD $0x6f300563 /* ushr v3.4s, v11.4s, #16 */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c21 /* and v1.16b, v1.16b, v6.16b */; WORD $0x4e261c42 /* and v2.16b, v2.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c64 /* and v4.16b, v3.16b, v6.16b */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e25d4e7 /* fadd v7.4s, v7.4s, v5.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e20d54a /* fadd v10.4s, v10.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x6f2805c0 /* ushr v0.4s, v14.4s, #24 */; WORD $0x6f2805a1 /* ushr v1.4s, v13.4s, #24 */; WORD $0x6f280582 /* ushr v2.4s, v12.4s, #24 */
+#line 86 "search.go"
+	WORD $0x6f280564 /* ushr v4.4s, v11.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e25d4e7 /* fadd v7.4s, v7.4s, v5.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e20d54a /* fadd v10.4s, v10.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x4e955acb /* uzp2 v11.4s, v22.4s, v21.4s */; WORD $0x4e935a8c /* uzp2 v12.4s, v20.4s, v19.4s */
+#line 86 "search.go"
+	WORD $0x4e915a4d /* uzp2 v13.4s, v18.4s, v17.4s */; WORD $0x4e8f5a0e /* uzp2 v14.4s, v16.4s, v15.4s */
+#line 86 "search.go"
+	WORD $0x4e261d60 /* and v0.16b, v11.16b, v6.16b */; WORD $0x4e261d81 /* and v1.16b, v12.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261da2 /* and v2.16b, v13.16b, v6.16b */; WORD $0x4e261dc4 /* and v4.16b, v14.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+#line 86 "search.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
+#line 86 "search.go"
+	WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
+#line 86 "search.go"
+	WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+#line 86 "search.go"
+	WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
+#line 86 "search.go"
+	WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+#line 86 "search.go"
+	WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 86 "search.go"
+	WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 86 "search.go"
+	WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+#line 86 "search.go"
+	WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 86 "search.go"
+	WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 86 "search.go"
+	WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $4096, R0, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+#line 86 "search.go"
+	WORD $0x4e25d4e7 /* fadd v7.4s, v7.4s, v5.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e20d54a /* fadd v10.4s, v10.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x6f380560 /* ushr v0.4s, v11.4s, #8 */; WORD $0x6f380581 /* ushr v1.4s, v12.4s, #8 */; WORD $0x6f3805a2 /* ushr v2.4s, v13.4s, #8 */
+#line 86 "search.go"
+	WORD $0x6f3805c3 /* ushr v3.4s, v14.4s, #8 */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c21 /* and v1.16b, v1.16b, v6.16b */; WORD $0x4e261c42 /* and v2.16b, v2.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c64 /* and v4.16b, v3.16b, v6.16b */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e25d4e7 /* fadd v7.4s, v7.4s, v5.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e20d54a /* fadd v10.4s, v10.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x6f300560 /* ushr v0.4s, v11.4s, #16 */; WORD $0x6f300581 /* ushr v1.4s, v12.4s, #16 */; WORD $0x6f3005a2 /* ushr v2.4s, v13.4s, #16 */
+#line 86 "search.go"
+	WORD $0x6f3005c3 /* ushr v3.4s, v14.4s, #16 */; WORD $0x4e261c00 /* and v0.16b, v0.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c21 /* and v1.16b, v1.16b, v6.16b */; WORD $0x4e261c42 /* and v2.16b, v2.16b, v6.16b */
+#line 86 "search.go"
+	WORD $0x4e261c64 /* and v4.16b, v3.16b, v6.16b */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e25d4e7 /* fadd v7.4s, v7.4s, v5.4s */; WORD $0x4e23d508 /* fadd v8.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e20d54a /* fadd v10.4s, v10.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x6f280560 /* ushr v0.4s, v11.4s, #24 */; WORD $0x6f280581 /* ushr v1.4s, v12.4s, #24 */; WORD $0x6f2805a2 /* ushr v2.4s, v13.4s, #24 */
+#line 86 "search.go"
+	WORD $0x6f2805c4 /* ushr v4.4s, v14.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c80 /* smov x0, v4.s[1] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; WORD $0x4e1c2c80 /* smov x0, v4.s[3] */; ADD R0<<2, R1, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e25d4e2 /* fadd v2.4s, v7.4s, v5.4s */; WORD $0x4e23d503 /* fadd v3.4s, v8.4s, v3.4s */
+#line 86 "search.go"
+	WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */; WORD $0x4e20d540 /* fadd v0.4s, v10.4s, v0.4s */
+#line 88 "search.go"
+	ADD R7<<2, R10, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
+#line 83 "search.go"
+	CMP R12, R13; BGE l39; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+#line 83 "search.go"
+	PRFM (R17), PLDL2KEEP
+l39:
+#line 83 "search.go"
+	ADD $16, R7, R7; CMP R9, R7; BGE l37; SUB $1056, R8, R8; TBZ $63, R8, l38; JMP l40
+l37:
+#line 83 "search.go"
+	CMP R14, R9; BEQ l41; SUB R20, R7, R7; MOVD R14, R9; JMP l36
+l41:
+#line 83 "search.go"
+	CMP R7, R19; BLE l42
+#line 83 "search.go"
+	MOVD args+8(FP), R0
+#line 83 "search.go"
+	MOVD 32(R0), R5; MOVD 48(R0), R4; MOVD 24(R0), R2; SUB R2, R4, R3; CMP R3, R5; CSET LS, R6; MOVD 56(R0), R3; LSL $2, R3, R5; SUB R4, R2, R2
+#line 83 "search.go"
+	CMP R2, R5; CSET LS, R2; AND R2, R6, R2; AND $1, R2, R6; MOVD 8(R0), R2; LSL $2, R2, R3; MOVD 0(R0), R0; SUB R0, R4, R2; CMP R2, R3
+#line 83 "search.go"
+	CSET LS, R2; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R2, R0; AND R0, R6, R0; TST $1, R0; BEQ l42; SUB $16, R19, R7; JMP l36
+l42:
+l34:
+l33:
+#line 83 "search.go"
+	MOVD R8, R3; MOVD R7, R2; CMP R19, R2; BLT l43
+l44:
+#line 83 "search.go"
+	MOVD R15, R6; CMP R15, R2; BLT l6
+l5:
+#line 83 "search.go"
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $2168, R3, R3; TBZ $63, R3, l4; JMP l60
+l3:
+#line 83 "search.go"
+	MOVD $0, R0
+#line 83 "search.go"
+	MOVD R0, ret+16(FP)
+#line 83 "search.go"
+	RET
+l1:
+#line 83 "search.go"
+	MOVD task+0(FP), R1
+#line 83 "search.go"
+	MOVD R3, 136(R1); MOVD R9, 144(R1); MOVD R7, 120(R1); MOVD 32(RSP), R0; MOVD R0, 128(R1)
+#line 83 "search.go"
+	MOVD R24, ret+16(FP)
+#line 83 "search.go"
+	RET
+l7:
+#line 83 "search.go"
+	MOVD R2, R7; MOVD R3, R8; MOVD R6, R12; MOVD R21, 32(RSP); CMP R12, R7; BGE l12
+#line 86 "search.go"
+	MOVD args+8(FP), R0
+#line 86 "search.go"
+	MOVD 32(R0), R9; MOVD 24(R0), R13; MOVD 8(R0), R5; MOVD 0(R0), R4; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD $2, R24; MOVD $3, R20
+#line 86 "search.go"
+	MOVD $4, R14
+#line 88 "search.go"
+	MOVD 56(R0), R11; MOVD 48(R0), R10
+l14:
+#line 86 "search.go"
+	LSL $3, R7, R3; CMP R9, R3; BHS l15; ADD R7<<3, R13, R2; MOVBU 0(R2), R0; CMP R5, R0; BHS l16; FMOVS (R4)(R0<<2), F0; FADDS F2, F0, F1
+#line 86 "search.go"
+	ADD $1, R3, R0; CMP R9, R0; BHS l17; MOVBU 1(R2), R0; ADD $256, R0, R1; CMP R5, R1; BHS l18; ADD R0<<2, R4, R0; FMOVS 1024(R0), F0
+#line 86 "search.go"
+	FADDS F0, F1, F1; ADD $2, R3, R0; CMP R9, R0; BHS l19; MOVBU 2(R2), R0; ADD $512, R0, R1; CMP R5, R1; BHS l20; ADD R0<<2, R4, R0
+#line 86 "search.go"
+	FMOVS 2048(R0), F0; FADDS F0, F1, F1; ADD $3, R3, R0; CMP R9, R0; BHS l21; MOVBU 3(R2), R0; ADD $768, R0, R1; CMP R5, R1; BHS l22
+#line 86 "search.go"
+	ADD R0<<2, R4, R0; FMOVS 3072(R0), F0; FADDS F0, F1, F1; ADD $4, R3, R0; CMP R9, R0; BHS l23; MOVBU 4(R2), R0; ADD $1024, R0, R1; CMP R5, R1
+#line 86 "search.go"
+	BHS l24; ADD R0<<2, R4, R0; FMOVS 4096(R0), F0; FADDS F0, F1, F1; ADD $5, R3, R0; CMP R9, R0; BHS l25; MOVBU 5(R2), R0; ADD $1280, R0, R1
+#line 86 "search.go"
+	CMP R5, R1; BHS l26; ADD R0<<2, R4, R0; FMOVS 5120(R0), F0; FADDS F0, F1, F1; ADD $6, R3, R0; CMP R9, R0; BHS l27; MOVBU 6(R2), R0
+#line 86 "search.go"
+	ADD $1536, R0, R1; CMP R5, R1; BHS l28; ADD R0<<2, R4, R0; FMOVS 6144(R0), F0; FADDS F0, F1, F1; ADD $7, R3, R3; CMP R9, R3; BHS l1
+#line 86 "search.go"
+	MOVBU 7(R2), R0; ADD $1792, R0, R3; CMP R5, R3; BHS l30; ADD R0<<2, R4, R0; FMOVS 7168(R0), F0; FADDS F0, F1, F0
+#line 88 "search.go"
+	CMP R11, R7; BHS l31; FMOVS F0, (R10)(R7<<2)
+#line 83 "search.go"
+	ADD $1, R7, R7; CMP R12, R7; BGE l13; SUB $142, R8, R8; TBZ $63, R8, l14; JMP l32
+l13:
+l12:
+#line 83 "search.go"
+	MOVD R8, R3; MOVD R6, R2; CMP R15, R6; BEQ l5; JMP l8
+l15:
+#line 86 "search.go"
+	MOVD $2, R24; JMP l1
+l16:
+#line 86 "search.go"
+	MOVD R0, R3; MOVD R5, R9; MOVD $3, R24; JMP l1
+l17:
+#line 86 "search.go"
+	MOVD R0, R3; MOVD $2, R24; JMP l1
+l18:
+#line 86 "search.go"
+	MOVD R1, R3; MOVD R5, R9; MOVD $3, R24; JMP l1
+l19:
+#line 86 "search.go"
+	MOVD R0, R3; JMP l1
+l20:
+#line 86 "search.go"
+	MOVD R1, R3; MOVD R5, R9; MOVD $3, R24; JMP l1
+l21:
+#line 86 "search.go"
+	MOVD R0, R3; JMP l1
+l22:
+#line 86 "search.go"
+	MOVD R1, R3; MOVD R5, R9; MOVD R20, R24; JMP l1
+l23:
+#line 86 "search.go"
+	MOVD R0, R3; JMP l1
+l24:
+#line 86 "search.go"
+	MOVD R1, R3; MOVD R5, R9; MOVD R20, R24; JMP l1
+l25:
+#line 86 "search.go"
+	MOVD R0, R3; JMP l1
+l26:
+#line 86 "search.go"
+	MOVD R1, R3; MOVD R5, R9; MOVD R20, R24; JMP l1
+l27:
+#line 86 "search.go"
+	MOVD R0, R3; JMP l1
+l28:
+#line 86 "search.go"
+	MOVD R1, R3; MOVD R5, R9; MOVD R20, R24; JMP l1
+l30:
+#line 86 "search.go"
+	MOVD R5, R9; MOVD R20, R24; JMP l1
+l31:
+#line 88 "search.go"
+	MOVD R7, R3; MOVD R11, R9; MOVD R14, R24; JMP l1
+l32:
+#line 83 "search.go"
+	MOVD args+8(FP), R16
+#line 83 "search.go"
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 83 "search.go"
+	MOVD args+8(FP), R16
+#line 83 "search.go"
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R10; ADD $496, RSP, R26
+#line 83 "search.go"
+	MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
+l40:
+#line 83 "search.go"
+	MOVD args+8(FP), R16
+#line 83 "search.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R1; MOVD 48(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 83 "search.go"
+	MOVD args+8(FP), R16
+#line 83 "search.go"
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R1; MOVD 48(R16), R17; ADD R17, R10; ADD $496, RSP, R26
+#line 83 "search.go"
+	MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l38
+l43:
+#line 83 "search.go"
+	MOVD R2, R6; MOVD R3, R7; MOVD R19, R8; MOVD R21, 32(RSP); CMP R8, R6; BGE l46; MOVD $4, R12; FMOVQ 16(R25), F22
+#line 86 "search.go"
+	MOVD args+8(FP), R1
+#line 86 "search.go"
+	MOVD 24(R1), R11; MOVD 8(R1), R9; MOVD $256, R0; CMP $256, R9; CSEL LT, R9, R0, R0; WORD $0x4e020c15 /* dup v21.8h, w0 */; MOVD 0(R1), R5
+#line 86 "search.go"
+	WORD $0x4f00e414 /* movi v20.16b, #0 */; FMOVQ 32(R25), F19; MOVD $512, R0; CMP $512, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c12 /* dup v18.8h, w0 */; FMOVQ 48(R25), F17; MOVD $768, R0; CMP $768, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c10 /* dup v16.8h, w0 */; FMOVQ 64(R25), F15; MOVD $1024, R0; CMP $1024, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c0e /* dup v14.8h, w0 */; FMOVQ 80(R25), F13; MOVD $1280, R0; CMP $1280, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c0c /* dup v12.8h, w0 */; FMOVQ 96(R25), F11; MOVD $1536, R0; CMP $1536, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c0a /* dup v10.8h, w0 */; FMOVQ 112(R25), F9; MOVD $1792, R0; CMP $1792, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c08 /* dup v8.8h, w0 */; FMOVQ 128(R25), F7; MOVD $2048, R0; CMP $2048, R9; CSEL LT, R9, R0, R0
+#line 86 "search.go"
+	WORD $0x4e020c06 /* dup v6.8h, w0 */
+#line 88 "search.go"
+	MOVD 48(R1), R10
+l48:
+#line 83 "search.go"
+	SUB R6, R8, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63405 /* cmgt v5.4s, v0.4s, v22.4s */
+#line 86 "search.go"
+	ADD R6<<3, R11, R2; WORD $0x0e6128a4 /* xtn v4.4h, v5.4s */; WORD $0x0e212880 /* xtn v0.8b, v4.8h */; WORD $0x4e083c01 /* umov x1, v0.d[0] */
+#line 86 "search.go"
+	TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; ADD $8, R2, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $16, R2, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $24, R2, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */; WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x6e6036a1 /* cmhi v1.8h, v21.8h, v0.8h */
+#line 86 "search.go"
+	WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; CBNZ R0, l49
+#line 86 "search.go"
+	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R5, R0; WORD $0x4e083ca4 /* umov x4, v5.d[0] */
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	TST $0x100000000, R4; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */
+#line 86 "search.go"
+	ADD R0<<2, R5, R0; WORD $0x4e183ca3 /* umov x3, v5.d[1] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 86 "search.go"
+	WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R5, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x4e34d403 /* fadd v3.4s, v0.4s, v20.4s */; ADD $1, R2, R17; TST $0x1, R1
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $9, R2, R17; TST $0x100, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $17, R2, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $25, R2, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x4e738422 /* add v2.8h, v1.8h, v19.8h */
+#line 86 "search.go"
+	WORD $0x6e623640 /* cmhi v0.8h, v18.8h, v2.8h */; WORD $0x4e601c80 /* bic v0.16b, v4.16b, v0.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 86 "search.go"
+	CBNZ R0, l50; WORD $0x2f10a420 /* uxtl v0.4s, v1.4h */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $1024, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $1024, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $1024, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d463 /* fadd v3.4s, v3.4s, v1.4s */
+#line 86 "search.go"
+	ADD $2, R2, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; ADD $10, R2, R17; TST $0x100, R1
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $18, R2, R17; TST $0x10000, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $26, R2, R17; TST $0x1000000, R1; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; WORD $0x2f08a401 /* uxtl v1.8h, v0.8b */; WORD $0x4e718422 /* add v2.8h, v1.8h, v17.8h */
+#line 86 "search.go"
+	WORD $0x6e623600 /* cmhi v0.8h, v16.8h, v2.8h */; WORD $0x4e601c80 /* bic v0.16b, v4.16b, v0.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 86 "search.go"
+	CBNZ R0, l51; WORD $0x2f10a420 /* uxtl v0.4s, v1.4h */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $2048, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $2048, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $2048, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d463 /* fadd v3.4s, v3.4s, v1.4s */
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R2, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R2, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $16, R2, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $24, R2, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
+#line 86 "search.go"
+	WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */; WORD $0x4e6f8422 /* add v2.8h, v1.8h, v15.8h */
+#line 86 "search.go"
+	WORD $0x6e6235c1 /* cmhi v1.8h, v14.8h, v2.8h */; WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 86 "search.go"
+	CBNZ R0, l52; WORD $0x6f280400 /* ushr v0.4s, v0.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $3072, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $3072, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $3072, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d463 /* fadd v3.4s, v3.4s, v1.4s */
+#line 86 "search.go"
+	ADD $1, R2, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $9, R2, R17; TST $0x100000000, R4
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $17, R2, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $25, R2, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
+#line 86 "search.go"
+	WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */; WORD $0x4e6d8422 /* add v2.8h, v1.8h, v13.8h */
+#line 86 "search.go"
+	WORD $0x6e623581 /* cmhi v1.8h, v12.8h, v2.8h */; WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 86 "search.go"
+	CBNZ R0, l53; WORD $0x6f280400 /* ushr v0.4s, v0.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $4096, R0, R17
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $4096, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $4096, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $4096, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d463 /* fadd v3.4s, v3.4s, v1.4s */
+#line 86 "search.go"
+	ADD $2, R2, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $10, R2, R17; TST $0x100000000, R4
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $18, R2, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $26, R2, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
+#line 86 "search.go"
+	WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */; WORD $0x4e6b8422 /* add v2.8h, v1.8h, v11.8h */
+#line 86 "search.go"
+	WORD $0x6e623541 /* cmhi v1.8h, v10.8h, v2.8h */; WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 86 "search.go"
+	CBNZ R0, l54; WORD $0x6f280400 /* ushr v0.4s, v0.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $5120, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $5120, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $5120, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d463 /* fadd v3.4s, v3.4s, v1.4s */
+#line 86 "search.go"
+	ADD $3, R2, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $11, R2, R17; TST $0x100000000, R4
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; ADD $19, R2, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $27, R2, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; WORD $0x6f300401 /* ushr v1.4s, v0.4s, #16 */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
+#line 86 "search.go"
+	WORD $0x6f180421 /* ushr v1.8h, v1.8h, #8 */; WORD $0x4e698422 /* add v2.8h, v1.8h, v9.8h */; WORD $0x6e623501 /* cmhi v1.8h, v8.8h, v2.8h */
+#line 86 "search.go"
+	WORD $0x4e611c81 /* bic v1.16b, v4.16b, v1.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; CBNZ R0, l55
+#line 86 "search.go"
+	WORD $0x6f280400 /* ushr v0.4s, v0.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $6144, R0, R17; TST $0x1, R4
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $6144, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $6144, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $6144, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d463 /* fadd v3.4s, v3.4s, v1.4s */
+#line 86 "search.go"
+	WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */; WORD $0x4f20a4a1 /* sxtl2 v1.2d, v5.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0
+#line 86 "search.go"
+	CSEL NE, R2, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD $8, R2, R17; TST $0x1, R0
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD $16, R2, R17; TST $0x1, R0
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD $24, R2, R17; TST $0x1, R0
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */; WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */
+#line 86 "search.go"
+	WORD $0x6f300420 /* ushr v0.4s, v1.4s, #16 */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */
+#line 86 "search.go"
+	WORD $0x4e678402 /* add v2.8h, v0.8h, v7.8h */; WORD $0x6e6234c0 /* cmhi v0.8h, v6.8h, v2.8h */
+#line 86 "search.go"
+	WORD $0x4e601c80 /* bic v0.16b, v4.16b, v0.16b */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l56
+#line 86 "search.go"
+	WORD $0x6f280420 /* ushr v0.4s, v1.4s, #24 */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R5, R0; ADD $7168, R0, R17; TST $0x1, R4
+#line 86 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<2, R5, R0
+#line 86 "search.go"
+	ADD $7168, R0, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 86 "search.go"
+	WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R5, R0; ADD $7168, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 86 "search.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; WORD $0x4e1c2c00 /* smov x0, v0.s[3] */; ADD R0<<2, R5, R0; ADD $7168, R0, R17
+#line 86 "search.go"
+	TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */; WORD $0x4e21d461 /* fadd v1.4s, v3.4s, v1.4s */
+#line 88 "search.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 88 "search.go"
+	CBNZ R0, l57; ADD R6<<2, R10, R0; FMOVQ F1, 0(R0); JMP l58
+l57:
+#line 88 "search.go"
+	ADD R6<<2, R10, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
+#line 88 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+#line 88 "search.go"
+	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
+#line 88 "search.go"
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l58:
+#line 83 "search.go"
+	ADD $4, R6, R6; CMP R8, R6; BGE l47; SUB $677, R7, R7; TBZ $63, R7, l48; JMP l59
+l47:
+l46:
+#line 83 "search.go"
+	MOVD R7, R3; MOVD R19, R2; JMP l44
+l49:
+#line 86 "search.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l50:
+#line 86 "search.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l51:
+#line 86 "search.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l52:
+#line 86 "search.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l53:
+#line 86 "search.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l54:
+#line 86 "search.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l55:
+#line 86 "search.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l56:
+#line 86 "search.go"
+	WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 144(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 86 "search.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVD F2, 80(R26); ADD R0<<1, R26, R17; MOVHU 80(R17), R3; ADD R0, R6, R7
+#line 86 "search.go"
+	MOVD $3, R24; JMP l1
+l59:
+#line 83 "search.go"
+	MOVD args+8(FP), R16
+#line 83 "search.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R5; MOVD 48(R16), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 83 "search.go"
+	MOVD args+8(FP), R16
+#line 83 "search.go"
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R10; ADD $496, RSP, R26
+#line 83 "search.go"
+	MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l48
+l60:
+#line 83 "search.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 83 "search.go"
+	ADD $496, RSP, R26; MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD R23, R3; JMP l4
+pause:
+#line 83 "search.go"
+	ADD $496, RSP, R26; MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD R23, 40(RSP); MOVD R24, 48(RSP); MOVD R9, 56(RSP); MOVD R7, 64(RSP)
+#line 83 "search.go"
+	MOVD R21, 72(RSP); MOVD R22, 80(RSP); MOVD R15, 88(RSP); MOVD R19, 96(RSP); MOVD R6, 104(RSP); MOVD R12, 112(RSP); MOVD R13, 120(RSP)
+#line 83 "search.go"
+	MOVD R5, 128(RSP); MOVD R4, 136(RSP); FMOVQ F2, 192(RSP); MOVD R20, 144(RSP); MOVD R14, 152(RSP); MOVD R11, 160(RSP); MOVD R10, 168(RSP)
+#line 83 "search.go"
+	MOVD R1, 176(RSP); FMOVQ F6, 208(RSP); FMOVQ F23, 224(RSP); MOVD R8, 184(RSP); FMOVQ F22, 240(RSP); FMOVQ F21, 256(RSP); FMOVQ F20, 272(RSP)
+#line 83 "search.go"
+	FMOVQ F19, 288(RSP); FMOVQ F18, 304(RSP); FMOVQ F17, 320(RSP); FMOVQ F16, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F14, 368(RSP)
+#line 83 "search.go"
+	FMOVQ F13, 384(RSP); FMOVQ F12, 400(RSP); FMOVQ F11, 416(RSP); FMOVQ F10, 432(RSP); FMOVQ F9, 448(RSP); FMOVQ F8, 464(RSP); FMOVQ F7, 480(RSP)
+#line 83 "search.go"
+	MOVD task+0(FP), R16
+#line 83 "search.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $496, RSP, R26
+#line 83 "search.go"
+	MOVD $volley_quantisedKernel_NEONData<>(SB), R25; MOVD 40(RSP), R23; MOVD 48(RSP), R24; MOVD 56(RSP), R9; MOVD 64(RSP), R7; MOVD 72(RSP), R21
+#line 83 "search.go"
+	MOVD 80(RSP), R22; MOVD 88(RSP), R15; MOVD 96(RSP), R19; MOVD 104(RSP), R6; MOVD 112(RSP), R12; MOVD 120(RSP), R13; MOVD 128(RSP), R5
+#line 83 "search.go"
+	MOVD 136(RSP), R4; FMOVQ 192(RSP), F2; MOVD 144(RSP), R20; MOVD 152(RSP), R14; MOVD 160(RSP), R11; MOVD 168(RSP), R10; MOVD 176(RSP), R1
+#line 83 "search.go"
+	FMOVQ 208(RSP), F6; FMOVQ 224(RSP), F23; MOVD 184(RSP), R8; FMOVQ 240(RSP), F22; FMOVQ 256(RSP), F21; FMOVQ 272(RSP), F20; FMOVQ 288(RSP), F19
+#line 83 "search.go"
+	FMOVQ 304(RSP), F18; FMOVQ 320(RSP), F17; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F14; FMOVQ 384(RSP), F13
+#line 83 "search.go"
+	FMOVQ 400(RSP), F12; FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F10; FMOVQ 448(RSP), F9; FMOVQ 464(RSP), F8; FMOVQ 480(RSP), F7
+#line 83 "search.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 83 "search.go"
+	MOVD $1, R16
+#line 83 "search.go"
+	MOVD R16, ret+16(FP)
+#line 83 "search.go"
+	RET
+
+DATA volley_centroidsKernel_NEONData<>+0(SB)/8, $0x3f8000003f800000
+DATA volley_centroidsKernel_NEONData<>+8(SB)/8, $0x3f8000003f800000
+GLOBL volley_centroidsKernel_NEONData<>(SB), RODATA|NOPTR, $16
+
+#line 96 "search.go"
+TEXT ·volley_centroidsKernel_NEON(SB), 0, $2248-24
+#line 96 "search.go"
+	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $volley_centroidsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+#line 96 "search.go"
+	MOVD task+0(FP), R0
+#line 96 "search.go"
+	MOVD 16(R0), R13; MOVD 24(R0), R23
+l4:
+#line 96 "search.go"
+	MOVD task+0(FP), R3
+#line 96 "search.go"
+	MOVD 0(R3), R5; MOVD 8(R3), R11
+#line 96 "search.go"
+	MOVD args+8(FP), R0
+#line 96 "search.go"
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R5; CSEL LT, R1, R5, R1; CMP R0, R11
+#line 96 "search.go"
+	CSEL LT, R11, R0, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R11, R9; TST $1, R0
+#line 96 "search.go"
+	CSEL NE, R2, R11, R22
+l6:
+#line 96 "search.go"
+	CMP R9, R5; BLT l7
+l8:
+#line 96 "search.go"
+	MOVD R6, R4; SUB $3, R22, R0; MOVD R0, R9; MOVD R13, R24; CMP R9, R5; BGE l32
+#line 97 "search.go"
+	MOVD args+8(FP), R0
+#line 97 "search.go"
+	MOVD 0(R0), R7; MOVD $3, R10; MOVD 24(R0), R6; MOVD 56(R0), R8
+#line 98 "search.go"
+	MOVD 48(R0), R2; MOVD $4, R21
+#line 101 "search.go"
+	FMOVQ 0(R25), F4
+l34:
+#line 97 "search.go"
+	MUL R10, R5, R0; FMOVS (R7)(R0<<2), F1; ADD R0<<2, R7, R1; FMOVS 4(R1), F2; FMOVS 8(R1), F3; MOVW (R6)(R5<<2), R0; CMP R8, R0; BHS l35
+#line 98 "search.go"
+	LSL $2, R0, R0; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+#line 99 "search.go"
+	ADD R0<<2, R2, R0; FMOVS 4(R0), F0; FADDS F2, F0, F0; FMOVS F0, 4(R0)
+#line 100 "search.go"
+	FMOVS 8(R0), F0; FADDS F3, F0, F0; FMOVS F0, 8(R0)
+#line 101 "search.go"
+	FMOVS 12(R0), F0; FADDS F4, F0, F0; FMOVS F0, 12(R0)
+#line 97 "search.go"
+	FMOVS 12(R1), F1; FMOVS 16(R1), F2; FMOVS 20(R1), F3; ADD R5<<2, R6, R3; MOVW 4(R3), R0; CMP R8, R0; BHS l37
+#line 98 "search.go"
+	LSL $2, R0, R0; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+#line 99 "search.go"
+	ADD R0<<2, R2, R0; FMOVS 4(R0), F0; FADDS F2, F0, F0; FMOVS F0, 4(R0)
+#line 100 "search.go"
+	FMOVS 8(R0), F0; FADDS F3, F0, F0; FMOVS F0, 8(R0)
+#line 101 "search.go"
+	FMOVS 12(R0), F0; FADDS F4, F0, F0; FMOVS F0, 12(R0)
+#line 97 "search.go"
+	FMOVS 24(R1), F1; FMOVS 28(R1), F2; FMOVS 32(R1), F3; MOVW 8(R3), R0; CMP R8, R0; BHS l39
+#line 98 "search.go"
+	LSL $2, R0, R0; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+#line 99 "search.go"
+	ADD R0<<2, R2, R0; FMOVS 4(R0), F0; FADDS F2, F0, F0; FMOVS F0, 4(R0)
+#line 100 "search.go"
+	FMOVS 8(R0), F0; FADDS F3, F0, F0; FMOVS F0, 8(R0)
+#line 101 "search.go"
+	FMOVS 12(R0), F0; FADDS F4, F0, F0; FMOVS F0, 12(R0)
+#line 97 "search.go"
+	FMOVS 36(R1), F1; FMOVS 40(R1), F2; FMOVS 44(R1), F3; MOVW 12(R3), R0; CMP R8, R0; BHS l41
+#line 98 "search.go"
+	LSL $2, R0, R0; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
+#line 99 "search.go"
+	ADD R0<<2, R2, R0; FMOVS 4(R0), F0; FADDS F2, F0, F0; FMOVS F0, 4(R0)
+#line 100 "search.go"
+	FMOVS 8(R0), F0; FADDS F3, F0, F0; FMOVS F0, 8(R0)
+#line 101 "search.go"
+	FMOVS 12(R0), F0; FADDS F4, F0, F0; FMOVS F0, 12(R0)
+#line 96 "search.go"
+	ADD $4, R5, R5; CMP R9, R5; BGE l33; SUB $166, R4, R4; TBZ $63, R4, l34; JMP l42
+l33:
+l32:
+#line 96 "search.go"
+	MOVD R4, R6; MOVD R11, R9; CMP R11, R5; BLT l6
+l5:
+#line 96 "search.go"
+	ADD $1, R13, R13; CMP R23, R13; BGE l3; SUB $717, R6, R6; TBZ $63, R6, l4; JMP l43
+l3:
+#line 96 "search.go"
+	MOVD $0, R0
+#line 96 "search.go"
+	MOVD R0, ret+16(FP)
+#line 96 "search.go"
+	RET
+l1:
+#line 96 "search.go"
+	MOVD task+0(FP), R1
+#line 96 "search.go"
+	MOVD R0, 136(R1); MOVD R8, 144(R1); MOVD R5, 120(R1); MOVD R24, 128(R1)
+#line 96 "search.go"
+	MOVD R21, ret+16(FP)
+#line 96 "search.go"
+	RET
+l7:
+#line 96 "search.go"
+	MOVD R6, R10; MOVD R9, R19; MOVD R13, R24; CMP R19, R5; BGE l12
+#line 97 "search.go"
+	MOVD args+8(FP), R0
+#line 97 "search.go"
+	MOVD 8(R0), R8; MOVD 0(R0), R12; MOVD $3, R21; MOVD 32(R0), R20; MOVD 24(R0), R14; MOVD 56(R0), R15
+#line 98 "search.go"
+	MOVD task+0(FP), R1
+#line 98 "search.go"
+	MOVBU 104(R1), R7; MOVD 48(R0), R6
+#line 101 "search.go"
+	FMOVQ 0(R25), F4
+l14:
+#line 97 "search.go"
+	CMP R8, R5; BHS l15; MUL R21, R5, R0; FMOVS (R12)(R0<<2), F1; ADD R0<<2, R12, R0; FMOVS 4(R0), F2; FMOVS 8(R0), F3; CMP R20, R5; BHS l16
+#line 97 "search.go"
+	MOVW (R14)(R5<<2), R0; CMP R15, R0; BHS l17
+#line 98 "search.go"
+	TST $1, R7; BNE l18; LSL $2, R0, R1; FMOVS (R6)(R1<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R6)(R1<<2); JMP l19
+l18:
+#line 98 "search.go"
+	LSL $2, R0, R3; ADD R3<<2, R6, R4
+l20:
+#line 98 "search.go"
+	MOVWU (R6)(R3<<2), R1; FMOVS R1, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R1, R16; BNE l20; STLXRW R2, (R4), R16
+#line 98 "search.go"
+	CBNZ R16, -4(PC)
+l19:
+#line 99 "search.go"
+	TST $1, R7; BNE l21; LSL $2, R0, R1; ADD R1<<2, R6, R1; FMOVS 4(R1), F0; FADDS F2, F0, F0; FMOVS F0, 4(R1); JMP l22
+l21:
+#line 99 "search.go"
+	LSL $2, R0, R1; ADD R1<<2, R6, R3
+l23:
+#line 99 "search.go"
+	MOVWU 4(R3), R1; FMOVS R1, F0; FADDS F2, F0, F0; FMOVS F0, R2; ADD $4, R3, R17; LDAXRW (R17), R16; CMP R1, R16; BNE l23; STLXRW R2, (R17), R16
+#line 99 "search.go"
+	CBNZ R16, -4(PC)
+l22:
+#line 100 "search.go"
+	TST $1, R7; BNE l24; LSL $2, R0, R1; ADD R1<<2, R6, R1; FMOVS 8(R1), F0; FADDS F3, F0, F0; FMOVS F0, 8(R1); JMP l25
+l24:
+#line 100 "search.go"
+	LSL $2, R0, R1; ADD R1<<2, R6, R3
+l26:
+#line 100 "search.go"
+	MOVWU 8(R3), R1; FMOVS R1, F0; FADDS F3, F0, F0; FMOVS F0, R2; ADD $8, R3, R17; LDAXRW (R17), R16; CMP R1, R16; BNE l26; STLXRW R2, (R17), R16
+#line 100 "search.go"
+	CBNZ R16, -4(PC)
+l25:
+#line 101 "search.go"
+	TST $1, R7; BNE l27; LSL $2, R0, R0; ADD R0<<2, R6, R0; FMOVS 12(R0), F0; FADDS F4, F0, F0; FMOVS F0, 12(R0); JMP l28
+l27:
+#line 101 "search.go"
+	LSL $2, R0, R0; ADD R0<<2, R6, R2
+l29:
+#line 101 "search.go"
+	MOVWU 12(R2), R0; FMOVS R0, F0; FADDS F4, F0, F0; FMOVS F0, R1; ADD $12, R2, R17; LDAXRW (R17), R16; CMP R0, R16; BNE l29
+#line 101 "search.go"
+	STLXRW R1, (R17), R16; CBNZ R16, -4(PC)
+l28:
+#line 96 "search.go"
+	ADD $1, R5, R5; CMP R19, R5; BGE l13; SUB $444, R10, R10; TBZ $63, R10, l14; JMP l30
+l13:
+l12:
+#line 96 "search.go"
+	MOVD R10, R6; MOVD R9, R5; CMP R11, R9; BEQ l5; JMP l8
+l15:
+#line 97 "search.go"
+	MOVD R5, R0; MOVD $2, R21; JMP l1
+l16:
+#line 97 "search.go"
+	MOVD R5, R0; MOVD R20, R8; JMP l1
+l17:
+#line 97 "search.go"
+	MOVD R15, R8; MOVD $4, R21; JMP l1
+l30:
+#line 96 "search.go"
+	MOVD args+8(FP), R16
+#line 96 "search.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 96 "search.go"
+	MOVD args+8(FP), R16
+#line 96 "search.go"
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R6; ADD $192, RSP, R26
+#line 96 "search.go"
+	MOVD $volley_centroidsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l14
+l35:
+#line 97 "search.go"
+	MOVD $4, R21; JMP l1
+l37:
+#line 97 "search.go"
+	ADD $1, R5, R5; JMP l1
+l39:
+#line 97 "search.go"
+	ADD $2, R5, R5; JMP l1
+l41:
+#line 97 "search.go"
+	ADD $3, R5, R5; JMP l1
+l42:
+#line 96 "search.go"
+	MOVD args+8(FP), R16
+#line 96 "search.go"
+	MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 48(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 96 "search.go"
+	MOVD args+8(FP), R16
+#line 96 "search.go"
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R2; ADD $192, RSP, R26
+#line 96 "search.go"
+	MOVD $volley_centroidsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l34
+l43:
+#line 96 "search.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 96 "search.go"
+	ADD $192, RSP, R26; MOVD $volley_centroidsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+pause:
+#line 96 "search.go"
+	ADD $192, RSP, R26; MOVD $volley_centroidsKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R8, 40(RSP); MOVD R5, 48(RSP); MOVD R24, 56(RSP)
+#line 96 "search.go"
+	MOVD R13, 64(RSP); MOVD R23, 72(RSP); MOVD R11, 80(RSP); MOVD R22, 88(RSP); MOVD R9, 96(RSP); MOVD R19, 104(RSP); MOVD R12, 112(RSP)
+#line 96 "search.go"
+	MOVD R20, 120(RSP); MOVD R14, 128(RSP); MOVD R15, 136(RSP); MOVD R7, 144(RSP); MOVD R6, 152(RSP); FMOVQ F4, 176(RSP); MOVD R10, 160(RSP)
+#line 96 "search.go"
+	MOVD R2, 168(RSP)
+#line 96 "search.go"
+	MOVD task+0(FP), R16
+#line 96 "search.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26
+#line 96 "search.go"
+	MOVD $volley_centroidsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R8; MOVD 48(RSP), R5; MOVD 56(RSP), R24; MOVD 64(RSP), R13
+#line 96 "search.go"
+	MOVD 72(RSP), R23; MOVD 80(RSP), R11; MOVD 88(RSP), R22; MOVD 96(RSP), R9; MOVD 104(RSP), R19; MOVD 112(RSP), R12; MOVD 120(RSP), R20
+#line 96 "search.go"
+	MOVD 128(RSP), R14; MOVD 136(RSP), R15; MOVD 144(RSP), R7; MOVD 152(RSP), R6; FMOVQ 176(RSP), F4; MOVD 160(RSP), R10; MOVD 168(RSP), R2
+#line 96 "search.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+stop:
+#line 96 "search.go"
+	MOVD $1, R16
+#line 96 "search.go"
+	MOVD R16, ret+16(FP)
+#line 96 "search.go"
 	RET

@@ -24,6 +24,7 @@ typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
+typedef struct Point Point;
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
@@ -33,3 +34,7 @@ __attribute__((simd("notinbranch"))) float expf(float), logf(float), tanhf(float
 __attribute__((simd("notinbranch"))) double exp(double), log(double);
 #endif
 #endif
+
+struct Point {
+    float x, y, z;
+};

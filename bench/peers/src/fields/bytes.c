@@ -46,3 +46,33 @@ void unpack(RANGE, int width, IN(u32) packed, OUT(u32) values) {
         values[i] = pair >> bit % 32 & mask;
     }
 }
+
+static inline u32 rotate(u32 x, int by) { return x << by | x >> (32 - by); }
+
+void murmur(RANGE, IN(u32) records, OUT(u32) hashes) {
+    for (long i = lo; i < hi; i++) {
+        u32 h = 0;
+        for (int k = 0; k < 4; k++) h = rotate(h ^ rotate(records[4 * i + k] * 0xCC9E2D51u, 15) * 0x1B873593u, 13) * 5 + 0xE6546B64u;
+        h ^= 16;
+        h = (h ^ h >> 16) * 0x85EBCA6Bu;
+        h = (h ^ h >> 13) * 0xC2B2AE35u;
+        hashes[i] = h ^ h >> 16;
+    }
+}
+
+static inline u8 nibble(u8 c) {
+    u8 digit = c - '0', letter = (c | 32) - 'a', value = letter + 10;
+    return digit < 10 ? digit : letter < 6 ? value : 0;
+}
+
+void unhex(RANGE, IN(u8) text, OUT(u8) out) {
+    for (long i = lo; i < hi; i++) out[i] = nibble(text[2 * i]) << 4 | nibble(text[2 * i + 1]);
+}
+
+void bitmap(RANGE, float limit, IN(float) values, OUT(u8) out) {
+    for (long i = lo; i < hi; i++) {
+        u32 set = 0;
+        for (int bit = 0; bit < 8; bit++) set |= (values[8 * i + bit] < limit) << bit;
+        out[i] = set;
+    }
+}

@@ -56,3 +56,46 @@ export void unpack(RANGE, uniform int width, IN(u32) packed, OUT(u32) values) {
         values[i] = (u32)(pair >> (bit & 31)) & mask;
     }
 }
+
+static inline u32 roll(u32 x, uniform int by) { return x << by | x >> (32 - by); }
+
+static inline u32 absorb(u32 h, u32 k) { return roll(h ^ roll(k * 0xCC9E2D51u, 15) * 0x1B873593u, 13) * 5 + 0xE6546B64u; }
+
+static inline u32 hash(u32 a, u32 b, u32 c, u32 d) {
+    u32 h = absorb(absorb(absorb(absorb(0, a), b), c), d) ^ 16;
+    h = (h ^ h >> 16) * 0x85EBCA6Bu;
+    h = (h ^ h >> 13) * 0xC2B2AE35u;
+    return h ^ h >> 16;
+}
+
+export void murmur(RANGE, uniform int *uniform records, OUT(u32) hashes) {
+    uniform int i = lo;
+    for (; i + programCount <= hi; i += programCount) {
+        int a, b, c, d;
+        aos_to_soa4(records + 4 * i, &a, &b, &c, &d);
+        hashes[i + programIndex] = hash(a, b, c, d);
+    }
+    foreach (j = i ... hi) hashes[j] = hash(records[4 * j], records[4 * j + 1], records[4 * j + 2], records[4 * j + 3]);
+}
+
+static inline u8 nibble(u8 c) {
+    u8 digit = c - (u8)48, letter = (c | (u8)32) - (u8)97;
+    return digit < (u8)10 ? digit : letter < (u8)6 ? letter + (u8)10 : (u8)0;
+}
+
+export void unhex(RANGE, IN(u16) text, OUT(u8) out) {
+    foreach (i = lo ... hi) out[i] = nibble((u8)text[i]) * (u8)16 | nibble((u8)(text[i] >> 8));
+}
+
+// The lanes run along the values, and their mask is the result.
+export void bitmap(RANGE, uniform float limit, IN(float) values, OUT(u8) out) {
+    uniform int i = lo, step = programCount / 8;
+    for (; step && i + step <= hi; i += step) {
+        uniform u64 set = packmask(values[8 * i + programIndex] < limit);
+        for (uniform int k = 0; k < programCount / 8; k++) out[i + k] = set >> 8 * k;
+    }
+    for (; i < hi; i++) {
+        out[i] = 0;
+        for (uniform int bit = 0; bit < 8; bit++) out[i] |= values[8 * i + bit] < limit ? 1 << bit : 0;
+    }
+}

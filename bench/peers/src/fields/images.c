@@ -57,3 +57,43 @@ void resize(RANGE, int from, int to, IN(u32) src, OUT(u32) dst) {
         }
     }
 }
+
+static inline u32 to_byte(int v) { return MIN(MAX(v >> 8, 0), 255); }
+
+static inline u32 rgba(int luma, int u, int v) {
+    int y = 298 * (luma - 16) + 128;
+    return to_byte(y + 409 * v) | to_byte(y - 100 * u - 208 * v) << 8 | to_byte(y + 516 * u) << 16 | 255u << 24;
+}
+
+// Two pixels at a time, so that every index is linear.
+void yuv(RANGE, long n, IN(u8) luma, IN(u8) blue, IN(u8) red, OUT(u32) pix) {
+    for (long y = lo; y < hi; y++)
+        for (long x = 0; x < n / 2; x++) {
+            long i = y * n + 2 * x, c = y / 2 * (n / 2) + x;
+            pix[i] = rgba(luma[i], blue[c] - 128, red[c] - 128);
+            pix[i + 1] = rgba(luma[i + 1], blue[c] - 128, red[c] - 128);
+        }
+}
+
+static inline u8 less(u8 a, u8 b) { return MIN(a, b); }
+static inline u8 more(u8 a, u8 b) { return MAX(a, b); }
+static inline u8 middle_of(u8 a, u8 b, u8 c) { return more(less(a, b), less(more(a, b), c)); }
+
+static inline u8 window(const u8 *rows[3], long left, long x, long right) {
+    u8 low = 0, high = 255, middle[3];
+    for (int r = 0; r < 3; r++) {
+        u8 a = rows[r][left], b = rows[r][x], c = rows[r][right];
+        low = more(low, less(less(a, b), c)), high = less(high, more(more(a, b), c)), middle[r] = middle_of(a, b, c);
+    }
+    return middle_of(low, middle_of(middle[0], middle[1], middle[2]), high);
+}
+
+void median(RANGE, long n, IN(u8) in, OUT(u8) out) {
+    for (long y = lo; y < hi; y++) {
+        const u8 *rows[3] = {in + MAX(y - 1, 0) * n, in + y * n, in + MIN(y + 1, n - 1) * n};
+        out[y * n] = window(rows, 0, 0, 1);
+#pragma GCC ivdep
+        for (long x = 1; x < n - 1; x++) out[y * n + x] = window(rows, x - 1, x, x + 1);
+        out[y * n + n - 1] = window(rows, n - 2, n - 1, n - 1);
+    }
+}

@@ -61,3 +61,36 @@ export void resize(RANGE, uniform int from, uniform int to, IN(u32) src, OUT(u32
         }
     }
 }
+
+static inline u32 to_byte(int v) { return clamp(v >> 8, 0, 255); }
+
+static inline u32 rgba(int luma, int u, int v) {
+    int y = 298 * (luma - 16) + 128;
+    return to_byte(y + 409 * v) | to_byte(y - 100 * u - 208 * v) << 8 | to_byte(y + 516 * u) << 16 | 255u << 24;
+}
+
+// Two pixels at a time, as one number, so that every access is contiguous.
+export void yuv(RANGE, uniform int n, IN(u16) luma, IN(u8) blue, IN(u8) red, OUT(u64) pix) {
+    uniform int pairs = n / 2;
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... pairs) {
+            int two = luma[y * pairs + x], u = (int)blue[y / 2 * pairs + x] - 128, v = (int)red[y / 2 * pairs + x] - 128;
+            pix[y * pairs + x] = (u64)rgba(two & 255, u, v) | (u64)rgba(two >> 8, u, v) << 32;
+        }
+}
+
+#define LEAST(a, b, c) min(min(a, b), c)
+#define GREATEST(a, b, c) max(max(a, b), c)
+#define MIDDLE(a, b, c) max(min(a, b), min(max(a, b), c))
+#define ROWS(outer, inner, l, x, r) outer(inner(a[l], a[x], a[r]), inner(b[l], b[x], b[r]), inner(c[l], c[x], c[r]))
+#define WINDOW(l, x, r) MIDDLE(ROWS(GREATEST, LEAST, l, x, r), ROWS(MIDDLE, MIDDLE, l, x, r), ROWS(LEAST, GREATEST, l, x, r))
+export void median(RANGE, uniform int n, IN(u8) src, OUT(u8) out) {
+    for (uniform int y = lo; y < hi; y++) {
+        IN(u8) a = src + max(y - 1, 0) * n;
+        IN(u8) b = src + y * n;
+        IN(u8) c = src + min(y + 1, n - 1) * n;
+        out[y * n] = WINDOW(0, 0, 1);
+        foreach (x = 1 ... n - 1) out[y * n + x] = WINDOW(x - 1, x, x + 1);
+        out[y * n + n - 1] = WINDOW(n - 2, n - 1, n - 1);
+    }
+}

@@ -36,3 +36,26 @@ void conv(RANGE, long n, int channels, IN(float) weights, IN(float) in, OUT(floa
             for (long x = 0; x < n; x++) sum[x] = MAX(sum[x], 0);
         }
 }
+
+static inline float greater(float a, float b) { return MAX(a, b); }
+
+void maxpool(RANGE, long n, IN(float) in, OUT(float) out) {
+    for (long y = lo; y < hi; y++) {
+        const float *a = in + 4 * y * n, *b = a + 2 * n;
+        for (long x = 0; x < n; x++) out[y * n + x] = greater(greater(a[2 * x], a[2 * x + 1]), greater(b[2 * x], b[2 * x + 1]));
+    }
+}
+
+void layernorm(RANGE, int dim, IN(float) gain, IN(float) bias, IN(float) in, OUT(float) out) {
+    for (long i = lo; i < hi; i++) {
+        const float *row = in + i * dim;
+        float mean = 0, variance = 0;
+#pragma omp simd reduction(+ : mean)
+        for (long k = 0; k < dim; k++) mean += row[k];
+        mean /= dim;
+#pragma omp simd reduction(+ : variance)
+        for (long k = 0; k < dim; k++) variance += (row[k] - mean) * (row[k] - mean);
+        float scale = 1 / sqrtf(variance / dim + 1e-5f);
+        for (long k = 0; k < dim; k++) out[i * dim + k] = (row[k] - mean) * scale * gain[k] + bias[k];
+    }
+}

@@ -40,3 +40,23 @@ export void conv(RANGE, uniform int n, uniform int channels, IN(float) weights, 
                 out[(z * n + y) * n + x] = max(sum, 0.0f);
             }
 }
+
+// Two neighbours are loaded as one word, to avoid gathers.
+static inline float greater(u64 two) { return max(floatbits((u32)two), floatbits((u32)(two >> 32))); }
+
+export void maxpool(RANGE, uniform int n, IN(u64) src, OUT(float) out) {
+    for (uniform int y = lo; y < hi; y++)
+        foreach (x = 0 ... n) out[y * n + x] = max(greater(src[2 * y * n + x]), greater(src[(2 * y + 1) * n + x]));
+}
+
+export void layernorm(RANGE, uniform int dim, IN(float) gain, IN(float) bias, IN(float) src, OUT(float) out) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(float) row = src + i * dim;
+        float sums = 0, squares = 0;
+        foreach (k = 0 ... dim) sums += row[k];
+        uniform float mean = reduce_add(sums) / dim;
+        foreach (k = 0 ... dim) squares += (row[k] - mean) * (row[k] - mean);
+        uniform float scale = 1 / sqrt(reduce_add(squares) / dim + 1e-5f);
+        foreach (k = 0 ... dim) out[i * dim + k] = (row[k] - mean) * scale * gain[k] + bias[k];
+    }
+}

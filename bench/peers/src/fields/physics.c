@@ -36,3 +36,28 @@ void life(RANGE, long n, IN(u8) cells, OUT(u8) next) {
         next[y * n + n - 1] = fate(a, b, c, n - 2, n - 1, 0);
     }
 }
+
+void wave(RANGE, long n, IN(float) speed, IN(float) before, IN(float) now, OUT(float) next) {
+    long w = n + 4;
+    for (long y = lo; y < hi; y++)
+        for (long i = (y + 2) * w + 2; i < (y + 3) * w - 2; i++) {
+            float near = now[i - 1] + now[i + 1] + now[i - w] + now[i + w];
+            float far = now[i - 2] + now[i + 2] + now[i - 2 * w] + now[i + 2 * w];
+            next[i] = 2 * now[i] - before[i] + speed[i] * (4.0f / 3 * near - far * (1.0f / 12) - 5 * now[i]);
+        }
+}
+
+void forces(RANGE, int each, IN(float) atoms, IN(int) neighbours, OUT(Point) out) {
+    for (long i = lo; i < hi; i++) {
+        float x = 0, y = 0, z = 0;
+#pragma omp simd reduction(+ : x, y, z)
+        for (long k = i * each; k < (i + 1) * each; k++) {
+            int j = 3 * neighbours[k];
+            float dx = atoms[3 * i] - atoms[j], dy = atoms[3 * i + 1] - atoms[j + 1], dz = atoms[3 * i + 2] - atoms[j + 2];
+            float r2 = dx * dx + dy * dy + dz * dz, inverse = 1 / (r2 + 1), sixth = inverse * inverse * inverse;
+            float s = r2 < 1 ? inverse * sixth * (sixth - 0.5f) : 0;
+            x += s * dx, y += s * dy, z += s * dz;
+        }
+        out[i] = (Point){x, y, z};
+    }
+}

@@ -36,3 +36,29 @@ export void life(RANGE, uniform int n, IN(u8) cells, OUT(u8) next) {
         out[n - 1] = FATE(n - 2, n - 1, 0);
     }
 }
+
+export void wave(RANGE, uniform int n, IN(float) speed, IN(float) before, IN(float) now, OUT(float) next) {
+    uniform int w = n + 4;
+    for (uniform int y = lo; y < hi; y++)
+        foreach (i = (y + 2) * w + 2 ... (y + 3) * w - 2) {
+            float near = now[i - 1] + now[i + 1] + now[i - w] + now[i + w];
+            float far = now[i - 2] + now[i + 2] + now[i - 2 * w] + now[i + 2 * w];
+            next[i] = 2 * now[i] - before[i] + speed[i] * (4.0f / 3 * near - far * (1.0f / 12) - 5 * now[i]);
+        }
+}
+
+export void forces(RANGE, uniform int each, IN(Point) atoms, IN(int) neighbours, OUT(Point) out) {
+    for (uniform int i = lo; i < hi; i++) {
+        float x = 0, y = 0, z = 0;
+        foreach (k = i * each ... (i + 1) * each) {
+            int j = neighbours[k];
+            float dx = atoms[i].x - atoms[j].x, dy = atoms[i].y - atoms[j].y, dz = atoms[i].z - atoms[j].z;
+            float r2 = dx * dx + dy * dy + dz * dz;
+            float inverse = 1 / (r2 + 1);
+            float sixth = inverse * inverse * inverse;
+            float s = r2 < 1 ? inverse * sixth * (sixth - 0.5f) : 0;
+            x += s * dx, y += s * dy, z += s * dz;
+        }
+        out[i].x = reduce_add(x), out[i].y = reduce_add(y), out[i].z = reduce_add(z);
+    }
+}

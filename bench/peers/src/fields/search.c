@@ -28,10 +28,6 @@ void hamming(RANGE, IN(u64) query, IN(u64) codes, OUT(int) out) {
     }
 }
 
-typedef struct {
-    float x, y, z;
-} Point;
-
 // The points advance in strips, since gcc does not vectorise a loop around another.
 void nearest(RANGE, int k, IN(Point) centres, IN(Point) points, OUT(int) cluster) {
     enum { STRIP = 32 };
@@ -49,5 +45,30 @@ void nearest(RANGE, int k, IN(Point) centres, IN(Point) points, OUT(int) cluster
                 least[l] = MIN(d, least[l]);
             }
         for (int l = 0; l < count; l++) cluster[i + l] = best[l];
+    }
+}
+
+void cosine(RANGE, int dim, IN(float) query, IN(float) vectors, OUT(float) out) {
+    for (long i = lo; i < hi; i++) {
+        const float *v = vectors + i * dim;
+        float dot = 0, norm = 0;
+#pragma omp simd reduction(+ : dot, norm)
+        for (long k = 0; k < dim; k++) dot += v[k] * query[k], norm += v[k] * v[k];
+        out[i] = dot / sqrtf(norm);
+    }
+}
+
+void quantised(RANGE, IN(float) tables, IN(u8) codes, OUT(float) out) {
+    for (long i = lo; i < hi; i++) {
+        float sum = 0;
+        for (int m = 0; m < 8; m++) sum += tables[m * 256 + codes[8 * i + m]];
+        out[i] = sum;
+    }
+}
+
+void centroids(RANGE, IN(Point) points, IN(int) cluster, OUT(double) totals) {
+    for (long i = lo; i < hi; i++) {
+        double *total = totals + 4 * cluster[i];
+        total[0] += points[i].x, total[1] += points[i].y, total[2] += points[i].z, total[3] += 1;
     }
 }

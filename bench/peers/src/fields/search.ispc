@@ -30,10 +30,6 @@ export void hamming(RANGE, IN(int64) query, IN(int64) codes, OUT(int) out) {
     }
 }
 
-struct Point {
-    float x, y, z;
-};
-
 static inline int closest(uniform int k, IN(Point) centres, float x, float y, float z) {
     int best = 0;
     float least = 1e30f;
@@ -54,4 +50,32 @@ export void nearest(RANGE, uniform int k, IN(Point) centres, uniform Point *unif
         cluster[i + programIndex] = closest(k, centres, x, y, z);
     }
     foreach (j = i ... hi) cluster[j] = closest(k, centres, points[j].x, points[j].y, points[j].z);
+}
+
+export void cosine(RANGE, uniform int dim, IN(float) query, IN(float) vectors, OUT(float) out) {
+    for (uniform int i = lo; i < hi; i++) {
+        IN(float) v = vectors + i * dim;
+        float dot = 0, norm = 0;
+        foreach (k = 0 ... dim) dot += v[k] * query[k], norm += v[k] * v[k];
+        out[i] = reduce_add(dot) / sqrt(reduce_add(norm));
+    }
+}
+
+// A vector's codes are loaded as one word, to avoid gathers of bytes.
+export void quantised(RANGE, IN(float) tables, IN(u64) codes, OUT(float) out) {
+    foreach (i = lo ... hi) {
+        u32 halves[2] = {(u32)codes[i], (u32)(codes[i] >> 32)};
+        float sum = 0;
+#pragma unroll
+        for (uniform int m = 0; m < 8; m++) sum += tables[m * 256 + (int)(halves[m / 4] >> m % 4 * 8 & 255)];
+        out[i] = sum;
+    }
+}
+
+// Scalar on purpose: lanes would collide.
+export void centroids(RANGE, IN(Point) points, IN(int) cluster, OUT(double) totals) {
+    for (uniform int i = lo; i < hi; i++) {
+        OUT(double) total = totals + 4 * cluster[i];
+        total[0] += points[i].x, total[1] += points[i].y, total[2] += points[i].z, total[3] += 1;
+    }
 }
