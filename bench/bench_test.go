@@ -67,6 +67,20 @@ func TestProblemsMatchTheirGoFunctions(t *testing.T) {
 	}
 }
 
+func TestEachProblemHasItsOwnNameAndBothPeers(t *testing.T) {
+	for _, p := range slices.Concat(fields.All, untuned.All) {
+		if chosen, err := chooseBenchmarks([]string{p.Name}); len(chosen) != 1 {
+			t.Errorf("%s names %d benchmarks (error %v)", p.Name, len(chosen), err)
+		}
+		for _, peer := range []string{"c", "ispc"} {
+			path := "peers/src/fields/" + p.Field + "." + peer
+			if !strings.Contains(string(devtest.Must(os.ReadFile(path))), "void "+p.Name+"(RANGE") {
+				t.Errorf("%s has no function %s", path, p.Name)
+			}
+		}
+	}
+}
+
 // Each checks Volley on resident arrays, and the hand-written peer.
 func TestChecksumsOnAccelerators(t *testing.T) {
 	for api, setup := range map[string]devtest.Setup{"opencl": devtest.PoCL, "cuda": devtest.CUDAStandIn} {

@@ -39,7 +39,7 @@ type array struct {
 }
 
 // Value is a scalar.
-func Value[T int | float32](v T) Arg { return Arg{role: scalar, value: reflect.ValueOf(v)} }
+func Value[T int | float32 | float64](v T) Arg { return Arg{role: scalar, value: reflect.ValueOf(v)} }
 
 // In is a slice that the kernel only reads.
 func In[T any](s []T) Arg { return slice(input, s) }
@@ -106,6 +106,8 @@ func (a Arg) compare(wanted []byte) error {
 
 func near(got, want reflect.Value, tolerance float64) bool {
 	switch {
+	case got.Kind() == reflect.Bool:
+		return got.Bool() == want.Bool()
 	case got.CanFloat():
 		return math.Abs(got.Float()-want.Float()) <= tolerance*max(1, math.Abs(want.Float()))
 	case got.CanInt():

@@ -61,10 +61,7 @@ func (j Job) blocks() []string {
 func (a Arg) forPeer() (string, []byte) {
 	switch a.role {
 	case scalar:
-		if a.value.CanFloat() {
-			return fmt.Sprint("float=", a.value), nil
-		}
-		return fmt.Sprint("int=", a.value), nil
+		return fmt.Sprint(a.value.Kind(), "=", a.value), nil
 	case input:
 		return fmt.Sprint("in=", len(a.memory)), a.memory
 	case output:

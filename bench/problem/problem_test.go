@@ -20,6 +20,7 @@ func TestEveryNumberIsHeldToTheTolerance(t *testing.T) {
 		"low bit":         {Out([]uint64{1<<63 + 1}), Out([]uint64{1 << 63}), 0, "number 0 is 9223372036854775809, want 9223372036854775808"},
 		"relative":        {Out([]float64{1000.5, 0.0005}), Out([]float64{1000, 0}), 1e-3, ""},
 		"NaN":             {Out([]float32{nan}), Out([]float32{1}), 1, "number 0 is NaN, want 1"},
+		"bools":           {Out([]bool{true, false}), Out([]bool{true, true}), 1, "number 1 is false, want true"},
 		"a struct's last": {Out([]pair{{B: [2]float32{0, 3}}}), Out([]pair{{}}), 1e-3, "number 3 is 3, want 0"},
 	} {
 		message := ""

@@ -2,7 +2,7 @@
 // args: small|large KERNEL FILE COUNT MULTIPLE ARGUMENT...
 // COUNT is the size of the range's last axis, which is cut at multiples of MULTIPLE, into a block for each thread.
 // An ARGUMENT is
-//   int=N or float=X  a scalar
+//   TYPE=X            a scalar: int, float32 or float64
 //   in=BYTES          a buffer, whose contents come next in FILE
 //   out=BYTES         the same; after one run it is written back to its place in FILE
 //   sums=N            N doubles, zeroed, for each block; their totals go to the next place in FILE
@@ -17,8 +17,14 @@
 enum { WORDS = 10, FLOATS = 6 };
 
 // The calling convention passes floats apart from integers and pointers, and lets a kernel ignore what is left over.
+// A float travels in the low half of the register that a double would fill.
 typedef void Kernel(int lo, int hi, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t,
-                    intptr_t, intptr_t, float, float, float, float, float, float);
+                    intptr_t, intptr_t, double, double, double, double, double, double);
+
+typedef union {
+    float narrow;
+    double wide;
+} Float;
 
 typedef struct {
     Buffer buffer;
@@ -28,7 +34,7 @@ typedef struct {
 static Kernel *kernel;
 static int blocks;
 static intptr_t words[WORDS];
-static float floats[FLOATS];
+static Float floats[FLOATS];
 static Stored stored[WORDS];
 static int stored_count;
 static struct {
@@ -40,11 +46,12 @@ static const char *choose(Job *j, int v) { return find_kernel(v, j->w->name, (vo
 
 static void run_block(const Job *j, int b) {
     intptr_t w[WORDS];
-    const float *f = floats;
+    const Float *f = floats;
     memcpy(w, words, sizeof w);
     if (sums.count) w[sums.word] = (intptr_t)memset(sums.shares + b * sums.stride, 0, sums.count * sizeof(double));
     int lo = b * j->w->grain, hi = b == blocks - 1 ? j->n : lo + j->w->grain;
-    kernel(lo, hi, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], f[0], f[1], f[2], f[3], f[4], f[5]);
+    kernel(lo, hi, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9],
+           f[0].wide, f[1].wide, f[2].wide, f[3].wide, f[4].wide, f[5].wide);
 }
 
 static void run(Job *j) {
@@ -65,7 +72,8 @@ static void parse(char **args) {
     for (int w = 0, f = 0; *args; args++) {
         long n;
         if (w == WORDS || f == FLOATS) die(*args, "too many arguments");
-        if (sscanf(*args, "float=%f", &floats[f]) == 1) f++;
+        if (sscanf(*args, "float32=%f", &floats[f].narrow) == 1) f++;
+        else if (sscanf(*args, "float64=%lf", &floats[f].wide) == 1) f++;
         else if (sscanf(*args, "int=%ld", &n) == 1) words[w++] = n;
         else if (sscanf(*args, "in=%ld", &n) == 1) words[w++] = store(n, 0);
         else if (sscanf(*args, "out=%ld", &n) == 1) words[w++] = store(n, 1);
