@@ -88,7 +88,8 @@ func (f *File) readRun(ctx context.Context, offset int64, dst []byte) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if _, err := f.file.ReadAt(piece, f.Data+offset); errors.Is(err, io.EOF) {
+		done := readCached(f.file, piece, f.Data+offset)
+		if _, err := f.file.ReadAt(piece[done:], f.Data+offset+int64(done)); errors.Is(err, io.EOF) {
 			return fmt.Errorf("%s: the file was truncated while it was read", f.file.Name())
 		} else if err != nil {
 			return err
