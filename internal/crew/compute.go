@@ -96,11 +96,12 @@ func (m *member) compute(ctx context.Context, c *command, travelling []*fabric.R
 	defer m.stopNudging()
 	start := m.clock()
 	m.boxes = m.boxes[:0]
+	_, loopless := m.host.Estimate(c.launch(nil))
 	for _, box := range boxes {
 		if c.ran.Items() > 0 {
 			m.boxes = appendRest(m.boxes, box, c.ran, c.Row.Part)
 		} else {
-			m.boxes = m.rotation.order(m.boxes, c, box)
+			m.boxes = m.rotation.order(m.boxes, c, box, loopless)
 		}
 	}
 	for _, box := range m.boxes {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/driver"
+	host "github.com/volley-hpc/volley/internal/cpu"
 	"github.com/volley-hpc/volley/internal/crew"
 	"github.com/volley-hpc/volley/internal/crew/kernels"
 	"github.com/volley-hpc/volley/internal/enginetest"
@@ -69,6 +70,20 @@ func TestEndlessLaunchesEnd(t *testing.T) {
 		first := kernels.NumberKernel.Enqueue(q, volley.Over(n), 0, a)
 		kernels.SpinKernel.Enqueue(q, volley.Over(n), 0, -1, a)
 		check(first.Wait(s.ctx))
+	})
+}
+
+func TestRotationNeverPutsAnEndlessItemBeforeAFault(t *testing.T) {
+	const n, faulty = 1 << 16, 5
+	one := func(int) volley.Device { return host.Device{ISA: host.Best().ISA, MaxThreads: 1} }
+	job{ranks: 2, device: one}.run(t, func(s *session) {
+		s.RotateFrom(n / 4)
+		ctx, cancel := context.WithTimeout(s.ctx, time.Minute)
+		defer cancel()
+		err := kernels.SpinKernel.Run(ctx, volley.Over(n).On(s.Engine), 1000, faulty, make([]int32, n))
+		if fault, ok := errors.AsType[*volley.Fault](err); !ok || fault.Item.X != faulty {
+			t.Errorf("got %v, want the fault of item %d", err, faulty)
+		}
 	})
 }
 

@@ -151,6 +151,9 @@ func (m *member) overwrite(c *command, write func(offset int64, bytes []byte) er
 	if len(own.Set) == 0 {
 		return nil
 	}
+	if own.Set.Size() > m.rotation.cache {
+		m.rotation.ended = 0
+	}
 	memory := c.memories[own.Slot]
 	err := m.use(memory, nil, own.Set)
 	for i := 0; i < len(own.Set) && err == nil; i++ {

@@ -149,10 +149,14 @@ func (x *exchange) open(move *spread.Move, target spread.Piece) (put func(dst, s
 		return replace, x.use(memory, nil, target.Set)
 	}
 	buffer := &x.kernel.Buffers[move.Buffer]
+	merge := buffer.Merger.Merge
+	if memory.store == nil && spread.HasAtomics(x.kernel, move.Buffer) {
+		merge = mergeAtomically(buffer, &memory.bytes[target.Set[0].Start])
+	}
 	return func(dst, src []byte) {
 		x.merging.Lock()
 		defer x.merging.Unlock()
-		buffer.Merger.Merge(dst, src)
+		merge(dst, src)
 	}, x.use(memory, target.Set, target.Set)
 }
 

@@ -76,7 +76,6 @@ func FindCore(links []Link, rank int, cache int64) Core {
 	c.tiles = (length-1)/c.step + 1
 
 	uses := c.survey(links)
-	c.first, c.end = longestRun(c.blocked(links, rank, uses))
 	for _, tiles := range uses {
 		for !keepWithin(tiles, c.Lag) {
 			if c.Lag++; c.Lag > mostLag {
@@ -84,6 +83,7 @@ func FindCore(links []Link, rank int, cache int64) Core {
 			}
 		}
 	}
+	c.first, c.end = longestRun(c.blocked(links, rank, uses))
 	if c.Links = len(links); c.Lag > 0 {
 		// The tiles in hand fill half the cache at most, and the core keeps over half its width.
 		c.Links = min(c.Links, int(cache/2/(slab*int64(c.step)))/c.Lag, (c.end-c.first)/(4*c.Lag)+1)

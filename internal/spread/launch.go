@@ -129,7 +129,11 @@ func (s *splitter) cut(ranks int) bool {
 	for rank, part := range s.split.Parts {
 		s.plan.Rows[rank].Part = part
 	}
-	for slot, sharing := range s.split.Sharing {
+	for slot := range s.split.Sharing {
+		if ranks > 1 && s.arrays[slot].Borrowed {
+			s.keepAtomic(slot)
+		}
+		sharing := s.split.Sharing[slot]
 		if sharing == region.Inseparable || sharing == region.Merged && !s.writersAgree(slot) {
 			return false
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/volley-hpc/volley/driver"
+	"github.com/volley-hpc/volley/driver/footprint"
 	"github.com/volley-hpc/volley/internal/region"
 )
 
@@ -95,6 +96,31 @@ func (s *splitter) readAndWrite(slot int) {
 	for rank, set := range kept {
 		s.tables[slot].Wrote(set, rank)
 	}
+}
+
+// keepAtomic has the atomics on a borrowed slot combined, even where the parts do not meet. The program
+// may be updating the same elements meanwhile, and a copy that came back would undo that.
+func (s *splitter) keepAtomic(slot int) {
+	writers, k := s.writers(slot), s.Survey.Kernel
+	if !slices.ContainsFunc(writers, func(buffer int) bool { return HasAtomics(k, buffer) }) {
+		return
+	}
+	users := 0
+	for _, o := range s.Operands {
+		if o.Array == slot {
+			users++
+		}
+	}
+	if s.split.Sharing[slot] = region.Combined; users > 1 || k.Buffers[writers[0]].Merger == nil {
+		s.split.Sharing[slot] = region.Inseparable
+	}
+}
+
+// HasAtomics reports whether a kernel uses a buffer atomically.
+func HasAtomics(k *driver.Kernel, buffer int) bool {
+	return k.Footprint != nil && slices.ContainsFunc(k.Footprint.Accesses, func(a footprint.Access) bool {
+		return a.Buffer == buffer && a.Kind == footprint.Atomic
+	})
 }
 
 const (

@@ -110,6 +110,19 @@ func Tally(it volley.Item, counts, flags, src []int32) {
 	atomic.OrInt32(&flags[0], src[it.X]<<(it.X&7))
 }
 
+// Bump's atomics never meet each other.
+//
+//volley:kernel
+func Bump(it volley.Item, counts []int64) { atomic.AddInt64(&counts[it.X], 1) }
+
+// Pair adds to neighbouring fields, in elements that are no multiple of eight bytes long.
+//
+//volley:kernel
+func Pair(it volley.Item, counts [][3]int32) {
+	atomic.AddInt32(&counts[it.X%len(counts)][0], 1)
+	atomic.AddInt32(&counts[it.X%len(counts)][1], -2)
+}
+
 // Seesaw's result depends on the order of its atomics, though it uses none of theirs.
 //
 //volley:kernel

@@ -2453,6 +2453,274 @@ v3=*(volatile GLOBAL u32*)&G(u32,2)[x];FENCE;atomic_global_or_u32(G(u32,1),0,shl
 	},
 }
 
+// BumpKernel launches the kernel Bump.
+var BumpKernel BumpLauncher
+
+// BumpLauncher is the type of BumpKernel.
+type BumpLauncher struct{}
+
+// Run runs Bump for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (BumpLauncher) Run(ctx context.Context, r volley.Range, counts []int64) error {
+	kernel := &volley_BumpKernel
+	var args volley_BumpKernel_args
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs Bump for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (BumpLauncher) Call(n int, counts []int64) {
+	kernel := &volley_BumpKernel
+	var args volley_BumpKernel_args
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_BumpKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_BumpKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_BumpKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		Bump(volley.Item{}, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (BumpLauncher) Enqueue(q *volley.Queue, r volley.Range, counts *volley.Array[int64]) volley.Event {
+	var args volley_BumpKernel_args
+	args.counts = launch.Slice(counts)
+	return volley_BumpKernel.Enqueue(q, &r, &args)
+}
+
+type volley_BumpKernel_args struct {
+	counts []int64
+}
+
+var volley_BumpKernel = launch.Kernel[volley_BumpKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_BumpKernel_args) launch.None {
+		Bump(it, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_BumpKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_BumpKernel_AVX2,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6197},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_BumpKernel_AVX512,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6197},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_BumpKernel_NEON,
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6141},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "Bump",
+		Package:  "github.com/volley-hpc/volley/internal/crew/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Bump",
+		Params:   []string{"counts"},
+		Inputs:   []int{0},
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{0}, Offset: 0, Shape: ".counts []int64"},
+				Use:    launch.Read | launch.Written | launch.ByX,
+				Merger: launch.Merger(launch.Add[int64], uint64(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 116, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Item},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Atomic, Index: 1, Stride: 8, Size: 8},
+			},
+			Lines:     []string{"kernels.go:116"},
+			ElemSizes: []int{8},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Bump", File: "kernels.go", Length: 159, Hash: 0xbb0776c3f91b6989},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u64,u64,u64,e+v,NATIVE_add64)
+ITEM(general){BEGIN 
+#line 116 "go_file_0"
+CHECK(x<a->len[0],0,x,a->len[0],end)atomic_global_add_u64(G(u64,0),x,1,0);END}
+ITEM(fast){BEGIN 
+#line 116 "go_file_0"
+atomic_global_add_u64(G(u64,0),x,1,0);END}
+`,
+			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:   1,
+			Atomics64: true,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 end:0 len:0 min:3,4 const:2 results:2,5,6",
+			Cost:      4,
+		},
+	},
+}
+
+// PairKernel launches the kernel Pair.
+var PairKernel PairLauncher
+
+// PairLauncher is the type of PairKernel.
+type PairLauncher struct{}
+
+// Run runs Pair for each item of r.
+// Whatever would panic in Go gives a *volley.Fault.
+func (PairLauncher) Run(ctx context.Context, r volley.Range, counts [][3]int32) error {
+	kernel := &volley_PairKernel
+	var args volley_PairKernel_args
+	args.counts = counts
+	_, err := kernel.Run(ctx, &r, &args)
+	return err
+}
+
+// Call runs Pair for X from 0 to n-1 on this goroutine.
+// It allocates nothing and no argument escapes. It panics where Run would fail.
+func (PairLauncher) Call(n int, counts [][3]int32) {
+	kernel := &volley_PairKernel
+	var args volley_PairKernel_args
+	args.counts = counts
+	if isa := kernel.Direct(n); isa != launch.Go {
+		var task launch.Task
+		launch.Row(&task, n)
+		var status launch.Status
+		switch isa {
+		case launch.AVX2:
+			status = volley_PairKernel_AVX2(&task, &args)
+		case launch.AVX512:
+			status = volley_PairKernel_AVX512(&task, &args)
+		case launch.NEON:
+			status = volley_PairKernel_NEON(&task, &args)
+		}
+		if status != launch.Done {
+			panic(kernel.Fault(status, &task))
+		}
+		return
+	}
+	if launch.Never() {
+		Pair(volley.Item{}, args.counts)
+	}
+	kernel.Call(n, &args)
+}
+
+// Enqueue is Run as a command of q, on arrays.
+func (PairLauncher) Enqueue(q *volley.Queue, r volley.Range, counts *volley.Array[[3]int32]) volley.Event {
+	var args volley_PairKernel_args
+	args.counts = launch.Slice(counts)
+	return volley_PairKernel.Enqueue(q, &r, &args)
+}
+
+type volley_PairKernel_args struct {
+	counts [][3]int32
+}
+
+var volley_PairKernel = launch.Kernel[volley_PairKernel_args, launch.None]{
+	Body: launch.Each(func(it volley.Item, args *volley_PairKernel_args) launch.None {
+		Pair(it, args.counts)
+		return launch.None{}
+	}),
+	Entries: []launch.Entry[volley_PairKernel_args]{
+		{
+			ISA:    launch.AVX2,
+			Run:    volley_PairKernel_AVX2,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13972},
+		},
+		{
+			ISA:    launch.AVX512,
+			Run:    volley_PairKernel_AVX512,
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13444},
+		},
+		{
+			ISA:    launch.NEON,
+			Run:    volley_PairKernel_NEON,
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14564},
+		},
+	},
+	Compiled: launch.Compiled{
+		Name:     "Pair",
+		Package:  "github.com/volley-hpc/volley/internal/crew/kernels",
+		Dir:      launch.Here(),
+		Launcher: "Pair",
+		Params:   []string{"counts"},
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:122: the length of counts is used, or counts is indexed by something other than it.X",
+		Buffers: []launch.Buffer{
+			{
+				Name:   "counts",
+				Field:  launch.Field{Path: []int{0}, Offset: 0, Shape: ".counts [][3]int32"},
+				Use:    launch.Read | launch.Written,
+				Merger: launch.Merger(launch.Add[int32], uint32(0x0)),
+			},
+		},
+		Sites: []launch.Site{
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 122, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 122, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 123, Format: "runtime error: integer divide by zero"},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 123, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+		},
+		Footprint: &footprint.Footprint{
+			Exprs: []footprint.Expr{
+				0: {Op: footprint.Unknown}, 1: {Op: footprint.Rem, A: 2, B: 3}, 2: {Op: footprint.Item},
+				3: {Op: footprint.Len},
+			},
+			Accesses: []footprint.Access{
+				{Buffer: 0, Kind: footprint.Atomic, Index: 1, Stride: 12, Size: 8},
+			},
+			Lines:     []string{"kernels.go:122"},
+			ElemSizes: []int{12},
+		},
+		Declarations: []launch.Declaration{
+			{Name: "Index", File: "../../../item.go", Length: 36, Hash: 0x306ec061af1f05a4},
+			{Name: "Item", File: "../../../item.go", Length: 115, Hash: 0xc947a284249fd699},
+			{Name: "Member", File: "../../abi/member.go", Length: 85, Hash: 0x55daed635fbcea4a},
+			{Name: "Pair", File: "kernels.go", Length: 274, Hash: 0xfbc318b6d4713c76},
+		},
+		Text: &launch.Text{
+			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
+ITEM(general){BEGIN u64 v1,v2;
+#line 122 "go_file_0"
+CHECK(a->len[0]!=0,0,0,0,end)v1=rem_u64(x,a->len[0]);CHECK(v1<a->len[0],1,v1,a->len[0],end)v2=v1*3;FENCE;atomic_global_add_u32(G(u32,0),v2,1,0);FENCE;
+FENCE;atomic_global_add_u32(G(u32,0),v2+1,-2,0);FENCE;END}
+ITEM(fast){BEGIN u64 v1,v2;
+#line 122 "go_file_0"
+v1=remu_u64((u64)(i32)(OPAQUE(u32,((u32)x)&2147483647)),(u64)(i32)(OPAQUE(u32,((u32)a->len[0])&2147483647)));CHECK(v1<a->len[0],1,v1,a->len[0],end)v2=v1*3;FENCE;atomic_global_add_u32(G(u32,0),v2,1,0);FENCE;
+FENCE;atomic_global_add_u32(G(u32,0),v2+1,-2,0);FENCE;END}
+`,
+			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:    1,
+			Fast:       true,
+			Interior:   "first:0 const:0 max:0,1 const:1 len:0 eq:4,1 sub:3,5 sub:1,4 const:2147483647 add:7,8 min:4,9 lt:10,1 sub:3,11 and:6,12 end:0 const:2147483648 min:14,15 select:13,16,2 const:14 results:2,17,18",
+			Cost:       10,
+			FastFaults: true,
+		},
+	},
+}
+
 // SeesawKernel launches the kernel Seesaw.
 var SeesawKernel SeesawLauncher
 
@@ -2538,7 +2806,7 @@ var volley_SeesawKernel = launch.Kernel[volley_SeesawKernel_args, launch.None]{
 		Launcher:  "Seesaw",
 		Params:    []string{"level"},
 		OneMemory: true,
-		Obstacle:  "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:117: the length of level is used, or level is indexed by something other than it.X",
+		Obstacle:  "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:130: the length of level is used, or level is indexed by something other than it.X",
 		Buffers: []launch.Buffer{
 			{
 				Name:  "level",
@@ -2547,8 +2815,8 @@ var volley_SeesawKernel = launch.Kernel[volley_SeesawKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 117, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 118, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 130, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 131, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2557,7 +2825,7 @@ var volley_SeesawKernel = launch.Kernel[volley_SeesawKernel_args, launch.None]{
 			Accesses: []footprint.Access{
 				{Buffer: 0, Kind: footprint.Atomic, Index: 1, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"kernels.go:117"},
+			Lines:     []string{"kernels.go:130"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -2570,11 +2838,11 @@ var volley_SeesawKernel = launch.Kernel[volley_SeesawKernel_args, launch.None]{
 			Source: `UPDATE(add_u32,u32,u32,e+v,NATIVE_add32)
 UPDATE(and_u32,u32,u32,e&v,NATIVE_and32)
 ITEM(general){BEGIN 
-#line 117 "go_file_0"
+#line 130 "go_file_0"
 CHECK((u64)0<a->len[0],0,0,a->len[0],end)FENCE;atomic_global_add_u32(G(u32,0),0,1,0);FENCE;
 FENCE;atomic_global_and_u32(G(u32,0),0,65535,0);FENCE;END}
 ITEM(fast){BEGIN 
-#line 117 "go_file_0"
+#line 130 "go_file_0"
 FENCE;atomic_global_add_u32(G(u32,0),0,1,0);FENCE;
 FENCE;atomic_global_and_u32(G(u32,0),0,65535,0);FENCE;END}
 `,
@@ -2679,7 +2947,7 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "Spin",
 		Params:   []string{"from", "faulty", "out"},
-		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:126: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:139: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".from int"},
 			{Path: []int{1}, Offset: 8, Shape: ".faulty int"},
@@ -2692,10 +2960,10 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 126, Format: "faulty"},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 128, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 129, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 139, Format: "faulty"},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 141, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 142, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2706,7 +2974,7 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 				{Buffer: 0, Kind: footprint.Read, Index: 3, Guard: 1, Stride: 4, Size: 4},
 				{Buffer: 0, Kind: footprint.Write, Index: 3, Guard: 1, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"kernels.go:128", "kernels.go:129"},
+			Lines:     []string{"kernels.go:141", "kernels.go:142"},
 			ElemSizes: []int{4},
 		},
 		Declarations: []launch.Declaration{
@@ -2718,15 +2986,15 @@ var volley_SpinKernel = launch.Kernel[volley_SpinKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN bool v1,v2,v4;u32 v3,v5;START(end)
-#line 126 "go_file_0"
+#line 139 "go_file_0"
 CHECK(x!=a->scalar[1],0,0,0,end)
-#line 128
+#line 141
 v1=(i64)a->scalar[0]<=(i64)x;v2=x<a->len[0];for(;;){if(v1){CHECK(v2,1,x,a->len[0],end)v3=G(u32,0)[x];v4=0<=(i32)v3;}else{v4=false;}if(!v4){break;}
 CHECK(v2,2,x,a->len[0],end)v5=G(u32,0)[x];G(u32,0)[x]=(v5+1)&7;POLL(13,end)}END}
 ITEM(fast){BEGIN u32 v1;START(end)
-#line 126 "go_file_0"
+#line 139 "go_file_0"
 CHECK(x!=a->scalar[1],0,0,0,end)
-#line 128
+#line 141
 for(;;){v1=G(u32,0)[x];if(!(0<=(i32)v1)){break;}
 G(u32,0)[x]=(v1+1)&7;POLL(8,end)}END}
 `,
@@ -2841,7 +3109,7 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 		Dir:      launch.Here(),
 		Launcher: "Banded",
 		Params:   []string{"band", "dst", "src", "index"},
-		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:138: the length of src is used, or src is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:151: the length of src is used, or src is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".band int"},
 		},
@@ -2863,10 +3131,10 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 138, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 138, Format: "src[%d] is beyond what //volley:split src=halo(band) allows item number %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 151, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 151, Format: "src[%d] is beyond what //volley:split src=halo(band) allows item number %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -2887,7 +3155,7 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 				{Buffer: 1, Kind: footprint.Read, Index: 30, Guard: 2, Stride: 4, Size: 4, ToCap: true},
 				{Buffer: 2, Kind: footprint.Read, Index: 1, Stride: 4, Size: 4},
 			},
-			Lines:     []string{"kernels.go:138", "kernels.go:138", "kernels.go:138"},
+			Lines:     []string{"kernels.go:151", "kernels.go:151", "kernels.go:151"},
 			ElemSizes: []int{4, 4, 4},
 		},
 		Declarations: []launch.Declaration{
@@ -2898,10 +3166,10 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 		},
 		Text: &launch.Text{
 			Source: `ITEM(general){BEGIN u32 v1,v7;u64 v2,v3,v4,v5,v6;
-#line 138 "go_file_0"
+#line 151 "go_file_0"
 CHECK(x<a->len[2],0,x,a->len[2],end)v1=G(u32,2)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=x+(((z*a->size[1])+y)*a->size[0]);v4=minu_u64(a->scalar[0],(u64)0x10000000000u);v5=v3-v4;v6=v3+v4;CHECK(((i64)v5<=(i64)v2)&((i64)v2<=(i64)v6),3,v2,v3,end)v7=G(u32,1)[min_u64(v6,max_u64(v2,v5))];CHECK(x<a->len[0],2,x,a->len[0],end)G(u32,0)[x]=v7;END}
 ITEM(fast){BEGIN u32 v1,v7;u64 v2,v3,v4,v5,v6;
-#line 138 "go_file_0"
+#line 151 "go_file_0"
 v1=G(u32,2)[x];v2=(u64)(i32)v1;CHECK(v2<a->len[1],1,v2,a->len[1],end)v3=x+(((z*a->size[1])+y)*a->size[0]);v4=minu_u64(a->scalar[0],(u64)0x10000000000u);v5=v3-v4;v6=v3+v4;CHECK(((i64)v5<=(i64)v2)&((i64)v2<=(i64)v6),3,v2,v3,end)v7=G(u32,1)[min_u64(v6,max_u64(v2,v5))];G(u32,0)[x]=v7;END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
@@ -3002,7 +3270,7 @@ var volley_ChurnKernel = launch.Kernel[volley_ChurnKernel_args, uint32]{
 		Dir:      launch.Here(),
 		Launcher: "Churn",
 		Params:   []string{"rounds"},
-		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:145: it.X is used for more than indexing its own row",
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:158: it.X is used for more than indexing its own row",
 		Scalars: []launch.Field{
 			{Path: []int{0}, Offset: 0, Shape: ".rounds int"},
 		},
@@ -3026,23 +3294,23 @@ var volley_ChurnKernel = launch.Kernel[volley_ChurnKernel_args, uint32]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u32 v1,v3,v4;u64 v2,v5;START(end)
-#line 146 "go_file_0"
+#line 159 "go_file_0"
 v1=(u32)x;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
 v4=((v1*v1)>>3)+12345;
-#line 146
+#line 159
 v5=v2+1;POLL(8,end)v1=v4;v2=v5;}
-#line 144
+#line 157
 t->f0=v3;END}
 ITEM(fast){BEGIN u32 v1,v3,v4;u64 v2,v5;
-#line 146 "go_file_0"
+#line 159 "go_file_0"
 v1=(u32)x;v2=0;for(;;){if(!((i64)v2<(i64)a->scalar[0])){v3=v1;break;}
 v4=((v1*v1)>>3)+12345;
-#line 146
+#line 159
 v5=v2+1;v1=v4;v2=v5;}
-#line 144
+#line 157
 t->f0=v3;END}
 COMBINE{BEGIN u32 v1,v2;v1=t->f0;v2=u->f0;
-#line 144 "go_file_0"
+#line 157 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
@@ -3167,7 +3435,7 @@ var volley_OptionalKernel = launch.Kernel[volley_OptionalKernel_args, int]{
 		Dir:      launch.Here(),
 		Launcher: "Optional",
 		Params:   []string{"extra"},
-		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:159: the length of extra is used, or extra is indexed by something other than it.X",
+		Obstacle: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go:172: the length of extra is used, or extra is indexed by something other than it.X",
 		Scalars: []launch.Field{
 			{Path: []int{1}, Offset: 24, Shape: ".extraIsNil bool"},
 		},
@@ -3198,10 +3466,10 @@ var volley_OptionalKernel = launch.Kernel[volley_OptionalKernel_args, int]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN 
-#line 155 "go_file_0"
+#line 168 "go_file_0"
 t->f0=(bool)a->scalar[0]?(u64)-1:a->len[0];END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 155 "go_file_0"
+#line 168 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
@@ -3324,7 +3592,7 @@ var volley_IgnoreKernel = launch.Kernel[volley_IgnoreKernel_args, int]{
 			},
 		},
 		Sites: []launch.Site{
-			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 165, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
+			{File: "github.com/volley-hpc/volley/internal/crew/kernels/kernels.go", Line: 178, Format: "runtime error: index out of range [%d] with length %d", Operands: 2},
 		},
 		Footprint: &footprint.Footprint{
 			Exprs: []footprint.Expr{
@@ -3347,13 +3615,13 @@ var volley_IgnoreKernel = launch.Kernel[volley_IgnoreKernel_args, int]{
 TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN 
-#line 165 "go_file_0"
+#line 178 "go_file_0"
 CHECK(x<a->len[0],0,x,a->len[0],end)t->f0=1;END}
 ITEM(fast){BEGIN 
-#line 165 "go_file_0"
+#line 178 "go_file_0"
 t->f0=1;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
-#line 165 "go_file_0"
+#line 178 "go_file_0"
 t->f0=v1+v2;END}
 `,
 			Files:     []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
@@ -3384,6 +3652,8 @@ func init() {
 		&volley_RowBestKernel,
 		&volley_TicketKernel,
 		&volley_TallyKernel,
+		&volley_BumpKernel,
+		&volley_PairKernel,
 		&volley_SeesawKernel,
 		&volley_SpinKernel,
 		&volley_BandedKernel,

@@ -269,6 +269,26 @@ func volley_TallyKernel_NEON(*launch.Task, *volley_TallyKernel_args) launch.Stat
 }
 
 //go:noescape
+func volley_BumpKernel_AVX2(task *launch.Task, args *volley_BumpKernel_args) launch.Status
+
+//go:noescape
+func volley_BumpKernel_AVX512(task *launch.Task, args *volley_BumpKernel_args) launch.Status
+
+func volley_BumpKernel_NEON(*launch.Task, *volley_BumpKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
+func volley_PairKernel_AVX2(task *launch.Task, args *volley_PairKernel_args) launch.Status
+
+//go:noescape
+func volley_PairKernel_AVX512(task *launch.Task, args *volley_PairKernel_args) launch.Status
+
+func volley_PairKernel_NEON(*launch.Task, *volley_PairKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+//go:noescape
 func volley_SeesawKernel_AVX2(task *launch.Task, args *volley_SeesawKernel_args) launch.Status
 
 //go:noescape

@@ -9758,69 +9758,47 @@ stop:
 #line 109 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_SeesawKernel_AVX2Data<>+0(SB)/8, $0x100000001
-DATA volley_SeesawKernel_AVX2Data<>+8(SB)/8, $0xffff0000ffff
-DATA volley_SeesawKernel_AVX2Data<>+16(SB)/8, $0x100000000
-DATA volley_SeesawKernel_AVX2Data<>+24(SB)/8, $0x300000002
-DATA volley_SeesawKernel_AVX2Data<>+32(SB)/8, $0x500000004
-DATA volley_SeesawKernel_AVX2Data<>+40(SB)/8, $0x700000006
-GLOBL volley_SeesawKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
-
 #line 117 "kernels.go"
-TEXT ·volley_SeesawKernel_AVX2(SB), 0, $2360-24
+TEXT ·volley_BumpKernel_AVX2(SB), 0, $2224-24
 #line 117 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 117 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 117 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(BX), R13; MOVQ 24(BX), AX
 l4:
 #line 117 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 117 "kernels.go"
-	MOVQ (BX), DI; MOVQ 8(BX), R12
+	MOVQ (BX), SI; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
-	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R12, SI
+	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R12
 #line 117 "kernels.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R12, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R12, R13
-#line 117 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R13
+	CMPQ CX, BX; CMOVQLT BX, R12
 l6:
 #line 117 "kernels.go"
-	CMPQ DI, R8; JLT l7
+	CMPQ SI, DI; JLT l7
 l8:
 #line 117 "kernels.go"
-	LEAQ -31(R13), R10; CMPQ DI, R10; JGE l20
-#line 118 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 118 "kernels.go"
-	MOVQ (BX), SI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y0; VPADDD Y0, Y0, Y0; VPADDD Y0, Y0, Y0; VPERMQ $0x4e, Y0, Y1
-#line 118 "kernels.go"
-	VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, R9
-#line 119 "kernels.go"
-	VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y0, Y0; VPAND Y0, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPAND Y1, Y0, Y0
-#line 119 "kernels.go"
-	VPSHUFD $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPAND Y1, Y0, Y0; VMOVQ X0, R8
-l22:
-#line 118 "kernels.go"
-	MOVQ R9, BX; LOCK; XADDL BX, (SI)
-l23:
-#line 119 "kernels.go"
-	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l23
+	MOVQ SI, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l18
 #line 117 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l21; SUBQ $173, R11; JGE l22; JMP l24
-l21:
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ (BX), DI; MOVQ $1, SI
 l20:
 #line 117 "kernels.go"
-	CMPQ DI, R13; JLT l25
-l26:
+	MOVQ SI, BX; LOCK; XADDQ BX, (DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 8(DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 16(DI)(CX*8); MOVQ SI, BX
 #line 117 "kernels.go"
-	MOVQ R12, R8; CMPQ DI, R12; JLT l6
+	LOCK; XADDQ BX, 24(DI)(CX*8); LEAQ 4(CX), CX; CMPQ CX, R8; JGE l19; SUBQ $329, R9; JGE l20; JMP l24
+l19:
+l18:
+#line 117 "kernels.go"
+	MOVQ CX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l6
 l5:
 #line 117 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $2002, R11; JGE l4; JMP l34
+	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l25
 l3:
 #line 117 "kernels.go"
 	MOVQ $0, BX
@@ -9830,119 +9808,870 @@ l1:
 #line 117 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 117 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
+	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
 #line 117 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 117 "kernels.go"
-	MOVQ DI, R9; MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l12; MOVQ $8, R11
+	MOVQ DI, R11; MOVQ R13, 24(SP); CMPQ SI, R11; JGE l12
 #line 117 "kernels.go"
-	VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
-#line 118 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 118 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
 l14:
 #line 117 "kernels.go"
-	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
-#line 118 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l15; VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
-#line 118 "kernels.go"
-	VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
-#line 119 "kernels.go"
-	VMOVMSKPS Y2, SI
-l16:
-l17:
-#line 119 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l17; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l16
-#line 117 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l13; SUBQ $854, DX; JGE l14; JMP l18
+	CMPQ SI, DX; JCC l15; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R11; JGE l13; SUBQ $93, R9; JGE l14; JMP l16
 l13:
 l12:
 #line 117 "kernels.go"
-	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l5; JMP l8
+	MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
 l15:
-#line 118 "kernels.go"
-	VMOVMSKPS Y2, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
-l18:
+#line 117 "kernels.go"
+	MOVQ SI, BX; MOVQ $2, DI; JMP l1
+l16:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
+	ADDQ 0(R14), R8; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l14
 l24:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
+	ADDQ 0(R14), DI; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l20
 l25:
 #line 117 "kernels.go"
-	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l28; MOVQ $8, R10; VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
-#line 118 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 118 "kernels.go"
-	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
-l30:
-#line 117 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
-#line 118 "kernels.go"
-	VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0
-#line 118 "kernels.go"
-	VMOVQ X0, BX; LOCK; XADDL BX, (DI)
-#line 119 "kernels.go"
-	VMOVMSKPS Y2, SI
-l31:
-l32:
-#line 119 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l32; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
-#line 117 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l29; SUBQ $852, R11; JGE l30; JMP l33
-l29:
-l28:
-#line 117 "kernels.go"
-	MOVQ R13, DI; JMP l26
-l33:
-#line 117 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 117 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
-l34:
-#line 117 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 117 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 117 "kernels.go"
-	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R12, 72(SP)
 #line 117 "kernels.go"
-	VMOVUPS Y4, 2048(R14); MOVQ DI, 104(SP); VMOVUPS Y3, 2112(R14); MOVQ SI, 112(SP)
+	MOVQ DI, 80(SP); MOVQ R11, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP)
 #line 117 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 117 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
 #line 117 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), R9; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 2048(R14), Y4; MOVQ 104(SP), DI
+	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R12; MOVQ 80(SP), DI; MOVQ 88(SP), R11; MOVQ 96(SP), R8
 #line 117 "kernels.go"
-	VMOVUPS 2112(R14), Y3; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 117 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 104(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 117 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+#line 117 "kernels.go"
+TEXT ·volley_BumpKernel_AVX512(SB), 0, $2224-24
+#line 117 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 117 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 117 "kernels.go"
+	MOVQ 16(BX), R13; MOVQ 24(BX), AX
+l4:
+#line 117 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 117 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 117 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R12
+#line 117 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, R12
+l6:
+#line 117 "kernels.go"
+	CMPQ SI, DI; JLT l7
+l8:
+#line 117 "kernels.go"
+	MOVQ SI, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l18
+#line 117 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ (BX), DI; MOVQ $1, SI
+l20:
+#line 117 "kernels.go"
+	MOVQ SI, BX; LOCK; XADDQ BX, (DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 8(DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 16(DI)(CX*8); MOVQ SI, BX
+#line 117 "kernels.go"
+	LOCK; XADDQ BX, 24(DI)(CX*8); LEAQ 4(CX), CX; CMPQ CX, R8; JGE l19; SUBQ $329, R9; JGE l20; JMP l24
+l19:
+l18:
+#line 117 "kernels.go"
+	MOVQ CX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l6
+l5:
+#line 117 "kernels.go"
+	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l25
+l3:
+#line 117 "kernels.go"
+	MOVQ $0, BX
+#line 117 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 117 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 117 "kernels.go"
+	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
+#line 117 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 117 "kernels.go"
+	MOVQ DI, R11; MOVQ R13, 24(SP); CMPQ SI, R11; JGE l12
+#line 117 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
+l14:
+#line 117 "kernels.go"
+	CMPQ SI, DX; JCC l15; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R11; JGE l13; SUBQ $93, R9; JGE l14; JMP l16
+l13:
+l12:
+#line 117 "kernels.go"
+	MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+l15:
+#line 117 "kernels.go"
+	MOVQ SI, BX; MOVQ $2, DI; JMP l1
+l16:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l14
+l24:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l20
+l25:
+#line 117 "kernels.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 117 "kernels.go"
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+pause:
+#line 117 "kernels.go"
+	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R12, 72(SP)
+#line 117 "kernels.go"
+	MOVQ DI, 80(SP); MOVQ R11, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP)
+#line 117 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 117 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
+#line 117 "kernels.go"
+	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R12; MOVQ 80(SP), DI; MOVQ 88(SP), R11; MOVQ 96(SP), R8
+#line 117 "kernels.go"
+	MOVQ 104(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+stop:
+#line 117 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_PairKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_PairKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_PairKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_PairKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_PairKernel_AVX2Data<>+32(SB)/8, $0x7fffffff7fffffff
+DATA volley_PairKernel_AVX2Data<>+40(SB)/8, $0x8000000000000000
+DATA volley_PairKernel_AVX2Data<>+48(SB)/8, $0xffffffffffffffff
+DATA volley_PairKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_PairKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
+DATA volley_PairKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
+DATA volley_PairKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
+DATA volley_PairKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
+DATA volley_PairKernel_AVX2Data<>+96(SB)/8, $0x400000000
+DATA volley_PairKernel_AVX2Data<>+104(SB)/8, $0x0
+DATA volley_PairKernel_AVX2Data<>+112(SB)/8, $0x0
+DATA volley_PairKernel_AVX2Data<>+120(SB)/8, $0x0
+GLOBL volley_PairKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
+
+#line 122 "kernels.go"
+TEXT ·volley_PairKernel_AVX2(SB), 0, $2928-24
+#line 122 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+#line 122 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 122 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+l4:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 122 "kernels.go"
+	MOVQ (BX), R10; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+#line 122 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 122 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ $0, R8; CMPQ BX, $0; SETNE DI; MOVQ BX, CX; NEGQ CX; LEAQ 2147483647(CX), CX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 122 "kernels.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ $2147483648, CX; MOVQ 24(SP), BX
+#line 122 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 24(SP), R9; CMPQ SI, CX; CMOVQLT SI, R9; MOVQ 24(SP), BX
+#line 122 "kernels.go"
+	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
+l6:
+#line 122 "kernels.go"
+	CMPQ R10, R9; JLT l7
+l8:
+#line 122 "kernels.go"
+	MOVQ 56(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, R12; JGE l19
+#line 123 "kernels.go"
+	VMOVUPS volley_PairKernel_AVX2Data<>+0(SB), Y14; VPBROADCASTQ volley_PairKernel_AVX2Data<>+32(SB), Y13
+#line 123 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 123 "kernels.go"
+	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+#line 123 "kernels.go"
+	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X11; VPBROADCASTD X11, Y11
+#line 123 "kernels.go"
+	VPSHUFD $0xf5, Y11, Y12; VMOVQ BX, X10; VPBROADCASTD X10, Y10; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX2Data<>+40(SB), Y7; VPXOR Y7, Y0, Y9; VPBROADCASTQ volley_PairKernel_AVX2Data<>+48(SB), Y8
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX2Data<>+56(SB), Y6; MOVQ $255, R11; MOVQ (SI), DI; MOVQ $1, R9
+#line 124 "kernels.go"
+	MOVQ $-2, R8
+l21:
+#line 123 "kernels.go"
+	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VPAND Y13, Y0, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2
+#line 123 "kernels.go"
+	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y10, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y10, Y0, Y1; VPMINUD Y1, Y0, Y5
+#line 123 "kernels.go"
+	VPMOVZXDQ X5, Y3; VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y1; VPXOR Y7, Y3, Y0; VPCMPGTQ Y0, Y9, Y0; VPXOR Y8, Y0, Y4; VPXOR Y7, Y1, Y0
+#line 123 "kernels.go"
+	VPCMPGTQ Y0, Y9, Y0; VPXOR Y8, Y0, Y2; VPOR Y2, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l22; VPMULUDQ Y6, Y3, Y0; VPMULUDQ Y6, Y1, Y1
+#line 123 "kernels.go"
+	VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14); MOVQ R11, CX
+l23:
+#line 123 "kernels.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ R9, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23
+#line 124 "kernels.go"
+	VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14); MOVQ R11, CX
+l24:
+#line 124 "kernels.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ R8, BX; LOCK; XADDL BX, 4(DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24
+#line 122 "kernels.go"
+	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l20; SUBQ $1512, R13; JGE l21; JMP l25
+l20:
+l19:
+#line 122 "kernels.go"
+	CMPQ R10, 56(SP); JLT l26
+l27:
+#line 122 "kernels.go"
+	MOVQ 24(SP), R9; CMPQ R10, 24(SP); JLT l6
+l5:
+#line 122 "kernels.go"
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $3380, R13; JGE l4; JMP l36
+l3:
+#line 122 "kernels.go"
+	MOVQ $0, BX
+#line 122 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 122 "kernels.go"
+	MOVQ CX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+#line 122 "kernels.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 122 "kernels.go"
+	MOVQ R13, 64(SP); MOVQ R9, 72(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, 72(SP); JGE l12
+#line 123 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 123 "kernels.go"
+	MOVQ 8(SI), R11; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ R11, 32(SP); MOVQ 32(SP), BX; SHRQ $63, BX; MOVQ BX, 32(SP); MOVQ R11, R13
+#line 123 "kernels.go"
+	XORQ 32(SP), R13; SUBQ 32(SP), R13; MOVQ $-1, BX; XORL AX, AX; TESTQ R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R13; MOVQ AX, BX
+#line 123 "kernels.go"
+	MOVQ BX, 48(SP); MOVQ R13, 40(SP); MOVQ 40(SP), BX; MOVQ $1, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP); MOVQ 32(SP), AX; NEGQ AX
+#line 123 "kernels.go"
+	MOVQ (SI), R12
+l14:
+#line 123 "kernels.go"
+	CMPQ R11, $0; JEQ l15; MOVQ R10, DI; SARQ $63, DI; MOVQ R10, CX; XORQ DI, CX; SUBQ DI, CX; MOVQ 48(SP), BX; MOVQ CX, DX; MULXQ BX, R8, R8
+#line 123 "kernels.go"
+	MOVQ R13, BX; IMULQ R8, BX; SUBQ BX, CX; MOVQ 80(SP), SI; MOVQ 40(SP), BX; CMPQ R13, CX; CMOVQLS BX, SI; LEAQ (R8)(SI*1), CX; MOVQ DI, BX
+#line 123 "kernels.go"
+	XORQ CX, BX; SUBQ DI, BX; MOVQ 32(SP), CX; XORQ BX, CX; LEAQ (AX)(CX*1), CX; MOVQ R11, BX; IMULQ CX, BX; MOVQ R10, CX; SUBQ BX, CX
+#line 123 "kernels.go"
+	CMPQ CX, R11; JCC l16; IMUL3Q $3, R10, CX; IMUL3Q $3, BX, BX; SUBQ BX, CX; MOVQ $1, BX; LOCK; XADDL BX, (R12)(CX*4)
+#line 124 "kernels.go"
+	MOVQ $-2, BX; LOCK; XADDL BX, 4(R12)(CX*4)
+#line 122 "kernels.go"
+	LEAQ 1(R10), R10; CMPQ R10, 72(SP); JGE l13; SUBQ $204, 64(SP); JGE l14; JMP l17
+l13:
+l12:
+#line 122 "kernels.go"
+	MOVQ 64(SP), R13; MOVQ R9, R10; CMPQ R9, 24(SP); JEQ l5; JMP l8
+l15:
+#line 123 "kernels.go"
+	MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
+l16:
+#line 123 "kernels.go"
+	MOVQ R11, 80(SP); MOVQ $3, SI; JMP l1
+l17:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	SUBQ 0(R14), R12; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	ADDQ 0(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
+l22:
+#line 123 "kernels.go"
+	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_PairKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 123 "kernels.go"
+	VMOVUPS volley_PairKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
+#line 123 "kernels.go"
+	MOVL (R14)(BX*4), CX; LEAQ (R10)(BX*1), R10; MOVQ $3, SI; JMP l1
+l25:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
+l26:
+#line 122 "kernels.go"
+	MOVQ R10, R11; MOVQ 56(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R11, R12; JGE l29; VMOVUPS volley_PairKernel_AVX2Data<>+0(SB), Y12
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX2Data<>+32(SB), Y15
+#line 123 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 123 "kernels.go"
+	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+#line 123 "kernels.go"
+	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X13; VPBROADCASTD X13, Y13
+#line 123 "kernels.go"
+	VPSHUFD $0xf5, Y13, Y14; VMOVQ BX, X11; VPBROADCASTD X11, Y11; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX2Data<>+40(SB), Y8; VPXOR Y8, Y0, Y10; VPBROADCASTQ volley_PairKernel_AVX2Data<>+56(SB), Y9; MOVQ (SI), R8
+#line 123 "kernels.go"
+	MOVQ $1, R10
+#line 124 "kernels.go"
+	MOVQ $-2, R9
+l31:
+#line 122 "kernels.go"
+	MOVQ R12, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y6
+#line 123 "kernels.go"
+	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VPADDD Y12, Y0, Y0; VPAND Y15, Y0, Y0; VPMULUDQ Y13, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y14, Y1, Y2
+#line 123 "kernels.go"
+	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y11, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y11, Y0, Y1; VPMINUD Y1, Y0, Y7
+#line 123 "kernels.go"
+	VPMOVZXDQ X7, Y5; VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y4; VPXOR Y8, Y5, Y0; VPCMPGTQ Y0, Y10, Y3; VPXOR Y8, Y4, Y0; VPCMPGTQ Y0, Y10, Y2
+#line 123 "kernels.go"
+	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX
+#line 123 "kernels.go"
+	CMPQ BX, $0; JNE l32; VPMULUDQ Y9, Y5, Y0; VPMULUDQ Y9, Y4, Y1; VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14); VMOVMSKPS Y6, DI; MOVQ DI, CX
+l33:
+#line 123 "kernels.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ R10, BX; LOCK; XADDL BX, (R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33
+#line 124 "kernels.go"
+	VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14)
+l34:
+#line 124 "kernels.go"
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), CX; MOVQ R9, BX; LOCK; XADDL BX, 4(R8)(CX*4); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
+#line 122 "kernels.go"
+	LEAQ 8(R11), R11; CMPQ R11, R12; JGE l30; SUBQ $1533, R13; JGE l31; JMP l35
+l30:
+l29:
+#line 122 "kernels.go"
+	MOVQ 56(SP), R10; JMP l27
+l32:
+#line 123 "kernels.go"
+	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_PairKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 123 "kernels.go"
+	VMOVUPS volley_PairKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14)
+#line 123 "kernels.go"
+	MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R10; MOVQ $3, SI; JMP l1
+l35:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+l36:
+#line 122 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 122 "kernels.go"
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+pause:
+#line 122 "kernels.go"
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R10, 112(SP); MOVQ R9, 120(SP); MOVQ R11, 128(SP); MOVQ R13, 136(SP); MOVQ AX, 144(SP)
+#line 122 "kernels.go"
+	MOVQ R12, 152(SP); VMOVUPS Y14, 2048(R14); VMOVUPS Y13, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y12, 2240(R14); VMOVUPS Y10, 2304(R14)
+#line 122 "kernels.go"
+	VMOVUPS Y7, 2368(R14); VMOVUPS Y9, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y6, 2560(R14); MOVQ DI, 160(SP); MOVQ R8, 168(SP)
+#line 122 "kernels.go"
+	VMOVUPS Y15, 2624(R14)
+#line 122 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 122 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R10
+#line 122 "kernels.go"
+	MOVQ 120(SP), R9; MOVQ 128(SP), R11; MOVQ 136(SP), R13; MOVQ 144(SP), AX; MOVQ 152(SP), R12; VMOVUPS 2048(R14), Y14; VMOVUPS 2112(R14), Y13
+#line 122 "kernels.go"
+	VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y9; VMOVUPS 2496(R14), Y8
+#line 122 "kernels.go"
+	VMOVUPS 2560(R14), Y6; MOVQ 160(SP), DI; MOVQ 168(SP), R8; VMOVUPS 2624(R14), Y15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 122 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 122 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_PairKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_PairKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_PairKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_PairKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_PairKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_PairKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_PairKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_PairKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_PairKernel_AVX512Data<>+64(SB)/8, $0x7fffffff7fffffff
+DATA volley_PairKernel_AVX512Data<>+72(SB)/8, $0x5555
+DATA volley_PairKernel_AVX512Data<>+80(SB)/8, $0x3
+GLOBL volley_PairKernel_AVX512Data<>(SB), RODATA|NOPTR, $88
+
+#line 122 "kernels.go"
+TEXT ·volley_PairKernel_AVX512(SB), 0, $2864-24
+#line 122 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+#line 122 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 122 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+l4:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 122 "kernels.go"
+	MOVQ (BX), R10; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+#line 122 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 122 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ $0, R8; CMPQ BX, $0; SETNE DI; MOVQ BX, CX; NEGQ CX; LEAQ 2147483647(CX), CX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 122 "kernels.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ $2147483648, CX; MOVQ 24(SP), BX
+#line 122 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 24(SP), R9; CMPQ SI, CX; CMOVQLT SI, R9; MOVQ 24(SP), BX
+#line 122 "kernels.go"
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
+l6:
+#line 122 "kernels.go"
+	CMPQ R10, R9; JLT l7
+l8:
+#line 122 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, R12; JGE l19
+#line 123 "kernels.go"
+	VMOVUPS volley_PairKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_PairKernel_AVX512Data<>+64(SB), Z8
+#line 123 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 123 "kernels.go"
+	MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+#line 123 "kernels.go"
+	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z6; VPSHUFD $0xf5, Z6, Z7
+#line 123 "kernels.go"
+	KMOVQ volley_PairKernel_AVX512Data<>+72(SB), K3; VPBROADCASTD BX, Z5; MOVQ 64(SP), BX; VPBROADCASTQ BX, Z4
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX512Data<>+80(SB), Z3; MOVQ $65535, R11; MOVQ (SI), DI; MOVQ $1, R9
+#line 124 "kernels.go"
+	MOVQ $-2, R8
+l21:
+#line 123 "kernels.go"
+	VPBROADCASTD R10, Z0; VPADDD Z9, Z0, Z0; VPANDD Z8, Z0, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0
+#line 123 "kernels.go"
+	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z2; VPMOVZXDQ Y2, Z1
+#line 123 "kernels.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z0; VPCMPUQ $5, Z4, Z1, K2; VPCMPUQ $5, Z4, Z0, K1; KORTESTB K2, K1; JNE l22; VPMULUDQ Z3, Z1, Z1
+#line 123 "kernels.go"
+	VPMULUDQ Z3, Z0, Z0; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ R11, SI
+l23:
+#line 123 "kernels.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R9, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23
+#line 124 "kernels.go"
+	VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ R11, SI
+l24:
+#line 124 "kernels.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R8, BX; LOCK; XADDL BX, 4(DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
+#line 122 "kernels.go"
+	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l20; SUBQ $2926, R13; JGE l21; JMP l25
+l20:
+l19:
+#line 122 "kernels.go"
+	CMPQ R10, 48(SP); JLT l26
+l27:
+#line 122 "kernels.go"
+	MOVQ 24(SP), R9; CMPQ R10, 24(SP); JLT l6
+l5:
+#line 122 "kernels.go"
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $6203, R13; JGE l4; JMP l36
+l3:
+#line 122 "kernels.go"
+	MOVQ $0, BX
+#line 122 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 122 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 122 "kernels.go"
+	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+#line 122 "kernels.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 122 "kernels.go"
+	MOVQ R13, 72(SP); MOVQ R9, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, 80(SP); JGE l12
+#line 123 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 123 "kernels.go"
+	MOVQ 8(SI), R11; MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ R11, 32(SP); MOVQ 32(SP), BX; SHRQ $63, BX; MOVQ BX, 32(SP); MOVQ R11, R13
+#line 123 "kernels.go"
+	XORQ 32(SP), R13; SUBQ 32(SP), R13; MOVQ $-1, BX; XORL AX, AX; TESTQ R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R13; MOVQ AX, BX
+#line 123 "kernels.go"
+	MOVQ BX, 56(SP); MOVQ R13, 40(SP); MOVQ 40(SP), BX; MOVQ $1, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP); MOVQ 32(SP), AX; NEGQ AX
+#line 123 "kernels.go"
+	MOVQ (SI), R12
+l14:
+#line 123 "kernels.go"
+	CMPQ R11, $0; JEQ l15; MOVQ R10, DI; SARQ $63, DI; MOVQ R10, CX; XORQ DI, CX; SUBQ DI, CX; MOVQ 56(SP), BX; MOVQ CX, DX; MULXQ BX, R8, R8
+#line 123 "kernels.go"
+	MOVQ R13, BX; IMULQ R8, BX; SUBQ BX, CX; MOVQ 64(SP), SI; MOVQ 40(SP), BX; CMPQ R13, CX; CMOVQLS BX, SI; LEAQ (R8)(SI*1), CX; MOVQ DI, BX
+#line 123 "kernels.go"
+	XORQ CX, BX; SUBQ DI, BX; MOVQ 32(SP), CX; XORQ BX, CX; LEAQ (AX)(CX*1), CX; MOVQ R11, BX; IMULQ CX, BX; MOVQ R10, CX; SUBQ BX, CX
+#line 123 "kernels.go"
+	CMPQ CX, R11; JCC l16; IMUL3Q $3, R10, CX; IMUL3Q $3, BX, BX; SUBQ BX, CX; MOVQ $1, BX; LOCK; XADDL BX, (R12)(CX*4)
+#line 124 "kernels.go"
+	MOVQ $-2, BX; LOCK; XADDL BX, 4(R12)(CX*4)
+#line 122 "kernels.go"
+	LEAQ 1(R10), R10; CMPQ R10, 80(SP); JGE l13; SUBQ $204, 72(SP); JGE l14; JMP l17
+l13:
+l12:
+#line 122 "kernels.go"
+	MOVQ 72(SP), R13; MOVQ R9, R10; CMPQ R9, 24(SP); JEQ l5; JMP l8
+l15:
+#line 123 "kernels.go"
+	MOVQ 64(SP), CX; MOVQ $2, SI; JMP l1
+l16:
+#line 123 "kernels.go"
+	MOVQ R11, 64(SP); MOVQ $3, SI; JMP l1
+l17:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	SUBQ 0(R14), R12; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	ADDQ 0(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
+l22:
+#line 123 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVL (R14)(BX*4), CX; LEAQ (R10)(BX*1), R10; MOVQ $3, SI; JMP l1
+l25:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
+l26:
+#line 122 "kernels.go"
+	MOVQ R10, R11; MOVQ 48(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R11, R12; JGE l29; VMOVUPS volley_PairKernel_AVX512Data<>+0(SB), Z6
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX512Data<>+64(SB), Z9
+#line 123 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 123 "kernels.go"
+	MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+#line 123 "kernels.go"
+	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z7; VPSHUFD $0xf5, Z7, Z8
+#line 123 "kernels.go"
+	KMOVQ volley_PairKernel_AVX512Data<>+72(SB), K4; VPBROADCASTD BX, Z5; MOVQ 64(SP), BX; VPBROADCASTQ BX, Z4
+#line 123 "kernels.go"
+	VPBROADCASTQ volley_PairKernel_AVX512Data<>+80(SB), Z3; MOVQ (SI), R8; MOVQ $1, R10
+#line 124 "kernels.go"
+	MOVQ $-2, R9
+l31:
+#line 122 "kernels.go"
+	MOVQ R12, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z6, K3
+#line 123 "kernels.go"
+	VPBROADCASTD R11, Z0; VPADDD Z6, Z0, Z0; VPANDD Z9, Z0, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0
+#line 123 "kernels.go"
+	VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z2; VPMOVZXDQ Y2, Z1
+#line 123 "kernels.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z4, Z1, K3, K2; VPCMPUQ $5, Z4, Z0, K1, K1
+#line 123 "kernels.go"
+	KORTESTB K2, K1; JNE l32; VPMULUDQ Z3, Z1, Z1; VPMULUDQ Z3, Z0, Z0; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); KMOVW K3, DI; MOVQ DI, SI
+l33:
+#line 123 "kernels.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R10, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33
+#line 124 "kernels.go"
+	VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14)
+l34:
+#line 124 "kernels.go"
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), CX; MOVQ R9, BX; LOCK; XADDL BX, 4(R8)(CX*4); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
+#line 122 "kernels.go"
+	LEAQ 16(R11), R11; CMPQ R11, R12; JGE l30; SUBQ $2942, R13; JGE l31; JMP l35
+l30:
+l29:
+#line 122 "kernels.go"
+	MOVQ 48(SP), R10; JMP l27
+l32:
+#line 123 "kernels.go"
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R10; MOVQ $3, SI; JMP l1
+l35:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 122 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 122 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+l36:
+#line 122 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 122 "kernels.go"
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+pause:
+#line 122 "kernels.go"
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R10, 112(SP); MOVQ R9, 120(SP); MOVQ R11, 128(SP); MOVQ R13, 136(SP); MOVQ AX, 144(SP)
+#line 122 "kernels.go"
+	MOVQ R12, 152(SP); VMOVUPS Z9, 2048(R14); VMOVUPS Z8, 2112(R14); VMOVUPS Z6, 2176(R14); VMOVUPS Z7, 2240(R14); KMOVQ K3, 2304(R14)
+#line 122 "kernels.go"
+	VMOVUPS Z5, 2368(R14); VMOVUPS Z4, 2432(R14); VMOVUPS Z3, 2496(R14); MOVQ DI, 160(SP); MOVQ R8, 168(SP); KMOVQ K4, 2560(R14)
+#line 122 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 122 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R10
+#line 122 "kernels.go"
+	MOVQ 120(SP), R9; MOVQ 128(SP), R11; MOVQ 136(SP), R13; MOVQ 144(SP), AX; MOVQ 152(SP), R12; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z8
+#line 122 "kernels.go"
+	VMOVUPS 2176(R14), Z6; VMOVUPS 2240(R14), Z7; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z5; VMOVUPS 2432(R14), Z4; VMOVUPS 2496(R14), Z3
+#line 122 "kernels.go"
+	MOVQ 160(SP), DI; MOVQ 168(SP), R8; KMOVQ 2560(R14), K4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 122 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 122 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
+
+DATA volley_SeesawKernel_AVX2Data<>+0(SB)/8, $0x100000001
+DATA volley_SeesawKernel_AVX2Data<>+8(SB)/8, $0xffff0000ffff
+DATA volley_SeesawKernel_AVX2Data<>+16(SB)/8, $0x100000000
+DATA volley_SeesawKernel_AVX2Data<>+24(SB)/8, $0x300000002
+DATA volley_SeesawKernel_AVX2Data<>+32(SB)/8, $0x500000004
+DATA volley_SeesawKernel_AVX2Data<>+40(SB)/8, $0x700000006
+GLOBL volley_SeesawKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
+
+#line 130 "kernels.go"
+TEXT ·volley_SeesawKernel_AVX2(SB), 0, $2360-24
+#line 130 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+#line 130 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 130 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+l4:
+#line 130 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 130 "kernels.go"
+	MOVQ (BX), DI; MOVQ 8(BX), R12
+#line 130 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 130 "kernels.go"
+	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R12, SI
+#line 130 "kernels.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R12, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R12, R13
+#line 130 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, R13
+l6:
+#line 130 "kernels.go"
+	CMPQ DI, R8; JLT l7
+l8:
+#line 130 "kernels.go"
+	LEAQ -31(R13), R10; CMPQ DI, R10; JGE l20
+#line 131 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 131 "kernels.go"
+	MOVQ (BX), SI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y0; VPADDD Y0, Y0, Y0; VPADDD Y0, Y0, Y0; VPERMQ $0x4e, Y0, Y1
+#line 131 "kernels.go"
+	VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, R9
+#line 132 "kernels.go"
+	VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y0, Y0; VPAND Y0, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPAND Y1, Y0, Y0
+#line 132 "kernels.go"
+	VPSHUFD $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPAND Y1, Y0, Y0; VMOVQ X0, R8
+l22:
+#line 131 "kernels.go"
+	MOVQ R9, BX; LOCK; XADDL BX, (SI)
+l23:
+#line 132 "kernels.go"
+	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l23
+#line 130 "kernels.go"
+	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l21; SUBQ $173, R11; JGE l22; JMP l24
+l21:
+l20:
+#line 130 "kernels.go"
+	CMPQ DI, R13; JLT l25
+l26:
+#line 130 "kernels.go"
+	MOVQ R12, R8; CMPQ DI, R12; JLT l6
+l5:
+#line 130 "kernels.go"
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $2002, R11; JGE l4; JMP l34
+l3:
+#line 130 "kernels.go"
+	MOVQ $0, BX
+#line 130 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 130 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 130 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
+#line 130 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l7:
+#line 130 "kernels.go"
+	MOVQ DI, R9; MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l12; MOVQ $8, R11
+#line 130 "kernels.go"
+	VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
+#line 131 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 131 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
+l14:
+#line 130 "kernels.go"
+	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
+#line 131 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l15; VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
+#line 131 "kernels.go"
+	VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
+#line 132 "kernels.go"
+	VMOVMSKPS Y2, SI
+l16:
+l17:
+#line 132 "kernels.go"
+	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l17; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l16
+#line 130 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l13; SUBQ $854, DX; JGE l14; JMP l18
+l13:
+l12:
+#line 130 "kernels.go"
+	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l5; JMP l8
+l15:
+#line 131 "kernels.go"
+	VMOVMSKPS Y2, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
+l18:
+#line 130 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 130 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 130 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 130 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
+l24:
+#line 130 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 130 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 130 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 130 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
+l25:
+#line 130 "kernels.go"
+	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l28; MOVQ $8, R10; VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
+#line 131 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 131 "kernels.go"
+	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
+l30:
+#line 130 "kernels.go"
+	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
+#line 131 "kernels.go"
+	VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0
+#line 131 "kernels.go"
+	VMOVQ X0, BX; LOCK; XADDL BX, (DI)
+#line 132 "kernels.go"
+	VMOVMSKPS Y2, SI
+l31:
+l32:
+#line 132 "kernels.go"
+	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l32; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
+#line 130 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l29; SUBQ $852, R11; JGE l30; JMP l33
+l29:
+l28:
+#line 130 "kernels.go"
+	MOVQ R13, DI; JMP l26
+l33:
+#line 130 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 130 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 130 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 130 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
+l34:
+#line 130 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 130 "kernels.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+pause:
+#line 130 "kernels.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
+#line 130 "kernels.go"
+	VMOVUPS Y4, 2048(R14); MOVQ DI, 104(SP); VMOVUPS Y3, 2112(R14); MOVQ SI, 112(SP)
+#line 130 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 130 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
+#line 130 "kernels.go"
+	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), R9; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 2048(R14), Y4; MOVQ 104(SP), DI
+#line 130 "kernels.go"
+	VMOVUPS 2112(R14), Y3; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 130 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3
+stop:
+#line 130 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_SeesawKernel_AVX512Data<>+0(SB)/8, $0x100000001
@@ -9957,185 +10686,185 @@ DATA volley_SeesawKernel_AVX512Data<>+64(SB)/8, $0xd0000000c
 DATA volley_SeesawKernel_AVX512Data<>+72(SB)/8, $0xf0000000e
 GLOBL volley_SeesawKernel_AVX512Data<>(SB), RODATA|NOPTR, $80
 
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 TEXT ·volley_SeesawKernel_AVX512(SB), 0, $2360-24
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
 l4:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R12
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ 8(BX), R8; MOVQ $-2305843009213693952, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ $2305843009213693952, BX; MOVQ R12, SI
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R12, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R12, R13
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMPQ DI, R8; JLT l7
 l8:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	LEAQ -63(R13), R10; CMPQ DI, R10; JGE l20
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ (BX), SI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z0; VPADDD Z0, Z0, Z0; VPADDD Z0, Z0, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	VMOVQ X0, R9
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+8(SB), Z0; VPANDD Z0, Z0, Z0; VPANDD Z0, Z0, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPANDD Z1, Z0, Z0
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	VPERMQ $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPANDD Z1, Z0, Z0; VMOVQ X0, R8
 l22:
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ R9, BX; LOCK; XADDL BX, (SI)
 l23:
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l23
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l21; SUBQ $173, R11; JGE l22; JMP l24
 l21:
 l20:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMPQ DI, R13; JLT l25
 l26:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ R12, R8; CMPQ DI, R12; JLT l6
 l5:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $3480, R11; JGE l4; JMP l34
 l3:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ $0, BX
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ DI, R9; MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l12; MOVQ $16, R11
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z2
 l14:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l15; VMOVDQU32.Z Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	KMOVW K1, SI
 l16:
 l17:
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l17; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l13; SUBQ $1593, DX; JGE l14; JMP l18
 l13:
 l12:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l5; JMP l8
 l15:
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
 l18:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	SUBQ 0(R14), DI; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
 l24:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
 l25:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l28; MOVQ $16, R10; VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z2
 l30:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	VMOVDQU32.Z Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	KMOVW K1, SI
 l31:
 l32:
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l32; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l29; SUBQ $1591, R11; JGE l30; JMP l33
 l29:
 l28:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ R13, DI; JMP l26
 l33:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
 l34:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R8, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); MOVQ R11, 96(SP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	VMOVUPS Z3, 2048(R14); MOVQ DI, 104(SP); VMOVUPS Z2, 2112(R14); MOVQ SI, 112(SP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ 64(SP), R13; MOVQ 72(SP), R8; MOVQ 80(SP), R9; MOVQ 88(SP), R10; MOVQ 96(SP), R11; VMOVUPS 2048(R14), Z3; MOVQ 104(SP), DI
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	VMOVUPS 2112(R14), Z2; MOVQ 112(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_SpinKernel_AVX2Data<>+0(SB)/8, $0x0
@@ -10189,319 +10918,319 @@ DATA volley_SpinKernel_AVX2Data<>+376(SB)/8, $0xffff0000ffff
 DATA volley_SpinKernel_AVX2Data<>+384(SB)/8, $0xff00ff00ff00ff
 GLOBL volley_SpinKernel_AVX2Data<>(SB), RODATA|NOPTR, $392
 
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 TEXT ·volley_SpinKernel_AVX2(SB), 0, $1672-24
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R12
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R8
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ (R8), CX; MOVQ CX, BX; NEGQ BX; MOVQ $576460752303423488, SI; LEAQ (CX)(SI*1), R10; MOVQ $1152921504606846976, R9; MOVQ $0, CX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; NEGQ BX; MOVQ $-576460752303423488, CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 24(R8), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, R9
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ DI, R9; JLT l7
 l8:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, SI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ DX, 40(SP); CMPQ DI, R9; JGE l34
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 512(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 448(R14)
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 384(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 256(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 192(R14)
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 128(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 64(R14)
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ 8(CX), BX; VMOVQ BX, X15; VPBROADCASTQ X15, Y15; MOVQ $0, BX; MOVQ BX, 24(SP)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 0(R14); MOVQ 16(CX), R8; VPXOR X14, X14, X14
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y13; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y12
 l36:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ 448(R14), Y0, Y2; VPADDQ 384(R14), Y0, Y3; VPADDQ 320(R14), Y0, Y4
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPADDQ 256(R14), Y0, Y5; VPADDQ 192(R14), Y0, Y6; VPADDQ 128(R14), Y0, Y7; VPADDQ 64(R14), Y0, Y0; VPCMPEQQ Y15, Y1, Y9; VPCMPEQQ Y15, Y2, Y8
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPCMPEQQ Y15, Y3, Y10; VPCMPEQQ Y15, Y4, Y4; VPCMPEQQ Y15, Y5, Y11; VPCMPEQQ Y15, Y6, Y5; VPCMPEQQ Y15, Y7, Y7; VPCMPEQQ Y15, Y0, Y6
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPOR Y8, Y9, Y3; VPOR Y4, Y10, Y1; VPOR Y5, Y11, Y2; VPOR Y6, Y7, Y0; VPOR Y1, Y3, Y1; VPOR Y0, Y2, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	CMPQ BX, $0; JNE l37
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VMOVUPS 0(R14), Y11; VMOVUPS 0(R14), Y10; VMOVUPS 0(R14), Y9; VMOVUPS 0(R14), Y8; LEAQ (R8)(DI*4), CX
 l39:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPMASKMOVD (CX), Y11, Y4; VPMASKMOVD 32(CX), Y10, Y5; VPMASKMOVD 64(CX), Y9, Y6; VPMASKMOVD 96(CX), Y8, Y7; VPCMPGTD Y4, Y14, Y0
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPCMPGTD Y5, Y14, Y1; VPCMPGTD Y6, Y14, Y2; VPCMPGTD Y7, Y14, Y3; VPANDN Y11, Y0, Y11; VPANDN Y10, Y1, Y10; VPANDN Y9, Y2, Y9
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPANDN Y8, Y3, Y8; VPOR Y10, Y11, Y1; VPOR Y8, Y9, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l38
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPADDD Y13, Y4, Y0; VPADDD Y13, Y5, Y1; VPADDD Y13, Y6, Y2; VPADDD Y13, Y7, Y3; VPAND Y12, Y0, Y0; VPAND Y12, Y1, Y1; VPAND Y12, Y2, Y2
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPAND Y12, Y3, Y3; VPMASKMOVD Y0, Y11, (CX); VPMASKMOVD Y1, Y10, 32(CX); VPMASKMOVD Y2, Y9, 64(CX); VPMASKMOVD Y3, Y8, 96(CX)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ $121, SI; JGE l39; JMP l40
 l38:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l35; SUBQ $208, SI; JGE l36; JMP l41
 l35:
 l34:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ SI, R11; CMPQ DI, R13; JLT l42
 l43:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R12, R9; CMPQ DI, R12; JLT l6
 l5:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $569, R11; JGE l4; JMP l53
 l3:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ $0, BX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ SI, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l12; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y15
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y14; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y13
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ 8(CX), BX; VMOVQ BX, X12; VPBROADCASTQ X12, Y12; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+256(SB), Y11
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ (CX), BX; VMOVQ BX, X10; VPBROADCASTQ X10, Y10; MOVQ 24(CX), BX; MOVQ BX, 24(SP); VPXOR X6, X6, X6; MOVQ $7, BX; MOVQ 24(SP), SI
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $7, SI; MOVQ 16(CX), AX
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y8; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y7
 l14:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y4
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y5; VPADDQ Y13, Y0, Y9; VPCMPEQQ Y12, Y5, Y2; VPCMPEQQ Y12, Y9, Y3; VPMOVSXDQ X4, Y1
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y1, Y2; VPAND Y3, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l15
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPCMPGTQ Y5, Y10, Y0; VPXOR Y11, Y0, Y1; VPCMPGTQ Y9, Y10, Y0; VPXOR Y11, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y5
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	LEAQ (AX)(DI*4), CX
 l17:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VMOVUPS Y6, Y3; VPAND Y5, Y4, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l20; CMPQ SI, DI; JLS l22
 l23:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPMASKMOVD (CX), Y1, Y0; VPCMPGTD Y0, Y6, Y0; VPANDN Y1, Y0, Y2; VPANDN Y3, Y1, Y0; VPOR Y0, Y2, Y3
 l20:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPAND Y3, Y4, Y4; VMOVMSKPS Y4, BX; CMPQ BX, $0; JEQ l16
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	CMPQ SI, DI; JLS l27
 l28:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPMASKMOVD (CX), Y4, Y0; VPADDD Y8, Y0, Y0; VPAND Y7, Y0, Y0; VPMASKMOVD Y0, Y4, (CX)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ $64, R8; JGE l17; JMP l31
 l16:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l13; SUBQ $139, R8; JGE l14; JMP l32
 l13:
 l12:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l5; JMP l8
 l15:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+312(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+344(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), R10; MOVQ $2, CX; JMP l1
 l22:
 l24:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l25; MOVQ R10, SI; MOVQ $3, CX; JMP l1
 l25:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l24; JMP l23
 l27:
 l29:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l30; MOVQ R10, SI; MOVQ $4, CX; JMP l1
 l30:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l29; JMP l28
 l31:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ 16(R14), AX; SUBQ 16(R14), CX; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADDQ 16(R14), AX; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
 l32:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	SUBQ 16(R14), AX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
 l37:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VSHUFPS $0x88, Y8, Y9, Y0; VPERMQ $0xd8, Y0, Y2; VSHUFPS $0x88, Y4, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y5, Y11, Y0
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPERMQ $0xd8, Y0, Y5; VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y4; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+376(SB), Y0; VPAND Y0, Y2, Y2
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPAND Y0, Y1, Y1; VPACKUSDW Y1, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VPAND Y0, Y5, Y1; VPAND Y0, Y4, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y2
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+384(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPMOVMSKB Y0, BX; TZCNTQ BX, BX; MOVQ 24(SP), SI; LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
 l40:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ 16(R14), R8; SUBQ 16(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADDQ 16(R14), R8; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l39
 l41:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	SUBQ 16(R14), R8; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l36
 l42:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, SI; MOVQ R13, R8; MOVQ DX, 40(SP); CMPQ DI, R8; JGE l45; MOVQ $8, R10; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y11
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y9
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ args+8(FP), CX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ 8(CX), BX; VMOVQ BX, X8; VPBROADCASTQ X8, Y8; MOVQ $0, BX; MOVQ BX, 24(SP)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ 16(CX), R9; VPXOR X5, X5, X5
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y4; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y3
 l47:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y2
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y10, Y0, Y1; VPADDQ Y9, Y0, Y0; VPCMPEQQ Y8, Y1, Y6; VPCMPEQQ Y8, Y0, Y7; VPMOVSXDQ X2, Y1
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPAND Y6, Y1, Y6; VPAND Y7, Y0, Y1; VPOR Y1, Y6, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l48
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	LEAQ (R9)(DI*4), CX
 l50:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y5, Y1; VPANDN Y2, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l49
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPADDD Y4, Y0, Y0; VPAND Y3, Y0, Y0; VPMASKMOVD Y0, Y2, (CX)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ $34, SI; JGE l50; JMP l51
 l49:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l46; SUBQ $89, SI; JGE l47; JMP l52
 l46:
 l45:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ SI, R11; MOVQ R13, DI; JMP l43
 l48:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VSHUFPS $0x88, Y1, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+312(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+344(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ 24(SP), SI
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
 l51:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ 16(R14), R9; SUBQ 16(R14), CX; MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADDQ 16(R14), R9; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l50
 l52:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	SUBQ 16(R14), R9; MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADDQ 16(R14), R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l47
 l53:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R9, 72(SP); MOVQ DI, 80(SP); MOVQ R11, 88(SP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS Y15, 576(R14); VMOVUPS Y14, 640(R14); VMOVUPS Y13, 704(R14); VMOVUPS Y12, 768(R14); VMOVUPS Y11, 832(R14); VMOVUPS Y10, 896(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS Y4, 960(R14); VMOVUPS Y6, 1024(R14); VMOVUPS Y5, 1088(R14); MOVQ SI, 96(SP); MOVQ AX, 104(SP); MOVQ CX, 112(SP); VMOVUPS Y8, 1152(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS Y7, 1216(R14); VMOVUPS Y9, 1280(R14); MOVQ R8, 120(SP); MOVQ R10, 128(SP); VMOVUPS Y2, 1344(R14); VMOVUPS Y3, 1408(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), DX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 56(SP), R12; MOVQ 64(SP), R13; MOVQ 72(SP), R9; MOVQ 80(SP), DI; MOVQ 88(SP), R11; VMOVUPS 576(R14), Y15; VMOVUPS 640(R14), Y14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y12; VMOVUPS 832(R14), Y11; VMOVUPS 896(R14), Y10; VMOVUPS 960(R14), Y4; VMOVUPS 1024(R14), Y6
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS 1088(R14), Y5; MOVQ 96(SP), SI; MOVQ 104(SP), AX; MOVQ 112(SP), CX; VMOVUPS 1152(R14), Y8; VMOVUPS 1216(R14), Y7
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS 1280(R14), Y9; MOVQ 120(SP), R8; MOVQ 128(SP), R10; VMOVUPS 1344(R14), Y2; VMOVUPS 1408(R14), Y3; CMPQ 16(SP), $0; JEQ resume0
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_SpinKernel_AVX512Data<>+0(SB)/8, $0x0
@@ -10548,293 +11277,293 @@ DATA volley_SpinKernel_AVX512Data<>+320(SB)/8, $0xd0000000c
 DATA volley_SpinKernel_AVX512Data<>+328(SB)/8, $0xf0000000e
 GLOBL volley_SpinKernel_AVX512Data<>(SB), RODATA|NOPTR, $336
 
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 TEXT ·volley_SpinKernel_AVX512(SB), 0, $1288-24
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 16(BX), DX; MOVQ 24(BX), BX; MOVQ BX, 32(SP)
 l4:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ (BX), DI; MOVQ 8(BX), R12
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R8
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ (R8), CX; MOVQ CX, BX; NEGQ BX; MOVQ $576460752303423488, SI; LEAQ (CX)(SI*1), R10; MOVQ $1152921504606846976, R9; MOVQ $0, CX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ BX, CX; CMOVQGT CX, BX; NEGQ BX; MOVQ $-576460752303423488, CX; CMPQ BX, CX; CMOVQLT CX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 24(R8), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, R9
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
 l6:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ DI, R9; JLT l7
 l8:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ DI, SI; MOVQ R11, CX; LEAQ -31(R13), R8; MOVQ DX, 40(SP); CMPQ SI, R8; JGE l34
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z11; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z10
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+128(SB), Z9; VMOVUPS volley_SpinKernel_AVX512Data<>+192(SB), Z8
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ 8(BX), DI; VPBROADCASTQ DI, Z7
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	KXNORQ K0, K0, K7; MOVQ 16(BX), DI; VPXORD X4, X4, X4
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z2
 l36:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPBROADCASTQ SI, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z5; VPADDQ Z9, Z0, Z6; VPADDQ Z8, Z0, Z0; VPCMPQ $0, Z7, Z1, K6
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPCMPQ $0, Z7, Z5, K4; VPCMPQ $0, Z7, Z6, K5; VPCMPQ $0, Z7, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l37
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	KMOVQ K7, K2; KMOVQ K7, K1; LEAQ (DI)(SI*4), BX
 l39:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VMOVDQU32.Z (BX), K2, Z0; VMOVDQU32.Z 64(BX), K1, Z1; VPCMPD $2, Z0, Z4, K2, K2; VPCMPD $2, Z1, Z4, K1, K1; KORTESTW K2, K1; JEQ l38
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPADDD Z3, Z0, Z0; VPADDD Z3, Z1, Z1; VPANDD Z2, Z0, Z0; VPANDD Z2, Z1, Z1; VMOVDQU32 Z0, K2, (BX); VMOVDQU32 Z1, K1, 64(BX)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ $37, CX; JGE l39; JMP l40
 l38:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 32(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $86, CX; JGE l36; JMP l41
 l35:
 l34:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ CX, R11; MOVQ SI, DI; CMPQ DI, R13; JLT l42
 l43:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R12, R9; CMPQ DI, R12; JLT l6
 l5:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $384, R11; JGE l4; JMP l53
 l3:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ $0, BX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ BX, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l12; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z7
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ 8(SI), BX; VPBROADCASTQ BX, Z6
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ (SI), BX; VPBROADCASTQ BX, Z5; MOVQ 24(SI), BX; MOVQ BX, 24(SP); KXORQ K0, K0, K6; MOVQ $15, BX; MOVQ 24(SP), CX
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX; MOVQ 16(SI), AX; VPXORD X4, X4, X4
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z2
 l14:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI; VPBROADCASTD SI, Z0; VPCMPD $1, Z0, Z9, K4
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z7, Z0, Z0; KSHIFTRQ $8, K4, K1; VPCMPQ $0, Z6, Z1, K4, K2; VPCMPQ $0, Z6, Z0, K1, K1
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	KORTESTB K2, K1; JNE l15
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VPCMPQ $2, Z1, Z5, K2; VPCMPQ $2, Z0, Z5, K1; KUNPCKBW K2, K1, K5; LEAQ (AX)(DI*4), BX
 l17:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	KMOVQ K6, K3; KANDW K4, K5, K1; KORTESTW K1, K1; JEQ l20; CMPQ CX, DI; JLS l22
 l23:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z4, K1, K2; KANDNW K3, K1, K1; KORW K2, K1, K3
 l20:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	KANDW K4, K3, K4; KORTESTW K4, K4; JEQ l16
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	CMPQ CX, DI; JLS l27
 l28:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VMOVDQU32.Z (BX), K4, Z0; VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K4, (BX)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ $44, R8; JGE l17; JMP l31
 l16:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 16(DI), DI; CMPQ DI, R11; JGE l13; SUBQ $99, R8; JGE l14; JMP l32
 l13:
 l12:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l5; JMP l8
 l15:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (DI)(CX*1), SI; MOVQ $2, CX; JMP l1
 l22:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	KMOVW K1, R10
 l24:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l25; MOVQ SI, BX; MOVQ $3, CX; JMP l1
 l25:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l24; JMP l23
 l27:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	KMOVW K4, R10
 l29:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l30; MOVQ SI, BX; MOVQ $4, CX; JMP l1
 l30:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l29; JMP l28
 l31:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ 16(R14), AX; SUBQ 16(R14), BX; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADDQ 16(R14), AX; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
 l32:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	SUBQ 16(R14), AX; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
 l37:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
 l40:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ 16(R14), DI; SUBQ 16(R14), BX; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADDQ 16(R14), DI; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l39
 l41:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	SUBQ 16(R14), DI; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADDQ 16(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l36
 l42:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ R11, CX; MOVQ R13, SI; MOVQ DX, 40(SP); CMPQ DI, SI; JGE l45; MOVQ $16, R9; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z8
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z7; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z6
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVQ 8(BX), R8; VPBROADCASTQ R8, Z5
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ 16(BX), R8; VPXORD X3, X3, X3
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z2; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z1
 l47:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K1
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z7, Z0, Z4; VPADDQ Z6, Z0, Z0; KSHIFTRQ $8, K1, K2; VPCMPQ $0, Z5, Z4, K1, K3; VPCMPQ $0, Z5, Z0, K2, K2
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	KORTESTB K3, K2; JNE l48
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	LEAQ (R8)(DI*4), BX
 l50:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l49
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	VPADDD Z2, Z0, Z0; VPANDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ $19, CX; JGE l50; JMP l51
 l49:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l46; SUBQ $66, CX; JGE l47; JMP l52
 l46:
 l45:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ CX, R11; MOVQ R13, DI; JMP l43
 l48:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (DI)(CX*1), SI; MOVQ $2, CX; JMP l1
 l51:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUBQ 16(R14), R8; SUBQ 16(R14), BX; MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADDQ 16(R14), R8; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l50
 l52:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	SUBQ 16(R14), R8; MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l47
 l53:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ DX, 48(SP); MOVQ R12, 56(SP); MOVQ R13, 64(SP); MOVQ R9, 72(SP); MOVQ DI, 80(SP); MOVQ R11, 88(SP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS Z9, 0(R14); VMOVUPS Z8, 64(R14); VMOVUPS Z7, 128(R14); VMOVUPS Z6, 192(R14); VMOVUPS Z5, 256(R14); KMOVQ K4, 320(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	KMOVQ K6, 384(R14); KMOVQ K5, 448(R14); MOVQ CX, 96(SP); MOVQ AX, 104(SP); MOVQ BX, 112(SP); VMOVUPS Z4, 512(R14); VMOVUPS Z3, 576(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS Z2, 640(R14); MOVQ SI, 120(SP); MOVQ R8, 128(SP); VMOVUPS Z11, 704(R14); VMOVUPS Z10, 768(R14); KMOVQ K7, 832(R14); KMOVQ K2, 896(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	KMOVQ K1, 960(R14); VMOVUPS Z1, 1024(R14)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), DX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 56(SP), R12; MOVQ 64(SP), R13; MOVQ 72(SP), R9; MOVQ 80(SP), DI; MOVQ 88(SP), R11; VMOVUPS 0(R14), Z9; VMOVUPS 64(R14), Z8
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS 128(R14), Z7; VMOVUPS 192(R14), Z6; VMOVUPS 256(R14), Z5; KMOVQ 320(R14), K4; KMOVQ 384(R14), K6; KMOVQ 448(R14), K5; MOVQ 96(SP), CX
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ 104(SP), AX; MOVQ 112(SP), BX; VMOVUPS 512(R14), Z4; VMOVUPS 576(R14), Z3; VMOVUPS 640(R14), Z2; MOVQ 120(SP), SI; MOVQ 128(SP), R8
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	VMOVUPS 704(R14), Z11; VMOVUPS 768(R14), Z10; KMOVQ 832(R14), K7; KMOVQ 896(R14), K2; KMOVQ 960(R14), K1; VMOVUPS 1024(R14), Z1
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_BandedKernel_AVX2Data<>+0(SB)/8, $0x0
@@ -10860,281 +11589,281 @@ DATA volley_BandedKernel_AVX2Data<>+152(SB)/8, $0x500000004
 DATA volley_BandedKernel_AVX2Data<>+160(SB)/8, $0x700000006
 GLOBL volley_BandedKernel_AVX2Data<>(SB), RODATA|NOPTR, $168
 
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 TEXT ·volley_BandedKernel_AVX2(SB), 0, $1360-24
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP); MOVQ 32(SP), BX; MOVQ BX, 88(SP); MOVQ 32(SP), BX; MOVQ BX, 112(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 24(CX), BX; MOVQ BX, 120(SP)
 l4:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ (BX), SI; MOVQ 8(BX), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; CMPQ BX, 32(SP); JLE l5
 l6:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 104(SP), R9
 l13:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ SI, R9; JLT l14
 l15:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 88(SP), BX; LEAQ -7(BX), BX; MOVQ BX, DX; MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ SI, DX; JGE l28
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 160(DI), BX; MOVQ BX, 24(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ args+8(FP), R10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 56(R10), R8; MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $2147483648, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 512(R14); MOVQ 32(DI), CX; MOVQ 48(DI), BX; IMULQ BX, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), R13
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 40(DI), BX; IMULQ BX, R13; MOVQ (R10), R11; MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y15; VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y14
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y11; MOVQ 32(R10), R9; VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), X13
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 8(R10), R10
 l30:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS (R8)(SI*4), Y12; VMOVUPS 512(R14), Y0; VPMINUD Y12, Y0, Y0; VPCMPEQD 512(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l31
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (R13)(SI*1), DI; LEAQ (R12)(DI*1), BX; LEAQ (R11)(DI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y9; VPADDQ Y14, Y0, Y10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPMOVSXDQ (R8)(SI*4), Y2; VPMOVSXDQ 16(R8)(SI*4), Y5; VPCMPGTQ Y2, Y9, Y7; VPCMPGTQ Y5, Y10, Y8; VMOVQ CX, X0; VPBROADCASTQ X0, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPADDQ Y15, Y0, Y3; VPADDQ Y14, Y0, Y4; VPCMPGTQ Y3, Y2, Y0; VPXOR Y11, Y0, Y1; VPCMPGTQ Y4, Y5, Y0; VPXOR Y11, Y0, Y0; VPANDN Y1, Y7, Y1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPANDN Y0, Y8, Y0; VPXOR Y11, Y1, Y6; VPXOR Y11, Y0, Y1; VPOR Y1, Y6, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l32; VBLENDVPD Y7, Y9, Y2, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VBLENDVPD Y8, Y10, Y5, Y1; VPCMPGTQ Y3, Y0, Y2; VBLENDVPD Y2, Y3, Y0, Y3; VPCMPGTQ Y4, Y1, Y0; VBLENDVPD Y0, Y4, Y1, Y1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS X13, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (R9)(Y3*4), X2; VMOVUPS X13, X3; VPXOR X0, X0, X0; VPGATHERQD X3, (R9)(Y1*4), X0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VINSERTI128 $1, X0, Y2, Y0; VMOVUPS Y0, (R10)(SI*4)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ BX, $174762; JLE l33; PREFETCHT1 4096(R8)(SI*4); PREFETCHT1 4096(R10)(SI*4)
 l33:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 8(SI), SI; CMPQ SI, DX; JGE l29; SUBQ $168, AX; JGE l30; JMP l34
 l29:
 l28:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ SI, 88(SP); JLT l35
 l36:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 72(SP), R9; CMPQ SI, 72(SP); JLT l13
 l12:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $607, AX; JGE l4; JMP l44
 l3:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
 l45:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $0, BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R8, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 24(BX), R12; MOVQ 32(SP), R8; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R10; MOVQ (BX), DI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 64(BX), R9; MOVQ 16(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; CMPQ DI, R11; CMOVQLT R11, DI; MOVQ R10, BX; CMPQ BX, R9; CMOVQGT R9, BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R10, R9; CMPQ DI, BX; CMOVQLT DI, R9; CMPQ DI, BX; CMOVQLT BX, R10; MOVQ $1, DI
 l8:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ CX, $0; JNE l9; MOVQ R9, 104(SP); MOVQ R10, 88(SP)
 l9:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ R9, 104(SP); JNE l10; CMPQ R10, 88(SP); JNE l11; LEAQ 1(R8), BX; MOVQ BX, 112(SP); CMPQ CX, $0; JNE l6; CMPQ R9, R10; JEQ l6
 l11:
 l10:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ CX, $4; JEQ l6; LEAQ (CX)(CX*1), CX; CMPQ CX, DI; CMOVQLT DI, CX; MOVQ R12, R8; SUBQ CX, R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLT l8; JMP l6
 l14:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ SI, DI; MOVQ AX, 56(SP); MOVQ R9, 64(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ DI, 64(SP); JGE l19
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 64(SI), BX; MOVQ BX, 80(SP); MOVQ 56(SI), BX; MOVQ BX, 40(SP); MOVQ 40(SI), BX; MOVQ BX, 48(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 32(CX), R8; MOVQ 48(CX), BX; IMULQ BX, R8; MOVQ 96(SP), BX; LEAQ (BX)(R8*1), AX; MOVQ 40(CX), BX; IMULQ BX, AX; MOVQ (SI), R13
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, R11; NEGQ R11; MOVQ 32(SI), R12; MOVQ 16(SI), DX; MOVQ 8(SI), R10
 l21:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMPQ DI, 80(SP); JCC l22; MOVQ 40(SP), BX; MOVLQSX (BX)(DI*4), R8; CMPQ R8, 48(SP); JCC l23; LEAQ (AX)(DI*1), SI; LEAQ (R11)(SI*1), CX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (R13)(SI*1), BX; CMPQ CX, R8; JGT l24; CMPQ R8, BX; JGT l24; CMPQ R8, CX; CMOVQLT CX, R8; CMPQ BX, R8; CMOVQGT R8, BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVL (R12)(BX*4), BX; CMPQ DI, DX; JCC l25; MOVL BX, (R10)(DI*4)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 1(DI), DI; CMPQ DI, 64(SP); JGE l20; SUBQ $42, 56(SP); JGE l21; JMP l26
 l20:
 l19:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 56(SP), AX; MOVQ R9, SI; CMPQ R9, 72(SP); JEQ l12; JMP l15
 l22:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ DI, R8; MOVQ $2, CX; JMP l1
 l23:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
 l24:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ SI, 80(SP); MOVQ $5, CX; JMP l1
 l25:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ DI, R8; MOVQ DX, 80(SP); MOVQ $4, CX; JMP l1
 l26:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUBQ 32(R14), R12; SUBQ 8(R14), R10; MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADDQ 32(R14), R12; ADDQ 8(R14), R10; MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	JMP l21
 l31:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	TZCNTQ BX, BX; VMOVUPS Y12, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (SI)(BX*1), DI; MOVQ $3, CX; JMP l1
 l32:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VSHUFPS $0x88, Y1, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y12, (R14)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVLQSX (R14)(CX*4), R8; LEAQ (DI)(CX*1), BX; MOVQ BX, 80(SP); LEAQ (SI)(CX*1), DI; MOVQ $5, CX; JMP l1
 l34:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUBQ 56(R14), R8; SUBQ 32(R14), R9; SUBQ 8(R14), R10; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADDQ 56(R14), R8; ADDQ 32(R14), R9; ADDQ 8(R14), R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
 l35:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ SI, DI; MOVQ 88(SP), R9; MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R9; JGE l38; VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	VMOVUPS Y0, 768(R14)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ args+8(FP), R10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 56(R10), DX; MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $2147483648, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 704(R14)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R10), R11
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS Y0, 640(R14); VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 576(R14)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y15; MOVQ 32(R10), R8; MOVQ 8(R10), R10
 l40:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R9, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 768(R14), Y0, Y9
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPMASKMOVD (DX)(DI*4), Y9, Y14; VMOVUPS 704(R14), Y0; VPMINUD Y14, Y0, Y0; VPCMPEQD 704(R14), Y0, Y0; VPAND Y0, Y9, Y0; VMOVMSKPS Y0, BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMPQ BX, $0; JNE l41; LEAQ (R13)(DI*1), SI; LEAQ (R12)(SI*1), BX; LEAQ (R11)(SI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPADDQ 640(R14), Y0, Y12; VPADDQ 576(R14), Y0, Y13; VPMOVSXDQ X14, Y8; VEXTRACTI128 $1, Y14, X0; VPMOVSXDQ X0, Y6; VPCMPGTQ Y8, Y12, Y10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPCMPGTQ Y6, Y13, Y11; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 640(R14), Y0, Y4; VPADDQ 576(R14), Y0, Y5; VPCMPGTQ Y4, Y8, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPXOR Y15, Y0, Y1; VPCMPGTQ Y5, Y6, Y0; VPXOR Y15, Y0, Y0; VPANDN Y1, Y10, Y2; VPANDN Y0, Y11, Y3; VPMOVSXDQ X9, Y1; VEXTRACTI128 $1, Y9, X7
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPMOVSXDQ X7, Y0; VPANDN Y1, Y2, Y2; VPANDN Y0, Y3, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l42; VBLENDVPD Y10, Y12, Y8, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VBLENDVPD Y11, Y13, Y6, Y1; VPCMPGTQ Y4, Y0, Y2; VBLENDVPD Y2, Y4, Y0, Y3; VPCMPGTQ Y5, Y1, Y0; VBLENDVPD Y0, Y5, Y1, Y1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS X9, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (R8)(Y3*4), X2; VMOVUPS X7, X3; VPXOR X0, X0, X0; VPGATHERQD X3, (R8)(Y1*4), X0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VINSERTI128 $1, X0, Y2, Y0; VPMASKMOVD Y0, Y9, (R10)(DI*4)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l39; SUBQ $196, AX; JGE l40; JMP l43
 l39:
 l38:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 88(SP), SI; JMP l36
 l41:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	TZCNTQ BX, BX; VMOVUPS Y14, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (DI)(BX*1), DI; MOVQ $3, CX; JMP l1
 l42:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y14, (R14)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVLQSX (R14)(CX*4), R8; LEAQ (SI)(CX*1), BX; MOVQ BX, 80(SP); LEAQ (DI)(CX*1), DI; MOVQ $5, CX; JMP l1
 l43:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUBQ 56(R14), DX; SUBQ 32(R14), R8; SUBQ 8(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADDQ 56(R14), DX; ADDQ 32(R14), R8; ADDQ 8(R14), R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l40
 l44:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ DI, 128(SP); MOVQ R9, 136(SP); MOVQ AX, 144(SP); MOVQ R13, 152(SP); MOVQ R11, 160(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R12, 168(SP); MOVQ DX, 176(SP); MOVQ R10, 184(SP); MOVQ SI, 192(SP); MOVQ R8, 200(SP); VMOVUPS Y15, 832(R14); VMOVUPS Y14, 896(R14)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	VMOVUPS Y11, 960(R14); VMOVUPS X13, 1024(R14)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 136(SP), R9; MOVQ 144(SP), AX; MOVQ 152(SP), R13; MOVQ 160(SP), R11; MOVQ 168(SP), R12; MOVQ 176(SP), DX; MOVQ 184(SP), R10
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 192(SP), SI; MOVQ 200(SP), R8; VMOVUPS 832(R14), Y15; VMOVUPS 896(R14), Y14; VMOVUPS 960(R14), Y11; VMOVUPS 1024(R14), X13
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_BandedKernel_AVX512Data<>+0(SB)/8, $0x0
@@ -11163,410 +11892,410 @@ DATA volley_BandedKernel_AVX512Data<>+176(SB)/8, $0xd0000000c
 DATA volley_BandedKernel_AVX512Data<>+184(SB)/8, $0xf0000000e
 GLOBL volley_BandedKernel_AVX512Data<>(SB), RODATA|NOPTR, $192
 
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 TEXT ·volley_BandedKernel_AVX512(SB), 0, $1376-24
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 64(SI), DI; SHLQ $2, DI; MOVQ 8(SI), R8; MOVQ 56(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 160(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 16(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 160(SP), BX; ANDQ CX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ANDQ $1, BX; MOVQ BX, 160(SP); MOVQ 40(SI), DI; SHLQ $2, DI; MOVQ 32(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 160(SP), BX; ANDQ CX, BX; MOVQ BX, 160(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 152(SP); MOVQ 88(SP), BX; MOVQ BX, 192(SP); MOVQ 88(SP), BX; MOVQ BX, 208(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 232(SP); MOVQ (CX), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, 240(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP)
 l4:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 88(SP), BX; CMPQ BX, 232(SP); JLE l5
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 16(CX), CX; MOVQ 184(SP), BX; CMPQ BX, CX; JLT l5; CMPB 160(SP), $0; JEQ l5; MOVQ 184(SP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, 88(SP); MOVQ 184(SP), BX; MOVQ BX, 208(SP)
 l5:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 208(SP), BX; CMPQ BX, 88(SP); JLE l6
 l7:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 152(SP), BX; MOVQ BX, 176(SP); MOVQ 192(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, 96(SP); MOVQ 88(SP), BX; LEAQ 2(BX), DI; CMPQ DI, 216(SP); JGT l13; MOVQ 152(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 192(SP); JGT l14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 152(SP), SI; MOVQ 192(SP), BX; MOVQ BX, 72(SP); MOVQ 208(SP), CX; CMPQ CX, DI; JGE l15
 l17:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 72(SP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 72(SP); LEAQ 1(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $23, R11; JGE l17; JMP l18
 l16:
 l15:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ SI, 72(SP); JGE l19; LEAQ 16(SI), BX; CMPQ BX, 72(SP); JGT l20; MOVQ SI, 176(SP); MOVQ 72(SP), BX; MOVQ BX, 136(SP); MOVQ SI, 96(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ DI, 168(SP); MOVQ 96(SP), R10; MOVQ R11, 64(SP); MOVQ 72(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 224(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ R10, 80(SP); JGE l22; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, 120(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 8(BX), CX; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), CX; ANDQ $63, CX; SHRQ $2, CX; CMPQ CX, $0; JEQ l23; LEAQ 48(R10), SI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 72(SP), BX; CMPQ BX, SI; JLT l23; CMPB 160(SP), $0; JEQ l23; MOVQ R10, 56(SP); MOVQ CX, 120(SP)
 l23:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 160(SI), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ args+8(FP), DI
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 56(DI), R13; MOVQ 40(DI), BX; MOVQ BX, 200(SP); MOVQ $2147483648, CX; MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z14
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 224(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 40(SI), SI; MOVQ CX, 32(SP); MOVQ 32(SP), BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	IMULQ SI, BX; MOVQ BX, 32(SP); LEAQ 1(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; IMULQ SI, BX; MOVQ BX, 24(SP); MOVQ (DI), DX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ $1099511627776, BX; CMPQ DX, BX; CMOVQHI BX, DX; MOVQ DX, AX; NEGQ AX; VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z12
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z11; MOVQ 32(DI), R11; KXNORQ K0, K0, K6; MOVQ 8(DI), R12
 l24:
 l26:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS (R13)(R10*4), Z13; VPCMPUD $5, Z14, Z13, K1; KORTESTW K1, K1; JNE l27; MOVQ 32(SP), BX; LEAQ (BX)(R10*1), R8; MOVQ 24(SP), BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (BX)(R10*1), R9; LEAQ (AX)(R8*1), BX; LEAQ (AX)(R9*1), CX; LEAQ (DX)(R8*1), SI; LEAQ (DX)(R9*1), DI; VPBROADCASTQ BX, Z0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPADDQ Z12, Z0, Z3; VPADDQ Z11, Z0, Z10; VPMOVSXDQ (R13)(R10*4), Z1; VPMOVSXDQ 32(R13)(R10*4), Z2; VPCMPQ $2, Z1, Z3, K1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPCMPQ $2, Z2, Z10, K3; VPBROADCASTQ CX, Z0; VPADDQ Z12, Z0, Z8; VPADDQ Z11, Z0, Z9; VPCMPQ $2, Z1, Z8, K2; VPCMPQ $2, Z2, Z9, K5
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPBROADCASTQ SI, Z0; VPADDQ Z12, Z0, Z6; VPADDQ Z11, Z0, Z7; VPBROADCASTQ DI, Z0; VPADDQ Z12, Z0, Z4; VPADDQ Z11, Z0, Z5
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPCMPQ $2, Z6, Z1, K1, K1; VPCMPQ $2, Z7, Z2, K3, K3; VPCMPQ $2, Z4, Z1, K2, K4; VPCMPQ $2, Z5, Z2, K5, K5; KNOTB K1, K2; KNOTB K3, K1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KORTESTB K2, K1; JNE l28; KNOTB K4, K2; KNOTB K5, K1; KORTESTB K2, K1; JNE l29; VPMAXSQ Z3, Z1, Z0; VPMAXSQ Z10, Z2, Z3; VPMAXSQ Z8, Z1, Z1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPMAXSQ Z9, Z2, Z2; VPMINSQ Z0, Z6, Z0; VPMINSQ Z3, Z7, Z3; VPMINSQ Z1, Z4, Z4; VPMINSQ Z2, Z5, Z2
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K6, K1; VPXORD X1, X1, X1; VPGATHERQD (R11)(Z0*4), K1, Y1; KMOVW K6, K1; VPXORD X0, X0, X0; VPGATHERQD (R11)(Z3*4), K1, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VINSERTI64X4 $1, Y0, Z1, Z3; KMOVW K6, K1; VPXORD X1, X1, X1; VPGATHERQD (R11)(Z4*4), K1, Y1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K6, K1; VPXORD X0, X0, X0; VPGATHERQD (R11)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; LEAQ (R12)(R10*4), BX; ANDQ 40(SP), BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMPQ BX, $0; JEQ l30; VMOVUPS Z3, (R12)(R10*4)
 l31:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMPQ BX, $0; JEQ l32; VMOVUPS Z0, (R12)(R10*4)
 l33:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 48(SP), BX; CMPQ BX, $174762; JLE l34; PREFETCHT1 4096(R13)(R10*4)
 l34:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 16(R10), R10; CMPQ R10, 56(SP); JGE l25; SUBQ $404, 64(SP); JGE l26; JMP l35
 l25:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 56(SP), BX; CMPQ BX, 80(SP); JEQ l36; SUBQ 120(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 56(SP); JMP l24
 l36:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 72(SP), BX; CMPQ BX, R10; JLE l37; CMPB 160(SP), $0; JEQ l37; MOVQ 72(SP), BX; LEAQ -16(BX), R10; JMP l24
 l37:
 l22:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 64(SP), R11; MOVQ R10, 96(SP)
 l20:
 l19:
 l14:
 l13:
 l39:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 240(SP), BX; MOVQ 176(SP), R8
 l41:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ BX, R8; JLT l42
 l43:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 96(SP), BX; CMPQ BX, 136(SP); JLT l63
 l64:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 144(SP), R8; CMPQ BX, 144(SP); JLT l41
 l40:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 168(SP); JGE l38; SUBQ $545, R11; JGE l39; JMP l72
 l38:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 88(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $1217, R11; JGE l4; JMP l73
 l3:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l74; MFENCE
 l74:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $0, BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R11, 136(DI); MOVQ 200(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 224(SP), BX; MOVQ BX, 128(DI)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l6:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 24(BX), R12; MOVQ 88(SP), DI; MOVQ $0, R10; MOVQ R10, CX; MOVQ 8(BX), R9; MOVQ (BX), SI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R10; CMOVQLT R10, SI; MOVQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R9, R8; CMPQ SI, BX; CMOVQLT SI, R8; CMPQ SI, BX; CMOVQLT BX, R9; MOVQ $1, SI
 l9:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ CX, $0; JNE l10; MOVQ R8, 152(SP); MOVQ R9, 192(SP)
 l10:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ R8, 152(SP); JNE l11; CMPQ R9, 192(SP); JNE l12; LEAQ 1(DI), BX; MOVQ BX, 208(SP); CMPQ CX, $0; JNE l7; CMPQ R8, R9; JEQ l7
 l12:
 l11:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ CX, $4; JEQ l7; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 88(SP), BX; CMPQ BX, DI; JLT l9; JMP l7
 l18:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l17
 l27:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z13, (R14); MOVLQSX (R14)(BX*4), R11; LEAQ (R10)(BX*1), SI; MOVQ $3, CX; JMP l1
 l28:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z13, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (R8)(CX*1), BX; MOVQ BX, 200(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
 l29:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z13, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (R9)(CX*1), BX; MOVQ BX, 200(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (R10)(CX*1), SI; MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP); MOVQ $5, CX; JMP l1
 l30:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVNTPS Z3, (R12)(R10*4); JMP l31
 l32:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVNTPS Z0, (R12)(R10*4); JMP l33
 l35:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUBQ 56(R14), R13; SUBQ 32(R14), R11; SUBQ 8(R14), R12; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADDQ 56(R14), R13; ADDQ 32(R14), R11; ADDQ 8(R14), R12; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l26
 l42:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, DI; MOVQ R11, 128(SP); MOVQ R8, R10; MOVQ 88(SP), BX; MOVQ BX, 224(SP); CMPQ DI, R10; JGE l47
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z11
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z8
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ args+8(FP), R12
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 64(R12), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $15, BX; MOVQ BX, 104(SP); MOVQ 56(R12), BX; MOVQ BX, 112(SP); MOVQ 40(R12), BX; MOVQ BX, 256(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), AX; MOVQ 40(CX), BX; IMULQ BX, AX; MOVQ (R12), R13
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, DX; NEGQ DX; MOVQ 32(R12), R9; MOVQ 16(R12), BX; MOVQ BX, 248(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 248(SP), R11; MOVQ $15, BX; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 8(R12), R12
 l49:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R10, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K5
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 104(SP), BX; CMPQ BX, DI; JLS l51
 l52:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 112(SP), BX; VMOVDQU32.Z (BX)(DI*4), K5, Z7; VPCMPUD $5, Z10, Z7, K5, K1; KORTESTW K1, K1; JNE l55; LEAQ (AX)(DI*1), SI
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (DX)(SI*1), BX; LEAQ (R13)(SI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1; VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1; VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K5, K3; KANDNB K5, K1, K4; KANDNB K3, K2, K1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KORTESTB K4, K1; JNE l56; VPMAXSQ Z5, Z2, Z0; VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQD (R9)(Z0*4), K1, Y2; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (R9)(Z1*4), K1, Y0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VINSERTI64X4 $1, Y0, Z2, Z0; CMPQ R11, DI; JLS l58
 l59:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVDQU32 Z0, K5, (R12)(DI*4)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l48; SUBQ $245, 128(SP); JGE l49; JMP l62
 l48:
 l47:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 128(SP), R11; CMPQ R8, 144(SP); JEQ l40; JMP l43
 l51:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K5, CX
 l53:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 200(SP); JCS l54; MOVQ SI, R11; MOVQ $2, CX; JMP l1
 l54:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l53; JMP l52
 l55:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R11; MOVQ 256(SP), BX; MOVQ BX, 200(SP); LEAQ (DI)(CX*1), SI; MOVQ $3, CX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	JMP l1
 l56:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (SI)(CX*1), BX; MOVQ BX, 200(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (DI)(CX*1), SI; MOVQ $5, CX; JMP l1
 l58:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K5, CX
 l60:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	TZCNTQ CX, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 248(SP); JCS l61; MOVQ SI, R11; MOVQ 248(SP), BX; MOVQ BX, 200(SP); MOVQ $4, CX; JMP l1
 l61:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l60; JMP l59
 l62:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUBQ 32(R14), R9; SUBQ 8(R14), R12; MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADDQ 32(R14), R9; ADDQ 8(R14), R12; MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, 128(SP); JMP l49
 l63:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ BX, DI; MOVQ R11, AX; MOVQ 136(SP), R9; MOVQ 88(SP), BX; MOVQ BX, 224(SP); CMPQ DI, R9; JGE l66
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z11
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ args+8(FP), R10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 56(R10), DX; MOVQ 40(R10), BX; MOVQ BX, 200(SP); MOVQ $2147483648, CX; MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPBROADCASTD BX, Z10
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ task+0(FP), CX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R10), R11
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z9
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z8; MOVQ 32(R10), R8; MOVQ 8(R10), R10
 l68:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R9, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K3
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VMOVDQU32.Z (DX)(DI*4), K3, Z7; VPCMPUD $5, Z10, Z7, K3, K1; KORTESTW K1, K1; JNE l69; LEAQ (R13)(DI*1), SI; LEAQ (R12)(SI*1), BX
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (R11)(SI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2; VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K3, K4; KANDNB K3, K1, K5; KANDNB K4, K2, K1; KORTESTB K5, K1; JNE l70; VPMAXSQ Z5, Z2, Z0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1; KMOVW K3, K1; VPXORD X2, X2, X2; VPGATHERQD (R8)(Z0*4), K1, Y2
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (R8)(Z1*4), K1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VMOVDQU32 Z0, K3, (R10)(DI*4)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l67; SUBQ $221, AX; JGE l68; JMP l71
 l67:
 l66:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ AX, R11; MOVQ 136(SP), BX; JMP l64
 l69:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z7, (R14); MOVLQSX (R14)(BX*4), R11; LEAQ (DI)(BX*1), SI; MOVQ $3, CX; JMP l1
 l70:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	KUNPCKBW K5, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (SI)(CX*1), BX; MOVQ BX, 200(SP)
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	LEAQ (DI)(CX*1), SI; MOVQ $5, CX; JMP l1
 l71:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUBQ 56(R14), DX; SUBQ 32(R14), R8; SUBQ 8(R14), R10; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADDQ 56(R14), DX; ADDQ 32(R14), R8; ADDQ 8(R14), R10; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l68
 l72:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l39
 l73:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ DI, 264(SP); MOVQ CX, 272(SP); MOVQ SI, 280(SP); MOVQ R13, 288(SP); VMOVUPS Z14, 512(R14)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ DX, 296(SP); MOVQ AX, 304(SP); VMOVUPS Z12, 576(R14); VMOVUPS Z11, 640(R14); MOVQ R11, 312(SP); KMOVQ K6, 704(R14); MOVQ R12, 320(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ R10, 328(SP); MOVQ R8, 336(SP); VMOVUPS Z9, 768(R14); VMOVUPS Z8, 832(R14); VMOVUPS Z10, 896(R14); MOVQ R9, 344(SP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), DI
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ 272(SP), CX; MOVQ 280(SP), SI; MOVQ 288(SP), R13; VMOVUPS 512(R14), Z14; MOVQ 296(SP), DX; MOVQ 304(SP), AX; VMOVUPS 576(R14), Z12
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	VMOVUPS 640(R14), Z11; MOVQ 312(SP), R11; KMOVQ 704(R14), K6; MOVQ 320(SP), R12; MOVQ 328(SP), R10; MOVQ 336(SP), R8; VMOVUPS 768(R14), Z9
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	VMOVUPS 832(R14), Z8; VMOVUPS 896(R14), Z10; MOVQ 344(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_ChurnKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -11588,224 +12317,224 @@ DATA volley_ChurnKernel_AVX2Data<>+120(SB)/8, $0x1f0000001e
 DATA volley_ChurnKernel_AVX2Data<>+128(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
 
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 TEXT ·volley_ChurnKernel_AVX2(SB), 0, $816-24
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 16(BX), R12; MOVQ 24(BX), R13
 l4:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R11
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXOR X6, X6, X6; MOVQ R8, SI; LEAQ -31(R10), R9; CMPQ DI, R9; JGE l6
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y9; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y8
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VMOVUPS volley_ChurnKernel_AVX2Data<>+64(SB), Y7; VMOVUPS volley_ChurnKernel_AVX2Data<>+96(SB), Y5; MOVQ $0, R8
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ (BX), CX
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y4
 l8:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VMOVQ DI, X3; VPBROADCASTD X3, Y3; VPADDD Y9, Y3, Y0; VPADDD Y8, Y3, Y1; VPADDD Y7, Y3, Y2; VPADDD Y5, Y3, Y3; MOVQ R8, BX
 l10:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	CMPQ BX, CX; JGE l9
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPMULLD Y0, Y0, Y0; VPMULLD Y1, Y1, Y1; VPMULLD Y2, Y2, Y2; VPMULLD Y3, Y3, Y3; VPSRLD $3, Y0, Y0; VPSRLD $3, Y1, Y1; VPSRLD $3, Y2, Y2
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPSRLD $3, Y3, Y3; VPADDD Y4, Y0, Y0; VPADDD Y4, Y1, Y1; VPADDD Y4, Y2, Y2; VPADDD Y4, Y3, Y3
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l10; JMP l12
 l9:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ DI, R9; JGE l7; SUBQ $90, SI; JGE l8
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	JMP l13
 l7:
 l6:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ SI, R8; CMPQ DI, R10; JLT l14
 l15:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VPERMQ $0x4e, Y6, Y0; VPADDD Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ $231, R8; JGE l4; JMP l25
 l3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $0, BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l12:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l10
 l13:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
 l14:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ R8, CX; MOVQ R10, R8; CMPQ DI, R8; JGE l17; MOVQ $8, R10; VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y3
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ $0, R9
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ (BX), SI
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y1
 l19:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y0; MOVQ R9, BX
 l21:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	CMPQ BX, SI; JGE l20
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPMULLD Y0, Y0, Y0; VPSRLD $3, Y0, Y0; VPADDD Y1, Y0, Y0
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	LEAQ 1(BX), BX; SUBQ $17, CX; JGE l21; JMP l23
 l20:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l18; SUBQ $53, CX; JGE l19; JMP l24
 l18:
 l17:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ CX, R8; JMP l15
 l23:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
 l24:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l19
 l25:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
 pause:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Y6, 0(R14)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Y0, 64(R14); VMOVUPS Y1, 128(R14); VMOVUPS Y2, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS Y9, 320(R14)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVUPS Y8, 384(R14); VMOVUPS Y7, 448(R14); VMOVUPS Y5, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Y4, 576(R14)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ SI, 104(SP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Y6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVUPS 64(R14), Y0; VMOVUPS 128(R14), Y1; VMOVUPS 192(R14), Y2; VMOVUPS 256(R14), Y3; VMOVUPS 320(R14), Y9; VMOVUPS 384(R14), Y8
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVUPS 448(R14), Y7; VMOVUPS 512(R14), Y5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Y4; MOVQ 104(SP), SI
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 TEXT ·volley_ChurnKernel_FoldAVX2(SB), 0, $136-24
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ SI, R12; JGE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ R9, R10; CMPQ R10, R12; JGE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $0, BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_ChurnKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -11843,224 +12572,224 @@ DATA volley_ChurnKernel_AVX512Data<>+248(SB)/8, $0x3f0000003e
 DATA volley_ChurnKernel_AVX512Data<>+256(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 TEXT ·volley_ChurnKernel_AVX512(SB), 0, $880-24
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 16(BX), R12; MOVQ 24(BX), R13
 l4:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R11
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXORD X6, X6, X6; MOVQ R8, SI; LEAQ -63(R10), R9; CMPQ DI, R9; JGE l6
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z8
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VMOVUPS volley_ChurnKernel_AVX512Data<>+128(SB), Z7; VMOVUPS volley_ChurnKernel_AVX512Data<>+192(SB), Z5; MOVQ $0, R8
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ (BX), CX
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z4
 l8:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VPBROADCASTD DI, Z3; VPADDD Z9, Z3, Z0; VPADDD Z8, Z3, Z1; VPADDD Z7, Z3, Z2; VPADDD Z5, Z3, Z3; MOVQ R8, BX
 l10:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	CMPQ BX, CX; JGE l9
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPMULLD Z0, Z0, Z0; VPMULLD Z1, Z1, Z1; VPMULLD Z2, Z2, Z2; VPMULLD Z3, Z3, Z3; VPSRLD $3, Z0, Z0; VPSRLD $3, Z1, Z1; VPSRLD $3, Z2, Z2
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPSRLD $3, Z3, Z3; VPADDD Z4, Z0, Z0; VPADDD Z4, Z1, Z1; VPADDD Z4, Z2, Z2; VPADDD Z4, Z3, Z3
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l10; JMP l12
 l9:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ DI, R9; JGE l7; SUBQ $90, SI; JGE l8
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	JMP l13
 l7:
 l6:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ SI, R8; CMPQ DI, R10; JLT l14
 l15:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VSHUFI64X2 $0x4e, Z6, Z6, Z0; VPADDD Z0, Z6, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $235, R8; JGE l4; JMP l25
 l3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $0, BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l12:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l10
 l13:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
 l14:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ R8, CX; MOVQ R10, R8; CMPQ DI, R8; JGE l17; MOVQ $16, R10; VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z2
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ $0, R9
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ (BX), SI
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z1
 l19:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	VPBROADCASTD DI, Z0; VPADDD Z2, Z0, Z0; MOVQ R9, BX
 l21:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	CMPQ BX, SI; JGE l20
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	VPMULLD Z0, Z0, Z0; VPSRLD $3, Z0, Z0; VPADDD Z1, Z0, Z0
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	LEAQ 1(BX), BX; SUBQ $17, CX; JGE l21; JMP l23
 l20:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l18; SUBQ $53, CX; JGE l19; JMP l24
 l18:
 l17:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ CX, R8; JMP l15
 l23:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
 l24:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ R14, R11; MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l19
 l25:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
 pause:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Z6, 0(R14)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Z0, 64(R14); VMOVUPS Z1, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z3, 256(R14); VMOVUPS Z9, 320(R14)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Z4, 576(R14)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	KMOVQ K1, 640(R14); MOVQ SI, 104(SP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Z6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVUPS 64(R14), Z0; VMOVUPS 128(R14), Z1; VMOVUPS 192(R14), Z2; VMOVUPS 256(R14), Z3; VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z8
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Z4; KMOVQ 640(R14), K1
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 104(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 TEXT ·volley_ChurnKernel_FoldAVX512(SB), 0, $136-24
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $2, BX; MOVL (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $2, CX; MOVL (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVL CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ SI, R12; JGE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ R9, R10; CMPQ R10, R12; JGE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $0, BX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_OptionalKernel_AVX2Data<>+0(SB)/8, $0x100000000
@@ -12069,100 +12798,100 @@ DATA volley_OptionalKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_OptionalKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_OptionalKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_AVX2(SB), 0, $408-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 16(BX), R12; MOVQ 24(BX), R13
 l4:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXOR X1, X1, X1; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l6
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), DI
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(DI), R9; MOVQ $-1, R8; MOVQ 8(DI), DI; CMPB R9, $0; CMOVQNE R8, DI
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l7; SUBQ $13, SI; JGE l8; JMP l9
 l7:
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ SI, R8; CMPQ BX, R10; JLT l10
 l11:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l17
 l3:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $0, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
 l10:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, CX; CMPQ CX, R10; JGE l11; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_AVX2Data<>+0(SB), Y4
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
 l15:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMOVSXDQ X0, Y2
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ CX, R10; JGE l11; SUBQ $34, R8; JGE l15
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
 l17:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
 pause:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Y1, 0(R14)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, 64(SP); MOVQ CX, 72(SP); VMOVUPS Y0, 64(R14); MOVQ SI, 80(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y3, 192(R14)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Y1; MOVQ 64(SP), BX; MOVQ 72(SP), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVUPS 64(R14), Y0; MOVQ 80(SP), SI; VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2
 stop:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_OptionalKernel_BriefAVX2Data<>+0(SB)/8, $0x100000000
@@ -12171,107 +12900,107 @@ DATA volley_OptionalKernel_BriefAVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_OptionalKernel_BriefAVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_OptionalKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $32
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_BriefAVX2(SB), NOSPLIT, $0-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $0, R11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R10
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ (R10), R9; VPXOR X1, X1, X1; MOVQ R11, BX; LEAQ -7(R9), CX; CMPQ BX, CX; JGE l5
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(SI), R8; MOVQ $-1, DI; MOVQ 8(SI), SI; CMPB R8, $0; CMOVQNE DI, SI
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y0, Y0
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
 l5:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ BX, R9; JLT l7
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, BX; MOVQ BX, 8(R10)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R11, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_BriefAVX2Data<>+0(SB), Y4
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(BX), R8; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R8, $0; CMOVQNE DI, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
 l11:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMOVSXDQ X0, Y2
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ CX, R9; JLT l11; JMP l8
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_FoldAVX2(SB), 0, $136-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ SI, R12; JGE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R9, R10; CMPQ R10, R12; JGE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $0, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_OptionalKernel_AVX512Data<>+0(SB)/8, $0x100000000
@@ -12284,102 +13013,102 @@ DATA volley_OptionalKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_OptionalKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_OptionalKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_AVX512(SB), 0, $408-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 16(BX), R12; MOVQ 24(BX), R13
 l4:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXORD X1, X1, X1; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l6
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), DI
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(DI), R9; MOVQ $-1, R8; MOVQ 8(DI), DI; CMPB R9, $0; CMOVQNE R8, DI
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l7; SUBQ $13, SI; JGE l8; JMP l9
 l7:
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ SI, R8; CMPQ BX, R10; JLT l10
 l11:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l17
 l3:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $0, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
 l10:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, CX; CMPQ CX, R10; JGE l11; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_AVX512Data<>+0(SB), Z4
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPBROADCASTQ BX, Z3
 l15:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; KSHIFTRQ $8, K1, K2
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVDQU64.Z Z3, K1, Z2; VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R10; JGE l11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ $30, R8; JGE l15
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
 l17:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
 pause:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Z1, 0(R14)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, 64(SP); MOVQ CX, 72(SP); VMOVUPS Z0, 64(R14); MOVQ SI, 80(SP); VMOVUPS Z4, 128(R14); VMOVUPS Z3, 192(R14)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Z1; MOVQ 64(SP), BX; MOVQ 72(SP), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVUPS 64(R14), Z0; MOVQ 80(SP), SI; VMOVUPS 128(R14), Z4; VMOVUPS 192(R14), Z3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2
 stop:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_OptionalKernel_BriefAVX512Data<>+0(SB)/8, $0x100000000
@@ -12392,107 +13121,107 @@ DATA volley_OptionalKernel_BriefAVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_OptionalKernel_BriefAVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_OptionalKernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $64
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_BriefAVX512(SB), NOSPLIT, $0-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $0, R11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R10
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ (R10), R9; VPXORD X1, X1, X1; MOVQ R11, BX; LEAQ -15(R9), CX; CMPQ BX, CX; JGE l5
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), SI
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(SI), R8; MOVQ $-1, DI; MOVQ 8(SI), SI; CMPB R8, $0; CMOVQNE DI, SI
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPBROADCASTQ SI, Z0; VPADDQ Z0, Z0, Z0
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPADDQ Z0, Z1, Z1; LEAQ 16(BX), BX; CMPQ BX, CX; JLT l6
 l5:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ BX, R9; JLT l7
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVQ X0, BX; MOVQ BX, 8(R10)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R11, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_BriefAVX512Data<>+0(SB), Z4
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBLZX 24(BX), R8; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R8, $0; CMOVQNE DI, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VPBROADCASTQ BX, Z3
 l11:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z3, K1, Z2
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_FoldAVX512(SB), 0, $136-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ SI, R12; JGE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ R9, R10; CMPQ R10, R12; JGE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $0, BX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_IgnoreKernel_AVX2Data<>+0(SB)/8, $0x101010101010101
@@ -12511,167 +13240,167 @@ DATA volley_IgnoreKernel_AVX2Data<>+96(SB)/8, $0x0
 DATA volley_IgnoreKernel_AVX2Data<>+104(SB)/8, $0x1000100010001
 GLOBL volley_IgnoreKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_AVX2(SB), 0, $656-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 16(BX), R12; MOVQ 24(BX), AX
 l4:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R11
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ (R11), SI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPXOR X1, X1, X1
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, BX; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l22; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPSADBW Y0, Y2, Y0
 l24:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l23; SUBQ $13, SI; JGE l24; JMP l25
 l23:
 l22:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l26
 l27:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R9, DI; CMPQ SI, R9; JLT l6
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $241, R8; JGE l4; JMP l33
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $0, BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R8, R13; MOVQ DI, CX; MOVQ R12, 40(SP); CMPQ SI, CX; JGE l12; MOVQ $8, DX; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y6
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ $7, BX; MOVQ 24(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y4
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X2
 l14:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; CMPQ R8, SI; JLS l16
 l17:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPSHUFB Y4, Y0, Y0; VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l13; SUBQ $58, R13; JGE l14; JMP l20
 l13:
 l12:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
 l16:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVMSKPS Y0, BX; MOVQ BX, 32(SP)
 l18:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l19:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
 l20:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
 l25:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l24
 l26:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R10, CX; CMPQ SI, CX; JGE l29; MOVQ $8, DI; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y6
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y4
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X2
 l31:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(SI), SI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ SI, CX; JGE l30; SUBQ $34, R8; JGE l31; JMP l32
 l30:
 l29:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R10, SI; JMP l27
 l32:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
 l33:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Y1, 0(R14)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP); VMOVUPS Y6, 64(R14); MOVQ R8, 128(SP); VMOVUPS X5, 128(R14)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS Y4, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS X2, 320(R14); MOVQ BX, 136(SP); VMOVUPS Y0, 384(R14)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Y1; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 120(SP), DX; VMOVUPS 64(R14), Y6; MOVQ 128(SP), R8; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), Y4; VMOVUPS 256(R14), Y3
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS 320(R14), X2; MOVQ 136(SP), BX; VMOVUPS 384(R14), Y0; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_IgnoreKernel_BriefAVX2Data<>+0(SB)/8, $0x101010101010101
@@ -12690,112 +13419,112 @@ DATA volley_IgnoreKernel_BriefAVX2Data<>+96(SB)/8, $0x0
 DATA volley_IgnoreKernel_BriefAVX2Data<>+104(SB)/8, $0x0
 GLOBL volley_IgnoreKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $112
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_BriefAVX2(SB), NOSPLIT, $0-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $0, R8
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ (DI), SI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), BX; CMPQ SI, BX; JGT l3; VPXOR X1, X1, X1; MOVQ R8, BX; LEAQ -7(SI), CX; CMPQ BX, CX; JGE l5
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X0; VPMOVZXBW X0, X2; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPMADDWD X0, X2, X0; VPMOVZXDQ X0, Y0
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ BX, SI; JLT l7
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, BX; MOVQ BX, 8(DI)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R8, ret+16(FP); VZEROUPPER; RET
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $1, BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+16(SB), Y6
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+48(SB), Y4
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+80(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X2
 l11:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ CX, SI; JLT l11; JMP l8
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldAVX2(SB), 0, $136-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ SI, R12; JGE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R9, R10; CMPQ R10, R12; JGE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $0, BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_IgnoreKernel_AVX512Data<>+0(SB)/8, $0x101010101010101
@@ -12809,163 +13538,163 @@ DATA volley_IgnoreKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
 DATA volley_IgnoreKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_IgnoreKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_AVX512(SB), 0, $592-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 16(BX), R12; MOVQ 24(BX), AX
 l4:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R11
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ (R11), SI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPXORD X1, X1, X1
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ SI, DI; JLT l7
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, BX; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l22; VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPSADBW Z0, Z2, Z0
 l24:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l23; SUBQ $13, SI; JGE l24; JMP l25
 l23:
 l22:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l26
 l27:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R9, DI; CMPQ SI, R9; JLT l6
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ R12, AX; JGE l3; SUBQ $229, R8; JGE l4; JMP l33
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $0, BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), SI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R8, R13; MOVQ DI, CX; MOVQ R12, 40(SP); CMPQ SI, CX; JGE l12; MOVQ $16, DX; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 32(SP); MOVQ $15, BX; MOVQ 32(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
 l14:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; CMPQ R8, SI; JLS l16
 l17:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0; VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(SI), SI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ SI, CX; JGE l13; SUBQ $46, R13; JGE l14; JMP l20
 l13:
 l12:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
 l16:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 24(SP)
 l18:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l19:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l18; JMP l17
 l20:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ R14, R11; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
 l25:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ R14, R11; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l24
 l26:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R10, CX; CMPQ SI, CX; JGE l29; MOVQ $16, DI; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
 l31:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l30; SUBQ $30, R8; JGE l31
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	JMP l32
 l30:
 l29:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R10, SI; JMP l27
 l32:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ R14, R11; MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
 l33:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z1, 0(R14)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z5, 64(R14); MOVQ R8, 128(SP); VMOVUPS X4, 128(R14)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS X2, 192(R14); VMOVUPS Y3, 256(R14); MOVQ BX, 136(SP); VMOVUPS Z0, 320(R14)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z1; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 120(SP), DX; VMOVUPS 64(R14), Z5; MOVQ 128(SP), R8; VMOVUPS 128(R14), X4; VMOVUPS 192(R14), X2; VMOVUPS 256(R14), Y3; MOVQ 136(SP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVUPS 320(R14), Z0; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_IgnoreKernel_BriefAVX512Data<>+0(SB)/8, $0x101010101010101
@@ -12979,108 +13708,108 @@ DATA volley_IgnoreKernel_BriefAVX512Data<>+56(SB)/8, $0xd0000000c
 DATA volley_IgnoreKernel_BriefAVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_IgnoreKernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $72
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_BriefAVX512(SB), NOSPLIT, $0-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $0, R8
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), DI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ (DI), SI
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ args+8(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), BX; CMPQ SI, BX; JGT l3; VPXORD X1, X1, X1; MOVQ R8, BX; LEAQ -15(SI), CX; CMPQ BX, CX; JGE l5
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX512Data<>+0(SB), X2; VPXORD X0, X0, X0; VPSADBW X0, X2, X2; VINSERTI32X4 $1, X0, Y2, Y2
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPXORD X0, X0, X0; VINSERTI64X4 $1, Y0, Z2, Z0
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPADDQ Z0, Z1, Z1; LEAQ 16(BX), BX; CMPQ BX, CX; JLT l6
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ BX, SI; JLT l7
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VMOVQ X0, BX; MOVQ BX, 8(DI)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R8, ret+16(FP); VZEROUPPER; RET
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $1, BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $16, R9; VMOVUPS volley_IgnoreKernel_BriefAVX512Data<>+8(SB), Z5
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_BriefAVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
 l11:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldAVX512(SB), 0, $136-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; MOVQ R13, R11
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 8(BX), R12; MOVQ $1, R10; CMPQ R10, R12; JGE l3; MOVQ 88(BX), R8
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ (R10)(R10*1), R9; MOVQ R10, SI; CMPQ SI, R12; JGE l6
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ SI, BX; SUBQ R10, BX; SHLQ $3, BX; MOVQ (R8)(BX*1), DI; MOVQ SI, CX; SHLQ $3, CX; MOVQ (R8)(CX*1), CX; LEAQ (DI)(CX*1), CX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ CX, (R8)(BX*1); LEAQ (SI)(R9*1), SI; CMPQ SI, R12; JGE l7; SUBQ $17, R11; JGE l8; JMP l9
 l7:
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ R9, R10; CMPQ R10, R12; JGE l4; SUBQ $34, R11; JGE l5; JMP l10
 l4:
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $0, BX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l9:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l8
 l10:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUBQ 88(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), R14
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADDQ 88(R14), R8; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, R11; JMP l5
 pause:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R13, 24(SP); MOVQ R12, 32(SP); MOVQ R10, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ R8, 64(SP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ task+0(FP), AX
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R13
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R10; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), R8; CMPQ 16(SP), $0; JEQ resume0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

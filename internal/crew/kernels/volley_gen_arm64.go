@@ -294,6 +294,28 @@ func volley_TallyKernel_AVX512(*launch.Task, *volley_TallyKernel_args) launch.St
 //go:noescape
 func volley_TallyKernel_NEON(task *launch.Task, args *volley_TallyKernel_args) launch.Status
 
+func volley_BumpKernel_AVX2(*launch.Task, *volley_BumpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_BumpKernel_AVX512(*launch.Task, *volley_BumpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_BumpKernel_NEON(task *launch.Task, args *volley_BumpKernel_args) launch.Status
+
+func volley_PairKernel_AVX2(*launch.Task, *volley_PairKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_PairKernel_AVX512(*launch.Task, *volley_PairKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+//go:noescape
+func volley_PairKernel_NEON(task *launch.Task, args *volley_PairKernel_args) launch.Status
+
 func volley_SeesawKernel_AVX2(*launch.Task, *volley_SeesawKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }

@@ -6550,6 +6550,448 @@ stop:
 #line 109 "kernels.go"
 	RET
 
+#line 117 "kernels.go"
+TEXT ·volley_BumpKernel_NEON(SB), 0, $2200-24
+#line 117 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $144, RSP, R26; MOVD $131072, R14; MOVD R14, R5
+#line 117 "kernels.go"
+	MOVD task+0(FP), R0
+#line 117 "kernels.go"
+	MOVD 16(R0), R10; MOVD 24(R0), R13
+l4:
+#line 117 "kernels.go"
+	MOVD task+0(FP), R0
+#line 117 "kernels.go"
+	MOVD 0(R0), R2; MOVD 8(R0), R8; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
+#line 117 "kernels.go"
+	MOVD args+8(FP), R0
+#line 117 "kernels.go"
+	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R3; CMP R0, R1; CSEL LT, R0, R8, R12
+l6:
+#line 117 "kernels.go"
+	CMP R3, R2; BLT l7
+l8:
+#line 117 "kernels.go"
+	SUB $3, R12, R7; CMP R7, R2; BGE l18
+#line 117 "kernels.go"
+	MOVD args+8(FP), R0
+#line 117 "kernels.go"
+	MOVD 0(R0), R6; MOVD $1, R1
+l20:
+#line 117 "kernels.go"
+	ADD R2<<3, R6, R0; LDAXR (R0), R3; ADD R1, R3, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $8, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4
+#line 117 "kernels.go"
+	STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $16, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC)
+#line 117 "kernels.go"
+	ADD $24, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $4, R2, R2; CMP R7, R2; BGE l19
+#line 117 "kernels.go"
+	SUB $330, R5, R5; TBZ $63, R5, l20; JMP l24
+l19:
+l18:
+#line 117 "kernels.go"
+	MOVD R8, R3; CMP R8, R2; BLT l6
+l5:
+#line 117 "kernels.go"
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $523, R5, R5; TBZ $63, R5, l4; JMP l25
+l3:
+#line 117 "kernels.go"
+	MOVD $0, R0
+#line 117 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 117 "kernels.go"
+	RET
+l1:
+#line 117 "kernels.go"
+	MOVD task+0(FP), R0
+#line 117 "kernels.go"
+	MOVD R1, 136(R0); MOVD R11, 144(R0); MOVD R2, 120(R0); MOVD R15, 128(R0)
+#line 117 "kernels.go"
+	MOVD R3, ret+16(FP)
+#line 117 "kernels.go"
+	RET
+l7:
+#line 117 "kernels.go"
+	MOVD R3, R9; MOVD R10, R15; CMP R9, R2; BGE l12
+#line 117 "kernels.go"
+	MOVD args+8(FP), R0
+#line 117 "kernels.go"
+	MOVD 8(R0), R11; MOVD 0(R0), R7; MOVD $1, R6
+l14:
+#line 117 "kernels.go"
+	CMP R11, R2; BHS l15; ADD R2<<3, R7, R0; LDAXR (R0), R1; ADD R6, R1, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $1, R2, R2; CMP R9, R2
+#line 117 "kernels.go"
+	BGE l13; SUB $94, R5, R5; TBZ $63, R5, l14; JMP l16
+l13:
+l12:
+#line 117 "kernels.go"
+	MOVD R3, R2; CMP R8, R3; BEQ l5; JMP l8
+l15:
+#line 117 "kernels.go"
+	MOVD R2, R1; MOVD $2, R3; JMP l1
+l16:
+#line 117 "kernels.go"
+	MOVD args+8(FP), R16
+#line 117 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 117 "kernels.go"
+	MOVD args+8(FP), R16
+#line 117 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R7; ADD $144, RSP, R26; MOVD $131072, R5; JMP l14
+l24:
+#line 117 "kernels.go"
+	MOVD args+8(FP), R16
+#line 117 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 117 "kernels.go"
+	MOVD args+8(FP), R16
+#line 117 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; ADD $144, RSP, R26; MOVD $131072, R5; JMP l20
+l25:
+#line 117 "kernels.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 117 "kernels.go"
+	ADD $144, RSP, R26; MOVD R14, R5; JMP l4
+pause:
+#line 117 "kernels.go"
+	ADD $144, RSP, R26; MOVD R14, 32(RSP); MOVD R11, 40(RSP); MOVD R2, 48(RSP); MOVD R15, 56(RSP); MOVD R10, 64(RSP); MOVD R13, 72(RSP)
+#line 117 "kernels.go"
+	MOVD R8, 80(RSP); MOVD R12, 88(RSP); MOVD R3, 96(RSP); MOVD R9, 104(RSP); MOVD R7, 112(RSP); MOVD R6, 120(RSP); MOVD R1, 128(RSP)
+#line 117 "kernels.go"
+	MOVD task+0(FP), R16
+#line 117 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $144, RSP, R26; MOVD 32(RSP), R14
+#line 117 "kernels.go"
+	MOVD 40(RSP), R11; MOVD 48(RSP), R2; MOVD 56(RSP), R15; MOVD 64(RSP), R10; MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R12
+#line 117 "kernels.go"
+	MOVD 96(RSP), R3; MOVD 104(RSP), R9; MOVD 112(RSP), R7; MOVD 120(RSP), R6; MOVD 128(RSP), R1; CMP $0, R16; BEQ resume0
+#line 117 "kernels.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+stop:
+#line 117 "kernels.go"
+	MOVD $1, R16
+#line 117 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 117 "kernels.go"
+	RET
+
+DATA volley_PairKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_PairKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_PairKernel_NEONData<>+16(SB)/8, $0x500000004
+DATA volley_PairKernel_NEONData<>+24(SB)/8, $0x700000006
+DATA volley_PairKernel_NEONData<>+32(SB)/8, $0x7fffffff7fffffff
+DATA volley_PairKernel_NEONData<>+40(SB)/8, $0x7fffffff7fffffff
+DATA volley_PairKernel_NEONData<>+48(SB)/8, $0x300000003
+DATA volley_PairKernel_NEONData<>+56(SB)/8, $0x300000003
+DATA volley_PairKernel_NEONData<>+64(SB)/8, $0x8040201008040201
+DATA volley_PairKernel_NEONData<>+72(SB)/8, $0x0
+DATA volley_PairKernel_NEONData<>+80(SB)/8, $0x200000001
+DATA volley_PairKernel_NEONData<>+88(SB)/8, $0x800000004
+DATA volley_PairKernel_NEONData<>+96(SB)/8, $0x8040201
+DATA volley_PairKernel_NEONData<>+104(SB)/8, $0x0
+GLOBL volley_PairKernel_NEONData<>(SB), RODATA|NOPTR, $112
+
+#line 122 "kernels.go"
+TEXT ·volley_PairKernel_NEON(SB), 0, $2408-24
+#line 122 "kernels.go"
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+#line 122 "kernels.go"
+	MOVD task+0(FP), R0
+#line 122 "kernels.go"
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+l4:
+#line 122 "kernels.go"
+	MOVD task+0(FP), R0
+#line 122 "kernels.go"
+	MOVD 0(R0), R7; MOVD 8(R0), R11
+#line 122 "kernels.go"
+	MOVD args+8(FP), R0
+#line 122 "kernels.go"
+	MOVD 8(R0), R0; MOVD $0, R4; CMP $0, R0; CSET NE, R3; NEG R0, R2; MOVD $2147483647, R1; ADD R1, R2, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 122 "kernels.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R2; CMP $0, R7; CSEL LT, R4, R7, R1; MOVD $2147483648, R0; CMP R0, R11; CSEL LT, R11, R0, R0; TST $1, R2
+#line 122 "kernels.go"
+	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R11, R4; CMP R0, R1; CSEL LT, R0, R11, R24
+l6:
+#line 122 "kernels.go"
+	CMP R4, R7; BLT l7
+l8:
+#line 122 "kernels.go"
+	SUB $7, R24, R0; MOVD R0, R10; MOVD R23, 40(RSP); CMP R10, R7; BGE l19
+#line 123 "kernels.go"
+	FMOVQ 0(R25), F15; FMOVQ 16(R25), F14; FMOVQ 32(R25), F13
+#line 123 "kernels.go"
+	MOVD args+8(FP), R2
+#line 123 "kernels.go"
+	MOVD 8(R2), R22; AND $2147483647, R22, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c2c /* dup v12.4s, w1 */
+#line 123 "kernels.go"
+	WORD $0x4e040c0b /* dup v11.4s, w0 */; WORD $0x4e080eca /* dup v10.2d, x22 */; FMOVQ 48(R25), F9; MOVD $255, R9; MOVD 0(R2), R4; MOVD $1, R6
+#line 124 "kernels.go"
+	MOVD $-2, R5
+l21:
+#line 123 "kernels.go"
+	WORD $0x4e040ce0 /* dup v0.4s, w7 */; WORD $0x4eaf8401 /* add v1.4s, v0.4s, v15.4s */; WORD $0x4eae8402 /* add v2.4s, v0.4s, v14.4s */
+#line 123 "kernels.go"
+	WORD $0x4e2d1c20 /* and v0.16b, v1.16b, v13.16b */; WORD $0x4e2d1c41 /* and v1.16b, v2.16b, v13.16b */
+#line 123 "kernels.go"
+	WORD $0x2eacc003 /* umull v3.2d, v0.2s, v12.2s */; WORD $0x6eacc002 /* umull2 v2.2d, v0.4s, v12.4s */
+#line 123 "kernels.go"
+	WORD $0x4e825864 /* uzp2 v4.4s, v3.4s, v2.4s */; WORD $0x2eacc023 /* umull v3.2d, v1.2s, v12.2s */
+#line 123 "kernels.go"
+	WORD $0x6eacc022 /* umull2 v2.2d, v1.4s, v12.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 123 "kernels.go"
+	WORD $0x4ea49d63 /* mul v3.4s, v11.4s, v4.4s */; WORD $0x4ea29d62 /* mul v2.4s, v11.4s, v2.4s */
+#line 123 "kernels.go"
+	WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */; WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */
+#line 123 "kernels.go"
+	WORD $0x6eab8402 /* sub v2.4s, v0.4s, v11.4s */; WORD $0x6eab8423 /* sub v3.4s, v1.4s, v11.4s */
+#line 123 "kernels.go"
+	WORD $0x6ea26c05 /* umin v5.4s, v0.4s, v2.4s */; WORD $0x6ea36c26 /* umin v6.4s, v1.4s, v3.4s */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */
+#line 123 "kernels.go"
+	WORD $0x6f20a4a2 /* uxtl2 v2.2d, v5.4s */; WORD $0x2f20a4c3 /* uxtl v3.2d, v6.2s */; WORD $0x6f20a4c4 /* uxtl2 v4.2d, v6.4s */
+#line 123 "kernels.go"
+	WORD $0x6ee03541 /* cmhi v1.2d, v10.2d, v0.2d */; WORD $0x6ee23542 /* cmhi v2.2d, v10.2d, v2.2d */
+#line 123 "kernels.go"
+	WORD $0x6ee33540 /* cmhi v0.2d, v10.2d, v3.2d */; WORD $0x6ee43543 /* cmhi v3.2d, v10.2d, v4.2d */; WORD $0x6e205828 /* mvn v8.16b, v1.16b */
+#line 123 "kernels.go"
+	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205807 /* mvn v7.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */
+#line 123 "kernels.go"
+	WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */; WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 123 "kernels.go"
+	CBNZ R0, l22; WORD $0x2ea9c0a0 /* umull v0.2d, v5.2s, v9.2s */; WORD $0x6ea9c0a1 /* umull2 v1.2d, v5.4s, v9.4s */
+#line 123 "kernels.go"
+	WORD $0x2ea9c0c2 /* umull v2.2d, v6.2s, v9.2s */; WORD $0x6ea9c0c3 /* umull2 v3.2d, v6.4s, v9.4s */; FMOVQ F0, 16(R26); FMOVQ F1, 32(R26)
+#line 123 "kernels.go"
+	FMOVQ F2, 48(R26); FMOVQ F3, 64(R26); MOVD R9, R1
+l23:
+#line 123 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R4, R0; LDAXRW (R0), R2; ADD R6, R2, R3; STLXRW R3, (R0), R16
+#line 123 "kernels.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23
+#line 124 "kernels.go"
+	FMOVQ F0, 16(R26); FMOVQ F1, 32(R26); FMOVQ F2, 48(R26); FMOVQ F3, 64(R26); MOVD R9, R1
+l24:
+#line 124 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R4, R0; ADD $4, R0, R17; LDAXRW (R17), R2; ADD R5, R2, R3
+#line 124 "kernels.go"
+	STLXRW R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24
+#line 122 "kernels.go"
+	ADD $8, R7, R7; CMP R10, R7; BGE l20; SUB $1600, R8, R8; TBZ $63, R8, l21; JMP l25
+l20:
+l19:
+#line 122 "kernels.go"
+	CMP R24, R7; BLT l26
+l27:
+#line 122 "kernels.go"
+	MOVD R11, R4; CMP R11, R7; BLT l6
+l5:
+#line 122 "kernels.go"
+	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB $2791, R8, R8; TBZ $63, R8, l4; JMP l36
+l3:
+#line 122 "kernels.go"
+	MOVD $0, R0
+#line 122 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 122 "kernels.go"
+	RET
+l1:
+#line 122 "kernels.go"
+	MOVD task+0(FP), R3
+#line 122 "kernels.go"
+	MOVD R1, 136(R3); MOVD R22, 144(R3); MOVD R7, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3)
+#line 122 "kernels.go"
+	MOVD R2, ret+16(FP)
+#line 122 "kernels.go"
+	RET
+l7:
+#line 122 "kernels.go"
+	MOVD R4, R21; MOVD R23, 40(RSP); CMP R21, R7; BGE l12
+#line 123 "kernels.go"
+	MOVD args+8(FP), R1
+#line 123 "kernels.go"
+	MOVD 8(R1), R5; MOVD $0, R22; LSR $63, R5, R13; EOR R13, R5, R0; SUB R13, R0, R9; MOVD $-1, R0; UDIV R9, R0, R20; MOVD $1, R14; CMP $1, R9
+#line 123 "kernels.go"
+	CSEL LT, R9, R14, R19; NEG R13, R15; MOVD 0(R1), R12; MOVD $3, R6
+#line 124 "kernels.go"
+	MOVD $-2, R10
+l14:
+#line 123 "kernels.go"
+	CBZ R5, l15; ASR $63, R7, R0; EOR R0, R7, R1; SUB R0, R1, R1; UMULH R20, R1, R2; MUL R2, R9, R3; SUB R3, R1, R1; CMP R1, R9
+#line 123 "kernels.go"
+	CSEL LS, R19, R22, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; EOR R0, R13, R0; ADD R0, R15, R0; MUL R0, R5, R0; SUB R0, R7, R1
+#line 123 "kernels.go"
+	CMP R5, R1; BHS l16; MUL R6, R7, R1; MUL R6, R0, R0; SUB R0, R1, R0; ADD R0<<2, R12, R0; LDAXRW (R0), R1; ADD R14, R1, R2
+#line 123 "kernels.go"
+	STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+#line 124 "kernels.go"
+	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R10, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
+#line 122 "kernels.go"
+	ADD $1, R7, R7; CMP R21, R7; BGE l13; SUB $206, R8, R8; TBZ $63, R8, l14; JMP l17
+l13:
+l12:
+#line 122 "kernels.go"
+	MOVD R4, R7; CMP R11, R4; BEQ l5; JMP l8
+l15:
+#line 123 "kernels.go"
+	MOVD R22, R1; MOVD $2, R2; JMP l1
+l16:
+#line 123 "kernels.go"
+	MOVD R5, R22; MOVD $3, R2; JMP l1
+l17:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R16
+#line 122 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R16
+#line 122 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R12; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
+l22:
+#line 123 "kernels.go"
+	WORD $0x4e841901 /* uzp1 v1.4s, v8.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
+#line 123 "kernels.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
+#line 123 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1
+#line 123 "kernels.go"
+	ADD R0, R7, R7; MOVD $3, R2; JMP l1
+l25:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R16
+#line 122 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R16
+#line 122 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R4; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l21
+l26:
+#line 122 "kernels.go"
+	MOVD R7, R9; MOVD R24, R10; MOVD R23, 40(RSP); CMP R10, R9; BGE l29; MOVD $4, R12; FMOVQ 0(R25), F10
+#line 123 "kernels.go"
+	FMOVQ 32(R25), F12
+#line 123 "kernels.go"
+	MOVD args+8(FP), R2
+#line 123 "kernels.go"
+	MOVD 8(R2), R22; AND $2147483647, R22, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c29 /* dup v9.4s, w1 */
+#line 123 "kernels.go"
+	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e080ec7 /* dup v7.2d, x22 */; FMOVQ 48(R25), F6; FMOVQ 80(R25), F11; MOVD 0(R2), R5
+#line 123 "kernels.go"
+	MOVD $1, R7
+#line 124 "kernels.go"
+	MOVD $-2, R6
+l31:
+#line 122 "kernels.go"
+	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3405 /* cmgt v5.4s, v0.4s, v10.4s */
+#line 123 "kernels.go"
+	WORD $0x4e040d20 /* dup v0.4s, w9 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */
+#line 123 "kernels.go"
+	WORD $0x2ea9c002 /* umull v2.2d, v0.2s, v9.2s */; WORD $0x6ea9c001 /* umull2 v1.2d, v0.4s, v9.4s */
+#line 123 "kernels.go"
+	WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */; WORD $0x4ea19d01 /* mul v1.4s, v8.4s, v1.4s */
+#line 123 "kernels.go"
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea88401 /* sub v1.4s, v0.4s, v8.4s */
+#line 123 "kernels.go"
+	WORD $0x6ea16c04 /* umin v4.4s, v0.4s, v1.4s */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; WORD $0x6f20a481 /* uxtl2 v1.2d, v4.4s */
+#line 123 "kernels.go"
+	WORD $0x6ee034e2 /* cmhi v2.2d, v7.2d, v0.2d */; WORD $0x6ee134e3 /* cmhi v3.2d, v7.2d, v1.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */
+#line 123 "kernels.go"
+	WORD $0x4f20a4a1 /* sxtl2 v1.2d, v5.4s */; WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */
+#line 123 "kernels.go"
+	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+#line 123 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32
+#line 123 "kernels.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c082 /* umull2 v2.2d, v4.4s, v6.4s */; FMOVQ F1, 16(R26); FMOVQ F2, 32(R26)
+#line 123 "kernels.go"
+	WORD $0x4e2b1ca0 /* and v0.16b, v5.16b, v11.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 123 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; MOVD R2, R1
+l33:
+#line 123 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R7, R3, R4; STLXRW R4, (R0), R16
+#line 123 "kernels.go"
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l33
+#line 124 "kernels.go"
+	FMOVQ F1, 16(R26); FMOVQ F2, 32(R26)
+l34:
+#line 124 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R5, R0; ADD $4, R0, R17; LDAXRW (R17), R1; ADD R6, R1, R3
+#line 124 "kernels.go"
+	STLXRW R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l34
+#line 122 "kernels.go"
+	ADD $4, R9, R9; CMP R10, R9; BGE l30; SUB $839, R8, R8; TBZ $63, R8, l31; JMP l35
+l30:
+l29:
+#line 122 "kernels.go"
+	MOVD R24, R7; JMP l27
+l32:
+#line 123 "kernels.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 123 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 123 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
+#line 123 "kernels.go"
+	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R9, R7; MOVD $3, R2; JMP l1
+l35:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R16
+#line 122 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 122 "kernels.go"
+	MOVD args+8(FP), R16
+#line 122 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l31
+l36:
+#line 122 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 122 "kernels.go"
+	ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+pause:
+#line 122 "kernels.go"
+	ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD R22, 48(RSP); MOVD R7, 56(RSP); MOVD R23, 64(RSP); MOVD R11, 72(RSP)
+#line 122 "kernels.go"
+	MOVD R24, 80(RSP); MOVD R4, 88(RSP); MOVD R21, 96(RSP); MOVD R5, 104(RSP); MOVD R13, 112(RSP); MOVD R9, 120(RSP); MOVD R20, 128(RSP)
+#line 122 "kernels.go"
+	MOVD R14, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R12, 160(RSP); MOVD R6, 168(RSP); MOVD R10, 176(RSP); FMOVQ F15, 192(RSP)
+#line 122 "kernels.go"
+	FMOVQ F14, 208(RSP); FMOVQ F13, 224(RSP); FMOVQ F12, 240(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); FMOVQ F9, 288(RSP)
+#line 122 "kernels.go"
+	FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP)
+#line 122 "kernels.go"
+	MOVD task+0(FP), R16
+#line 122 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+#line 122 "kernels.go"
+	MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD 48(RSP), R22; MOVD 56(RSP), R7; MOVD 64(RSP), R23; MOVD 72(RSP), R11; MOVD 80(RSP), R24
+#line 122 "kernels.go"
+	MOVD 88(RSP), R4; MOVD 96(RSP), R21; MOVD 104(RSP), R5; MOVD 112(RSP), R13; MOVD 120(RSP), R9; MOVD 128(RSP), R20; MOVD 136(RSP), R14
+#line 122 "kernels.go"
+	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R12; MOVD 168(RSP), R6; MOVD 176(RSP), R10; FMOVQ 192(RSP), F15; FMOVQ 208(RSP), F14
+#line 122 "kernels.go"
+	FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F12; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F7
+#line 122 "kernels.go"
+	FMOVQ 336(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+stop:
+#line 122 "kernels.go"
+	MOVD $1, R16
+#line 122 "kernels.go"
+	MOVD R16, ret+16(FP)
+#line 122 "kernels.go"
+	RET
+
 DATA volley_SeesawKernel_NEONData<>+0(SB)/8, $0x100000001
 DATA volley_SeesawKernel_NEONData<>+8(SB)/8, $0x100000001
 DATA volley_SeesawKernel_NEONData<>+16(SB)/8, $0xffff0000ffff
@@ -6560,619 +7002,619 @@ DATA volley_SeesawKernel_NEONData<>+48(SB)/8, $0x200000001
 DATA volley_SeesawKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_SeesawKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 TEXT ·volley_SeesawKernel_NEON(SB), 0, $2264-24
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD task+0(FP), R0
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 16(R0), R11; MOVD 24(R0), R13
 l4:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD task+0(FP), R0
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R0), R4; MOVD 8(R0), R8
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R0
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 8(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R4; CSEL LT, R0, R4, R1; MOVD $2305843009213693952, R0; CMP R0, R8
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CSEL LT, R8, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R5; CMP R0, R1; CSEL LT, R0, R8, R9
 l6:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMP R5, R4; BLT l7
 l8:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	SUB $31, R9, R7; CMP R7, R4; BGE l20
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD args+8(FP), R0
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD 0(R0), R2; FMOVQ 0(R25), F0; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x0e043c06 /* umov w6, v0.s[0] */
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c00 /* and v0.16b, v0.16b, v0.16b */; WORD $0x4e201c00 /* and v0.16b, v0.16b, v0.16b */
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4e201c00 /* and v0.16b, v0.16b, v0.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x0e043c05 /* umov w5, v0.s[0] */
 l22:
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	LDAXRW (R2), R0; ADD R6, R0, R1; STLXRW R1, (R2), R16; CBNZ R16, -3(PC)
 l23:
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	MOVWU 0(R2), R0; AND R5, R0, R1; LDAXRW (R2), R16; CMP R0, R16; BNE l23; STLXRW R1, (R2), R16; CBNZ R16, -4(PC)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADD $32, R4, R4; CMP R7, R4; BGE l21; SUB $173, R3, R3; TBZ $63, R3, l22; JMP l24
 l21:
 l20:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMP R9, R4; BLT l25
 l26:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R8, R5; CMP R8, R4; BLT l6
 l5:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $1297, R3, R3; TBZ $63, R3, l4; JMP l34
 l3:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD $0, R0
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	RET
 l1:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD task+0(FP), R0
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R15, 136(R0); MOVD R12, 144(R0); MOVD R1, 120(R0); MOVD R19, 128(R0)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R2, ret+16(FP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	RET
 l7:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R3, R6; MOVD R5, R7; MOVD R11, R19; CMP R7, R4; BGE l12; MOVD $4, R10; FMOVQ 32(R25), F5
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD $0, R15
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD args+8(FP), R0
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD 8(R0), R12; MOVD 0(R0), R3; FMOVQ 0(R25), F4
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	FMOVQ 48(R25), F3
 l14:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	CMP $0, R12; BLS l15; WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x0e043c00 /* umov w0, v0.s[0] */; LDAXRW (R3), R1; ADD R0, R1, R2; STLXRW R2, (R3), R16; CBNZ R16, -3(PC)
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l16:
 l17:
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l17; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADD $4, R4, R4; CMP R7, R4; BGE l13; SUB $495, R6, R6; TBZ $63, R6, l14; JMP l18
 l13:
 l12:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R6, R3; MOVD R5, R4; CMP R8, R5; BEQ l5; JMP l8
 l15:
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD $2, R2
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	JMP l1
 l18:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R3; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l14
 l24:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R2; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l22
 l25:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R3, R5; MOVD R9, R6; CMP R6, R4; BGE l28; MOVD $4, R7; FMOVQ 32(R25), F5
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD args+8(FP), R0
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	MOVD 0(R0), R3; FMOVQ 0(R25), F4
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	FMOVQ 48(R25), F3
 l30:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 118 "kernels.go"
+#line 131 "kernels.go"
 	WORD $0x0e043c00 /* umov w0, v0.s[0] */; LDAXRW (R3), R1; ADD R0, R1, R2; STLXRW R2, (R3), R16; CBNZ R16, -3(PC)
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l31:
 l32:
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l32; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
-#line 119 "kernels.go"
+#line 132 "kernels.go"
 	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l31
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADD $4, R4, R4; CMP R6, R4; BGE l29; SUB $493, R5, R5; TBZ $63, R5, l30; JMP l33
 l29:
 l28:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R5, R3; MOVD R9, R4; JMP l26
 l33:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD args+8(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
 l34:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
 pause:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R12, 48(RSP); MOVD R19, 56(RSP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R11, 64(RSP); MOVD R13, 72(RSP); MOVD R8, 80(RSP); MOVD R9, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R7, 112(RSP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R10, 120(RSP); FMOVQ F5, 160(RSP); MOVD R3, 128(RSP); FMOVQ F4, 176(RSP); FMOVQ F3, 192(RSP); MOVD R2, 136(RSP); MOVD R6, 144(RSP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD task+0(FP), R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R12; MOVD 56(RSP), R19; MOVD 64(RSP), R11
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R9; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R7; MOVD 120(RSP), R10
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	FMOVQ 160(RSP), F5; MOVD 128(RSP), R3; FMOVQ 176(RSP), F4; FMOVQ 192(RSP), F3; MOVD 136(RSP), R2; MOVD 144(RSP), R6; CMP $0, R16; BEQ resume0
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD $1, R16
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 117 "kernels.go"
+#line 130 "kernels.go"
 	RET
 
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 TEXT ·volley_SpinKernel_NEON(SB), 0, $168-24
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R19; MOVD R19, R6
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD task+0(FP), R0
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 16(R0), R9; MOVD 24(R0), R14
 l4:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD task+0(FP), R0
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 0(R0), R3; MOVD 8(R0), R8
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD args+8(FP), R4
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 0(R4), R0; NEG R0, R1; MOVD $576460752303423488, R2; ADD R2, R0, R5; MOVD $1152921504606846976, R2; MOVD $0, R0; CMP $0, R1
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CSEL LT, R1, R0, R0; NEG R0, R1; MOVD $-576460752303423488, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP R0, R3; CSEL LT, R0, R3, R1
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 24(R4), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R2, R5; CSEL LS, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R7; CMP R0, R1
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CSEL LT, R0, R8, R13
 l6:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMP R7, R3; BLT l7
 l8:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R6, R2; MOVD R13, R6; MOVD R9, R15; CMP R6, R3; BGE l26
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVD args+8(FP), R0
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVD 8(R0), R5
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD 16(R0), R4
 l28:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	CMP R5, R3; BEQ l29
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADD R3<<2, R4, R1
 l31:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVWU 0(R1), R0; CMPW $0, R0; BLT l30
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUB $10, R2, R2; TBZ $63, R2, l31; JMP l33
 l30:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADD $1, R3, R3; CMP R6, R3; BGE l27; SUB $28, R2, R2; TBZ $63, R2, l28; JMP l34
 l27:
 l26:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R2, R6; MOVD R8, R7; CMP R8, R3; BLT l6
 l5:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADD $1, R9, R9; CMP R14, R9; BGE l3; SUB $189, R6, R6; TBZ $63, R6, l4; JMP l35
 l3:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD $0, R0
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	RET
 l1:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD task+0(FP), R2
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R1, 136(R2); MOVD R4, 144(R2); MOVD R3, 120(R2); MOVD R15, 128(R2)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	RET
 l7:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R6, R2; MOVD R7, R12; MOVD R9, R15; CMP R12, R3; BGE l12
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVD args+8(FP), R0
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVD 8(R0), R11
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 16(R0), R10; MOVD $0, R6
 l14:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	CMP R11, R3; BEQ l15
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	ADD R3<<2, R10, R1
 l17:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	CMP R3, R5; BGT l19; CMP R4, R3; BHS l20; MOVWU 0(R1), R0; CMPW $0, R0; CSET GE, R0; JMP l18
 l19:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD R6, R0
 l18:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	TST $1, R0; BEQ l16
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	CMP R4, R3; BHS l22; MOVWU 0(R1), R0; ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	SUB $22, R2, R2; TBZ $63, R2, l17; JMP l23
 l16:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADD $1, R3, R3; CMP R12, R3; BGE l13; SUB $44, R2, R2; TBZ $63, R2, l14; JMP l24
 l13:
 l12:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R2, R6; MOVD R7, R3; CMP R8, R7; BEQ l5; JMP l8
 l15:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVD $0, R4; MOVD R4, R1; MOVD $2, R0; JMP l1
 l20:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD R3, R1; MOVD $3, R0; JMP l1
 l22:
-#line 130 "kernels.go"
+#line 143 "kernels.go"
 	MOVD R3, R1; MOVD $4, R0; JMP l1
 l23:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD args+8(FP), R16
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD 16(R16), R17; SUB R17, R10; MOVD 16(R16), R17; SUB R17, R1; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD args+8(FP), R16
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l17
 l24:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD args+8(FP), R16
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 16(R16), R17; SUB R17, R10; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD args+8(FP), R16
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 16(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R2; JMP l14
 l29:
-#line 127 "kernels.go"
+#line 140 "kernels.go"
 	MOVD $0, R4; MOVD R4, R1; MOVD $2, R0; JMP l1
 l33:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD args+8(FP), R16
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD 16(R16), R17; SUB R17, R4; MOVD 16(R16), R17; SUB R17, R1; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD args+8(FP), R16
-#line 129 "kernels.go"
+#line 142 "kernels.go"
 	MOVD 16(R16), R17; ADD R17, R4; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l31
 l34:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD args+8(FP), R16
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 16(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD args+8(FP), R16
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 16(R16), R17; ADD R17, R4; ADD $160, RSP, R26; MOVD $131072, R2; JMP l28
 l35:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADD $160, RSP, R26; MOVD R19, R6; JMP l4
 pause:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	ADD $160, RSP, R26; MOVD R19, 32(RSP); MOVD R4, 40(RSP); MOVD R3, 48(RSP); MOVD R15, 56(RSP); MOVD R9, 64(RSP); MOVD R14, 72(RSP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R8, 80(RSP); MOVD R13, 88(RSP); MOVD R7, 96(RSP); MOVD R12, 104(RSP); MOVD R11, 112(RSP); MOVD R5, 120(RSP); MOVD R10, 128(RSP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R1, 136(RSP); MOVD R6, 144(RSP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD task+0(FP), R16
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26; MOVD 32(RSP), R19
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 40(RSP), R4; MOVD 48(RSP), R3; MOVD 56(RSP), R15; MOVD 64(RSP), R9; MOVD 72(RSP), R14; MOVD 80(RSP), R8; MOVD 88(RSP), R13
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD 96(RSP), R7; MOVD 104(RSP), R12; MOVD 112(RSP), R11; MOVD 120(RSP), R5; MOVD 128(RSP), R10; MOVD 136(RSP), R1; MOVD 144(RSP), R6
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD $1, R16
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 125 "kernels.go"
+#line 138 "kernels.go"
 	RET
 
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 TEXT ·volley_BandedKernel_NEON(SB), 0, $200-24
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $131072, R0; MOVD R0, R10
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD task+0(FP), R0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 16(R0), R21; MOVD R21, 32(RSP); MOVD R21, R24; MOVD R21, 40(RSP); MOVD 24(R0), R0; MOVD R0, 48(RSP)
 l4:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD task+0(FP), R0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 0(R0), R9; MOVD 8(R0), R22; MOVD 40(RSP), R0; CMP R21, R0; BLE l5
 l6:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 32(RSP), R4
 l13:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMP R4, R9; BLT l14
 l15:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	SUB $3, R24, R20; MOVD R21, R23; CMP R20, R9; BGE l28
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD args+8(FP), R2
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD 56(R2), R12; MOVD 40(R2), R13
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD task+0(FP), R0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD 32(R0), R3; MOVD 48(R0), R1; MUL R1, R3, R1; ADD R1, R23, R1; MOVD 40(R0), R0; MUL R0, R1, R19; MOVD 0(R2), R1; MOVD $1099511627776, R0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMP R0, R1; CSEL LO, R1, R0, R14; NEG R14, R15; MOVD 32(R2), R7; MOVD 8(R2), R11
 l30:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVW (R12)(R9<<2), R2; CMP R13, R2; BHS l31; ADD R9, R19, R8; ADD R8, R15, R3; ADD R8, R14, R4; CMP R2, R3; BGT l32; CMP R4, R2; BGT l32
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMP R3, R2; CSEL LT, R3, R2, R0; CMP R0, R4; CSEL LT, R4, R0, R0; MOVWU (R7)(R0<<2), R0; MOVW R0, (R11)(R9<<2); ADD R9<<2, R12, R6
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVW 4(R6), R2; CMP R13, R2; BHS l34; ADD $1, R3, R0; ADD $1, R4, R1; CMP R2, R0; BGT l35; CMP R1, R2; BGT l35; CMP R0, R2
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CSEL LT, R0, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R0; ADD R9<<2, R11, R5; MOVW R0, 4(R5); MOVW 8(R6), R2; CMP R13, R2
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	BHS l37; ADD $2, R3, R0; ADD $2, R4, R1; CMP R2, R0; BGT l38; CMP R1, R2; BGT l38; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R0, R1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R0; MOVW R0, 8(R5); MOVW 12(R6), R2; CMP R13, R2; BHS l40; ADD $3, R3, R0; ADD $3, R4, R1; CMP R2, R0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	BGT l41; CMP R1, R2; BGT l41; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R0; MOVW R0, 12(R5)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADD $4, R9, R9; CMP R20, R9; BGE l29; SUB $124, R10, R10; TBZ $63, R10, l30; JMP l42
 l29:
 l28:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R22, R4; CMP R22, R9; BLT l13
 l12:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADD $1, R21, R21; MOVD 48(RSP), R0; CMP R0, R21; BGE l3; SUB $349, R10, R10; TBZ $63, R10, l4; JMP l43
 l3:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD $0, R0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	RET
 l1:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD task+0(FP), R1
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R2, 136(R1); MOVD R13, 144(R1); MOVD R9, 120(R1); MOVD R23, 128(R1)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	RET
 l5:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD task+0(FP), R0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 24(R0), R7; MOVD R21, R5; MOVD $0, R6; MOVD R6, R1; MOVD 8(R0), R3; MOVD 0(R0), R4
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD args+8(FP), R0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 64(R0), R2; MOVD 16(R0), R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP $0, R4; CSEL LT, R6, R4, R2; CMP R0, R3; CSEL LT, R3, R0, R0
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMP R0, R2; CSEL LT, R2, R3, R4; CMP R0, R2; CSEL LT, R0, R3, R2; MOVD $1, R3
 l8:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CBNZ R1, l9; MOVD R4, 32(RSP); MOVD R2, R24
 l9:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 32(RSP), R0; CMP R0, R4; BNE l10; CMP R24, R2; BNE l11; ADD $1, R5, R0; MOVD R0, 40(RSP); CBNZ R1, l6; CMP R2, R4; BEQ l6
 l11:
 l10:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	CMP $4, R1; BEQ l6; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R7, R5; CMP R5, R21; BLT l8; JMP l6
 l14:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R4, R19; MOVD R21, R23; CMP R19, R9; BGE l19
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD args+8(FP), R1
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD 64(R1), R13; MOVD 56(R1), R14; MOVD 40(R1), R15
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD task+0(FP), R0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD 32(R0), R3; MOVD 48(R0), R2; MUL R2, R3, R2; ADD R2, R23, R2; MOVD 40(R0), R0; MUL R0, R2, R12; MOVD 0(R1), R2; MOVD $1099511627776, R0
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMP R0, R2; CSEL LO, R2, R0, R7; NEG R7, R8; MOVD 32(R1), R6; MOVD 16(R1), R11; MOVD 8(R1), R5
 l21:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMP R13, R9; BHS l22; MOVW (R14)(R9<<2), R2; CMP R15, R2; BHS l23; ADD R9, R12, R3; ADD R3, R8, R0; ADD R3, R7, R1; CMP R2, R0; BGT l24
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	CMP R1, R2; BGT l24; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R6)(R0<<2), R0; CMP R11, R9; BHS l25
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVW R0, (R5)(R9<<2)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADD $1, R9, R9; CMP R19, R9; BGE l20; SUB $46, R10, R10; TBZ $63, R10, l21; JMP l26
 l20:
 l19:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R4, R9; CMP R22, R4; BEQ l12; JMP l15
 l22:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD R9, R2; MOVD $2, R0; JMP l1
 l23:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD R15, R13; MOVD $3, R0; JMP l1
 l24:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD R3, R13; MOVD $5, R0; JMP l1
 l25:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD R9, R2; MOVD R11, R13; MOVD $4, R0; JMP l1
 l26:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD args+8(FP), R16
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD args+8(FP), R16
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R5; ADD $192, RSP, R26; MOVD $131072, R10; JMP l21
 l31:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD $3, R0; JMP l1
 l32:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD R8, R13; MOVD $5, R0; JMP l1
 l34:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	ADD $1, R9, R9; MOVD $3, R0; JMP l1
 l35:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	ADD $1, R8, R13; ADD $1, R9, R9; MOVD $5, R0; JMP l1
 l37:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	ADD $2, R9, R9; MOVD $3, R0; JMP l1
 l38:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	ADD $2, R8, R13; ADD $2, R9, R9; MOVD $5, R0; JMP l1
 l40:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	MOVD $3, R0; ADD $3, R9, R9; JMP l1
 l41:
-#line 139 "kernels.go"
+#line 152 "kernels.go"
 	ADD $3, R8, R13; ADD $3, R9, R9; MOVD $5, R0; JMP l1
 l42:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD args+8(FP), R16
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 56(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD args+8(FP), R16
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 56(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R11; ADD $192, RSP, R26; MOVD $131072, R10
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	JMP l30
 l43:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADD $192, RSP, R26; MOVD $131072, R0; MOVD R0, R10; JMP l4
 pause:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	ADD $192, RSP, R26; MOVD R13, 56(RSP); MOVD R9, 64(RSP); MOVD R23, 72(RSP); MOVD R24, 80(RSP); MOVD R21, 88(RSP); MOVD R22, 96(RSP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R4, 104(RSP); MOVD R19, 112(RSP); MOVD R14, 120(RSP); MOVD R15, 128(RSP); MOVD R12, 136(RSP); MOVD R7, 144(RSP); MOVD R8, 152(RSP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R6, 160(RSP); MOVD R11, 168(RSP); MOVD R5, 176(RSP); MOVD R20, 184(RSP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD task+0(FP), R16
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26; MOVD 56(RSP), R13
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 64(RSP), R9; MOVD 72(RSP), R23; MOVD 80(RSP), R24; MOVD 88(RSP), R21; MOVD 96(RSP), R22; MOVD 104(RSP), R4; MOVD 112(RSP), R19
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 136(RSP), R12; MOVD 144(RSP), R7; MOVD 152(RSP), R8; MOVD 160(RSP), R6; MOVD 168(RSP), R11
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD 176(RSP), R5; MOVD 184(RSP), R20; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD $1, R16
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 138 "kernels.go"
+#line 151 "kernels.go"
 	RET
 
 DATA volley_ChurnKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -7195,493 +7637,493 @@ DATA volley_ChurnKernel_NEONData<>+128(SB)/8, $0x303900003039
 DATA volley_ChurnKernel_NEONData<>+136(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 TEXT ·volley_ChurnKernel_NEON(SB), 0, $408-24
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R4
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 16(R0), R8; MOVD 24(R0), R9
 l4:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R6
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 0(R6), R3; MOVD 8(R6), R7; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD R4, R1; SUB $31, R7, R0; MOVD R0, R5; CMP R5, R3; BGE l6
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	FMOVQ 0(R25), F18; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13; FMOVQ 96(R25), F12
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	FMOVQ 112(R25), F11; MOVD $0, R4
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD args+8(FP), R0
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD 0(R0), R2
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	FMOVQ 128(R25), F8
 l8:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	WORD $0x4e040c67 /* dup v7.4s, w3 */; WORD $0x4eb284e0 /* add v0.4s, v7.4s, v18.4s */; WORD $0x4eb184e1 /* add v1.4s, v7.4s, v17.4s */
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	WORD $0x4eb084e2 /* add v2.4s, v7.4s, v16.4s */; WORD $0x4eaf84e3 /* add v3.4s, v7.4s, v15.4s */
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	WORD $0x4eae84e4 /* add v4.4s, v7.4s, v14.4s */; WORD $0x4ead84e5 /* add v5.4s, v7.4s, v13.4s */
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	WORD $0x4eac84e6 /* add v6.4s, v7.4s, v12.4s */; WORD $0x4eab84e7 /* add v7.4s, v7.4s, v11.4s */; MOVD R4, R0
 l10:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	CMP R2, R0; BGE l9
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x4ea39c63 /* mul v3.4s, v3.4s, v3.4s */; WORD $0x4ea49c84 /* mul v4.4s, v4.4s, v4.4s */; WORD $0x4ea59ca5 /* mul v5.4s, v5.4s, v5.4s */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x4ea69cc6 /* mul v6.4s, v6.4s, v6.4s */; WORD $0x4ea79ce7 /* mul v7.4s, v7.4s, v7.4s */; WORD $0x6f3d0400 /* ushr v0.4s, v0.4s, #3 */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x6f3d0421 /* ushr v1.4s, v1.4s, #3 */; WORD $0x6f3d0442 /* ushr v2.4s, v2.4s, #3 */; WORD $0x6f3d0463 /* ushr v3.4s, v3.4s, #3 */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x6f3d0484 /* ushr v4.4s, v4.4s, #3 */; WORD $0x6f3d04a5 /* ushr v5.4s, v5.4s, #3 */; WORD $0x6f3d04c6 /* ushr v6.4s, v6.4s, #3 */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x6f3d04e7 /* ushr v7.4s, v7.4s, #3 */; WORD $0x4ea88400 /* add v0.4s, v0.4s, v8.4s */; WORD $0x4ea88421 /* add v1.4s, v1.4s, v8.4s */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x4ea88442 /* add v2.4s, v2.4s, v8.4s */; WORD $0x4ea88463 /* add v3.4s, v3.4s, v8.4s */; WORD $0x4ea88484 /* add v4.4s, v4.4s, v8.4s */
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x4ea884a5 /* add v5.4s, v5.4s, v8.4s */; WORD $0x4ea884c6 /* add v6.4s, v6.4s, v8.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADD $1, R0, R0; SUB $88, R1, R1; TBZ $63, R1, l10; JMP l12
 l9:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea38441 /* add v1.4s, v2.4s, v3.4s */; WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R3, R3; CMP R5, R3; BGE l7
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUB $165, R1, R1; TBZ $63, R1, l8; JMP l13
 l7:
 l6:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R1, R4; CMP R7, R3; BLT l14
 l15:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $315, R4, R4
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	TBZ $63, R4, l4; JMP l25
 l3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD $0, R0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	RET
 l12:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD task+0(FP), R16
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	SUB R16, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD task+0(FP), R16
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l10
 l13:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUB R16, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l8
 l14:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R4, R1; MOVD R7, R4; CMP R4, R3; BGE l17; MOVD $4, R7; FMOVQ 0(R25), F3
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD $0, R5
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD args+8(FP), R0
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD 0(R0), R2
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	FMOVQ 128(R25), F1
 l19:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */; MOVD R5, R0
 l21:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	CMP R2, R0; BGE l20
-#line 148 "kernels.go"
+#line 161 "kernels.go"
 	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x6f3d0400 /* ushr v0.4s, v0.4s, #3 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADD $1, R0, R0; SUB $18, R1, R1; TBZ $63, R1, l21; JMP l23
 l20:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R4, R3; BGE l18
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUB $59, R1, R1; TBZ $63, R1, l19; JMP l24
 l18:
 l17:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R1, R4; JMP l15
 l23:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD task+0(FP), R16
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	SUB R16, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	MOVD task+0(FP), R16
-#line 147 "kernels.go"
+#line 160 "kernels.go"
 	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l21
 l24:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUB R16, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l19
 l25:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R10, R4; JMP l4
 pause:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R7, 64(RSP); FMOVQ F10, 112(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F0, 128(RSP); FMOVQ F1, 144(RSP); FMOVQ F2, 160(RSP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	FMOVQ F3, 176(RSP); FMOVQ F4, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F7, 240(RSP); FMOVQ F18, 256(RSP); FMOVQ F17, 272(RSP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	FMOVQ F16, 288(RSP); FMOVQ F15, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F13, 336(RSP); FMOVQ F12, 352(RSP); FMOVQ F11, 368(RSP); MOVD R4, 88(RSP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R0, 96(RSP); MOVD R2, 104(RSP); FMOVQ F8, 384(RSP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	FMOVQ 112(RSP), F10; MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 128(RSP), F0; FMOVQ 144(RSP), F1; FMOVQ 160(RSP), F2; FMOVQ 176(RSP), F3
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	FMOVQ 192(RSP), F4; FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F18; FMOVQ 272(RSP), F17; FMOVQ 288(RSP), F16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F13; FMOVQ 352(RSP), F12; FMOVQ 368(RSP), F11; MOVD 88(RSP), R4; MOVD 96(RSP), R0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 104(RSP), R2; FMOVQ 384(RSP), F8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMP $4, R16; BEQ resume4
 stop:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD $1, R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	RET
 
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 TEXT ·volley_ChurnKernel_FoldNEON(SB), 0, $88-24
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
 l5:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
 l8:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	SUB R7, R2, R0; LSL $2, R0, R0; MOVWU (R5)(R0), R3; LSL $2, R2, R1; MOVWU (R5)(R1), R1; ADD R1, R3, R1; MOVW R1, (R5)(R0); ADD R6, R2, R2
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	CMP R8, R2; BGE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
 l7:
 l6:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R6, R7; CMP R8, R7; BGE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
 l4:
 l3:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD $0, R0
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	RET
 l9:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 88(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
 l10:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 88(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD task+0(FP), R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD $1, R16
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 145 "kernels.go"
+#line 158 "kernels.go"
 	RET
 
 DATA volley_OptionalKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_OptionalKernel_NEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_OptionalKernel_NEONData<>(SB), RODATA|NOPTR, $16
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_NEON(SB), 0, $168-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 16(R0), R8; MOVD 24(R0), R9
 l4:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R7
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 0(R7), R1; MOVD 8(R7), R6; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R3, R0; SUB $31, R6, R2; CMP R2, R1; BGE l6
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVD args+8(FP), R3
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBU 24(R3), R5; MOVD $-1, R4; MOVD 8(R3), R3; TST $1, R5; CSEL NE, R4, R3, R3
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l7; SUB $13, R0, R0; TBZ $63, R0, l8; JMP l9
 l7:
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R0, R3; CMP R6, R1; BLT l10
 l11:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $136, R3, R3
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	TBZ $63, R3, l4; JMP l17
 l3:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD $0, R0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	RET
 l9:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUB R16, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l8
 l10:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMP R6, R1; BGE l11; MOVD $4, R2; FMOVQ 0(R25), F4
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVD args+8(FP), R0
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBU 24(R0), R5; MOVD $-1, R4; MOVD 8(R0), R0; TST $1, R5; CSEL NE, R4, R0, R0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4e080c03 /* dup v3.2d, x0 */
 l15:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUB R1, R6, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R6, R1; BGE l11; SUB $36, R3, R3; TBZ $63, R3, l15
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUB R16, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
 l17:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
 pause:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R7, 56(RSP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R6, 64(RSP); FMOVQ F1, 96(RSP); MOVD R1, 72(RSP); MOVD R2, 80(RSP); FMOVQ F0, 112(RSP); FMOVQ F4, 128(RSP); FMOVQ F3, 144(RSP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R7; MOVD 64(RSP), R6
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	FMOVQ 96(RSP), F1; MOVD 72(RSP), R1; MOVD 80(RSP), R2; FMOVQ 112(RSP), F0; FMOVQ 128(RSP), F4; FMOVQ 144(RSP), F3; CMP $0, R16; BEQ resume0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD $1, R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	RET
 
 DATA volley_OptionalKernel_BriefNEONData<>+0(SB)/8, $0x100000000
 DATA volley_OptionalKernel_BriefNEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_OptionalKernel_BriefNEONData<>(SB), RODATA|NOPTR, $16
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_BriefNEON(SB), NOSPLIT, $0-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD $32, RSP, R26; MOVD $volley_OptionalKernel_BriefNEONData<>(SB), R25; MOVD $0, R7
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R6
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 0(R6), R5; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R7, R0; SUB $7, R5, R1; CMP R1, R0; BGE l5
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVD args+8(FP), R2
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBU 24(R2), R4; MOVD $-1, R3; MOVD 8(R2), R2; TST $1, R4; CSEL NE, R3, R2, R2
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
 l5:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMP R5, R0; BLT l7
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R0, 8(R6)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R7, ret+16(FP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	RET
 l7:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R0, R1; CMP R5, R1; BGE l8; MOVD $4, R2; FMOVQ 0(R25), F4
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVD args+8(FP), R0
-#line 160 "kernels.go"
+#line 173 "kernels.go"
 	MOVBU 24(R0), R4; MOVD $-1, R3; MOVD 8(R0), R0; TST $1, R4; CSEL NE, R3, R0, R0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4e080c03 /* dup v3.2d, x0 */
 l11:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R5, R1; BLT l11; JMP l8
 
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_FoldNEON(SB), 0, $88-24
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
 l5:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
 l8:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	SUB R7, R2, R0; LSL $3, R0, R0; MOVD (R5)(R0), R3; LSL $3, R2, R1; MOVD (R5)(R1), R1; ADD R1, R3, R1; MOVD R1, (R5)(R0); ADD R6, R2, R2
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	CMP R8, R2; BGE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
 l7:
 l6:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R6, R7; CMP R8, R7; BGE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
 l4:
 l3:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD $0, R0
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	RET
 l9:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 88(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
 l10:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 88(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD task+0(FP), R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD $1, R16
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 156 "kernels.go"
+#line 169 "kernels.go"
 	RET
 
 DATA volley_IgnoreKernel_NEONData<>+0(SB)/8, $0x100000000
@@ -7690,299 +8132,299 @@ DATA volley_IgnoreKernel_NEONData<>+16(SB)/8, $0x200000001
 DATA volley_IgnoreKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_IgnoreKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_NEON(SB), 0, $216-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R12; MOVD R12, R3
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 16(R0), R8; MOVD 24(R0), R11
 l4:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R6
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 0(R6), R1; MOVD 8(R6), R5; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R2
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD args+8(FP), R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R2; CSEL LT, R2, R5, R4; CMP R0, R2; CSEL LT, R0, R5, R7
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMP R4, R1; BLT l7
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R3, R0; SUB $31, R7, R2; CMP R2, R1; BGE l22; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 l24:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l23; SUB $13, R0, R0; TBZ $63, R0, l24; JMP l25
 l23:
 l22:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R0, R3; CMP R7, R1; BLT l26
 l27:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R5, R4; CMP R5, R1; BLT l6
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R11, R8; BGE l3; SUB $259, R3, R3
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	TBZ $63, R3, l4; JMP l33
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $0, R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET
 l1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R3
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R1, 136(R3); MOVD R13, 144(R3); MOVD R0, 120(R3); MOVD R15, 128(R3)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R2, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET
 l7:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R4, R2; MOVD R8, R15; CMP R2, R1; BGE l12; MOVD $4, R10; FMOVQ 0(R25), F4
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD args+8(FP), R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 8(R0), R13; MOVD $3, R0; CMP $3, R13; CSEL LO, R0, R13, R0; SUB $3, R0, R9; WORD $0x4f00e423 /* movi v3.16b, #1 */
 l14:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMP R1, R9; BLS l16
 l17:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BGE l13
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB $58, R3, R3; TBZ $63, R3, l14; JMP l20
 l13:
 l12:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R4, R1; CMP R5, R4; BEQ l5; JMP l8
 l16:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	FMOVQ 16(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c4e /* umov w14, v2.b[0] */
 l18:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RBIT R14, R0; CLZ R0, R0; ADD R0, R1, R0; CMP R13, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
 l19:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB $1, R14, R0; AND R0, R14, R0; MOVD R0, R14; CBNZ R0, l18; JMP l17
 l20:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R16, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD R16, R6; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
 l25:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R16, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD R16, R6; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l24
 l26:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R7, R2; CMP R2, R1; BGE l29; MOVD $4, R4; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
 l31:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BGE l30
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB $42, R3, R3; TBZ $63, R3, l31; JMP l32
 l30:
 l29:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R7, R1; JMP l27
 l32:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R16, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD R16, R6; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l31
 l33:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, R3; JMP l4
 pause:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R13, 40(RSP); MOVD R15, 48(RSP); MOVD R8, 56(RSP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R11, 64(RSP); MOVD R6, 72(RSP); MOVD R5, 80(RSP); MOVD R7, 88(RSP); FMOVQ F1, 144(RSP); MOVD R4, 96(RSP); MOVD R1, 104(RSP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R2, 112(RSP); MOVD R10, 120(RSP); FMOVQ F4, 160(RSP); MOVD R9, 128(RSP); FMOVQ F3, 176(RSP); FMOVQ F0, 192(RSP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R13; MOVD 48(RSP), R15; MOVD 56(RSP), R8; MOVD 64(RSP), R11
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 72(RSP), R6; MOVD 80(RSP), R5; MOVD 88(RSP), R7; FMOVQ 144(RSP), F1; MOVD 96(RSP), R4; MOVD 104(RSP), R1; MOVD 112(RSP), R2
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 120(RSP), R10; FMOVQ 160(RSP), F4; MOVD 128(RSP), R9; FMOVQ 176(RSP), F3; FMOVQ 192(RSP), F0; CMP $0, R16; BEQ resume0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $1, R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET
 
 DATA volley_IgnoreKernel_BriefNEONData<>+0(SB)/8, $0x100000000
 DATA volley_IgnoreKernel_BriefNEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_IgnoreKernel_BriefNEONData<>(SB), RODATA|NOPTR, $16
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_BriefNEON(SB), NOSPLIT, $0-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD $32, RSP, R26; MOVD $volley_IgnoreKernel_BriefNEONData<>(SB), R25; MOVD $0, R4
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R3
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 0(R3), R2
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD args+8(FP), R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R2; BGT l3; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R4, R0; SUB $7, R2, R1; CMP R1, R0; BGE l5
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */; WORD $0x4e602800 /* saddlp v0.4s, v0.8h */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMP R2, R0; BLT l7
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R0, 8(R3)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R4, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $1, R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET
 l7:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
 l11:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
 
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldNEON(SB), 0, $88-24
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R9; MOVD R9, R4
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 8(R0), R8; MOVD $1, R7; CMP R8, R7; BGE l3; MOVD 88(R0), R5
 l5:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD R7, R7, R6; MOVD R7, R2; CMP R8, R2; BGE l6
 l8:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	SUB R7, R2, R0; LSL $3, R0, R0; MOVD (R5)(R0), R3; LSL $3, R2, R1; MOVD (R5)(R1), R1; ADD R1, R3, R1; MOVD R1, (R5)(R0); ADD R6, R2, R2
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	CMP R8, R2; BGE l7; SUB $17, R4, R4; TBZ $63, R4, l8; JMP l9
 l7:
 l6:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R6, R7; CMP R8, R7; BGE l4; SUB $37, R4, R4; TBZ $63, R4, l5; JMP l10
 l4:
 l3:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $0, R0
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R0, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET
 l9:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 88(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l8
 l10:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 88(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 88(R16), R17; ADD R17, R5; ADD $80, RSP, R26; MOVD R9, R4; JMP l5
 pause:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	ADD $80, RSP, R26; MOVD R9, 32(RSP); MOVD R8, 40(RSP); MOVD R7, 48(RSP); MOVD R6, 56(RSP); MOVD R2, 64(RSP); MOVD R5, 72(RSP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD task+0(FP), R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R9
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD 40(RSP), R8; MOVD 48(RSP), R7; MOVD 56(RSP), R6; MOVD 64(RSP), R2; MOVD 72(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 stop:
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD $1, R16
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	MOVD R16, ret+16(FP)
-#line 166 "kernels.go"
+#line 179 "kernels.go"
 	RET

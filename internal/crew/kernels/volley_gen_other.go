@@ -322,6 +322,30 @@ func volley_TallyKernel_NEON(*launch.Task, *volley_TallyKernel_args) launch.Stat
 	panic("volley: not an arm64 CPU")
 }
 
+func volley_BumpKernel_AVX2(*launch.Task, *volley_BumpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_BumpKernel_AVX512(*launch.Task, *volley_BumpKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_BumpKernel_NEON(*launch.Task, *volley_BumpKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
+func volley_PairKernel_AVX2(*launch.Task, *volley_PairKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_PairKernel_AVX512(*launch.Task, *volley_PairKernel_args) launch.Status {
+	panic("volley: not an amd64 CPU")
+}
+
+func volley_PairKernel_NEON(*launch.Task, *volley_PairKernel_args) launch.Status {
+	panic("volley: not an arm64 CPU")
+}
+
 func volley_SeesawKernel_AVX2(*launch.Task, *volley_SeesawKernel_args) launch.Status {
 	panic("volley: not an amd64 CPU")
 }
