@@ -2,7 +2,6 @@ package pgas
 
 import (
 	"context"
-	"reflect"
 	"unsafe"
 
 	"github.com/volley-hpc/volley/internal/fabric"
@@ -10,28 +9,45 @@ import (
 )
 
 // A short collective within a host takes little longer than a cache line needs to cross between cores.
-// So that its own instructions do not count beside that, a call like the last one skips the checks, and runs as a burst.
+// So that its own instructions do not count beside that, a call like the last one skips the checks, and runs as bursts.
 
-// suitsBurst reports whether all of a program's messages are short and stay on this host.
-func (t *Team) suitsBurst(p *program) bool {
-	for i := range p.steps {
-		s := &p.steps[i]
-		if (s.Kind == schedule.Send || s.Receives()) && (s.Len() > fabric.MaxBurst || !t.ep.SharesMemory(s.Peer)) {
-			return false
-		}
+// A burstStep is a step, with its message if it has one.
+type burstStep struct {
+	schedule.Step
+	message fabric.Burst
+}
+
+// planBursts returns the steps of a plan if it has messages, and all are short and stay on this host.
+func (t *Team) planBursts(p *plan) []burstStep {
+	if len(p.program.steps) > schedule.Window || p.program.scratch > keptScratch {
+		return nil
 	}
-	return len(p.steps) > 0 && len(p.steps) <= schedule.Window && p.scratch <= keptScratch
+	steps, messages := make([]burstStep, len(p.program.steps)), 0
+	for i, s := range p.program.steps {
+		if steps[i].Step = s.Step; s.Kind != schedule.Send && !s.Receives() {
+			continue
+		}
+		if s.Len() > fabric.MaxBurst || !t.ep.SharesMemory(s.Peer) {
+			return nil
+		}
+		steps[i].message = t.ep.NewBurst(s.Peer, fabric.Channel{Team: t.id, Tag: collectiveTag}, *p.signature, s.Len())
+		messages++
+	}
+	if messages == 0 {
+		return nil
+	}
+	return steps
 }
 
 // recall returns the plan of the function's last burst, if these arguments are of the same shape.
 func recall[T any](t *Team, n name, dst, src []T, op Op, root int) *plan {
 	p := t.lastBurst[n].Load()
-	if p == nil || p.key.op != op || p.key.root != root || p.key.elem != reflect.TypeFor[T]() {
+	if p == nil || p.key.op != op || p.key.root != root || p.dstLen != len(dst) || p.srcLen != len(src) {
 		return nil
 	}
 	size := unsafe.Sizeof(dst[0])
 	to, from := uintptr(first(dst)), uintptr(first(src))
-	if p.dstLen != len(dst) || p.srcLen != len(src) || p.key.inPlace && to != from ||
+	if _, same := p.witness.(*T); !same || p.key.inPlace && to != from ||
 		!p.key.inPlace && to < from+uintptr(len(src))*size && from < to+uintptr(len(dst))*size {
 		return nil
 	}
@@ -54,11 +70,10 @@ func (t *Team) repeat(ctx context.Context, p *plan, dst, src unsafe.Pointer) err
 // memory is where a burst's buffers start.
 type memory [schedule.Scratch + 1]unsafe.Pointer
 
-func (m *memory) span(s *schedule.Span) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(m[s.Buffer], s.At)), s.Len)
-}
+func (m *memory) at(s *schedule.Span) unsafe.Pointer { return unsafe.Add(m[s.Buffer], s.At) }
+func (m *memory) span(s *schedule.Span) []byte       { return unsafe.Slice((*byte)(m.at(s)), s.Len) }
 
-// burst makes a call, with t.mu held. It runs steps in order while each ends promptly, and leaves the rest to the executor.
+// burst makes a call, with t.mu held. It runs steps in order while each ends promptly, and leaves the rest to finish.
 func (t *Team) burst(ctx context.Context, p *plan, dst, src unsafe.Pointer) error {
 	if t.closed.Load() {
 		return closedTeam(p.key.name)
@@ -66,65 +81,58 @@ func (t *Team) burst(ctx context.Context, p *plan, dst, src unsafe.Pointer) erro
 	if p.key.inPlace {
 		src = dst
 	}
-	if unit := p.program.unit; p.flat != nil {
-		mine := t.history.record(p.signature)
-		if err := p.flat.Run(ctx, t.watchChannel(), mine, unsafe.Slice((*byte)(dst), p.dstLen*unit), unsafe.Slice((*byte)(src), p.srcLen*unit)); err != nil {
-			return t.fail(mine, err)
-		}
-		return nil
-	}
 	m := memory{schedule.Src: src, schedule.Dst: dst, schedule.Scratch: first(t.executor.scratch)}
-	steps, i, number := p.program.steps, 0, t.history.last.Load()+1
-	var b fabric.Burst
-	b.Channel.Team, b.Channel.Tag = t.id, collectiveTag
-	b.Signature[0], b.Signature[1], b.Signature[2] = p.signature[0]|number<<rankBits, p.signature[1], p.signature[2]
-	begun := b.Begin(t.ep)
+	i, number := 0, t.history.last.Load()+1
 
 	// Peers wait for the first sends, so those go before all else.
-	for begun && i < len(steps) && steps[i].Kind == schedule.Send && b.Send(steps[i].Peer, m.span(&steps[i].From)) {
+	for i < len(p.steps) && p.steps[i].Kind == schedule.Send && p.steps[i].message.Send(number<<rankBits, m.at(&p.steps[i].From)) {
 		i++
 	}
 	t.history.add(number, p.signature)
-	err := ctx.Err()
-	if begun {
-		for err == nil && i < len(steps) && m.run(&b, &steps[i], p) {
-			i++
+	if p.flat != nil {
+		return t.finish(ctx, p, &m, 0)
+	}
+	if err := ctx.Err(); err != nil {
+		return t.fail(numbered(*p.signature, number), err)
+	}
+	for ; i < len(p.steps); i++ {
+		switch s := &p.steps[i]; {
+		case s.Receives():
+			message := s.message.Recv(number << rankBits)
+			if message == nil {
+				return t.finish(ctx, p, &m, i)
+			}
+			if s.Kind == schedule.Recv {
+				fabric.CopyShort(m.at(&s.To), message, s.To.Len)
+			} else if theirs := unsafe.Slice((*byte)(message), s.To.Len); s.PeerFirst {
+				p.combiner.Combine(m.span(&s.To), theirs, m.span(&s.From))
+			} else {
+				p.combiner.Combine(m.span(&s.To), m.span(&s.From), theirs)
+			}
+			s.message.Release()
+		case s.Kind == schedule.Copy:
+			fabric.CopyShort(m.at(&s.To), m.at(&s.From), s.To.Len)
+		case s.Kind == schedule.Combine:
+			p.combiner.Combine(m.span(&s.To), m.span(&s.From), m.span(&s.With))
+		case s.Kind == schedule.Send && !s.message.Send(number<<rankBits, m.at(&s.From)):
+			return t.finish(ctx, p, &m, i)
 		}
-		b.End()
-	}
-	if err == nil && i < len(steps) {
-		unit, x := p.program.unit, &t.executor
-		x.buffers = [...][]byte{unsafe.Slice((*byte)(src), p.srcLen*unit), unsafe.Slice((*byte)(dst), p.dstLen*unit), bytesOf(x.scratch)}
-		err = t.runGuarded(ctx, &p.program, i, b.Signature, p.combiner)
-	}
-	if err != nil {
-		return t.fail(b.Signature, err)
 	}
 	return nil
 }
 
-// run does a step, or reports false if it cannot be done promptly.
-func (m *memory) run(b *fabric.Burst, s *step, p *plan) bool {
-	switch s.Kind {
-	case schedule.Send:
-		return b.Send(s.Peer, m.span(&s.From))
-	case schedule.Copy:
-		copy(m.span(&s.To), m.span(&s.From))
-	case schedule.Combine:
-		p.combiner.Combine(m.span(&s.To), m.span(&s.From), m.span(&s.With))
-	case schedule.Recv, schedule.Merge:
-		message, ok := b.Recv(s.Peer, s.To.Len)
-		switch {
-		case !ok:
-			return false
-		case s.Kind == schedule.Recv:
-			copy(m.span(&s.To), message)
-		case s.PeerFirst:
-			p.combiner.Combine(m.span(&s.To), message, m.span(&s.From))
-		default:
-			p.combiner.Combine(m.span(&s.To), m.span(&s.From), message)
-		}
-		b.Release()
+// finish runs the latest call on the commons, or else has the executor run its steps from head on.
+func (t *Team) finish(ctx context.Context, p *plan, m *memory, head int) (err error) {
+	mine, unit, x := numbered(*p.signature, t.history.last.Load()), p.program.unit, &t.executor
+	dst, src := unsafe.Slice((*byte)(m[schedule.Dst]), p.dstLen*unit), unsafe.Slice((*byte)(m[schedule.Src]), p.srcLen*unit)
+	if p.flat != nil {
+		err = p.flat.Run(ctx, t.watchChannel(), mine, dst, src)
+	} else {
+		x.buffers = [...][]byte{schedule.Src: src, schedule.Dst: dst, schedule.Scratch: bytesOf(x.scratch)}
+		err = t.runGuarded(ctx, &p.program, head, mine, p.combiner)
 	}
-	return true
+	if err != nil {
+		return t.fail(mine, err)
+	}
+	return nil
 }

@@ -144,7 +144,7 @@ func (t *Team) checkPermutation(targets []int) error {
 
 func prepare[T any](c *call, n name, dst, src []T, count, root int) {
 	c.name, c.root, c.count, c.elem = n, root, count, reflect.TypeFor[T]()
-	c.dst, c.src = bytesOf(dst), bytesOf(src)
+	c.dst, c.src, c.witness = bytesOf(dst), bytesOf(src), (*T)(nil)
 }
 
 func prepareVector[T any](c *call, n name, dst, src []T, op Op, root int) {

@@ -26,6 +26,7 @@ type program struct {
 	steps   []step
 	scratch int
 	unit    int
+	oneWay  bool // no step receives
 }
 
 type step struct {
@@ -34,9 +35,9 @@ type step struct {
 }
 
 func (t *Team) compile(row schedule.Row, unit int) program {
-	p := program{steps: make([]step, len(row.Steps)), scratch: row.Scratch * unit, unit: max(unit, 1)}
+	p := program{steps: make([]step, len(row.Steps)), scratch: row.Scratch * unit, unit: max(unit, 1), oneWay: true}
 	for i, s := range row.Steps {
-		s.Peer = t.members[s.Peer]
+		s.Peer, p.oneWay = t.members[s.Peer], p.oneWay && !s.Receives()
 		for _, span := range []*schedule.Span{&s.To, &s.From, &s.With} {
 			if span.At, span.Len = span.At*unit, span.Len*unit; span.Len == 0 {
 				span.At = 0 // so that it points within its buffer
@@ -174,7 +175,7 @@ func (t *Team) runSteps(ctx context.Context, p *program, head int) error {
 				continue
 			}
 			started |= 1 << d
-			if t.start(s, head+int(d), p.unit) {
+			if t.start(p, head+int(d)) {
 				ended |= 1 << d
 			}
 		}
@@ -209,8 +210,8 @@ func (x *executor) compute(s *step) {
 }
 
 // start starts a step, and reports whether it has ended.
-func (t *Team) start(s *step, index, unit int) (ended bool) {
-	x := &t.executor
+func (t *Team) start(p *program, index int) (ended bool) {
+	x, s, unit := &t.executor, &p.steps[index], p.unit
 	if s.Kind != schedule.Send && !s.Receives() {
 		x.compute(s)
 		return true
@@ -223,7 +224,7 @@ func (t *Team) start(s *step, index, unit int) (ended bool) {
 	x.flying++
 	r.step, r.Peer, r.Channel, r.Signature = index, s.Peer, fabric.Channel{Team: t.id, Tag: collectiveTag}, x.signature
 	if s.Kind == schedule.Send {
-		if r.Data, r.Unit = x.span(s.From), 0; s.Merged {
+		if r.Data, r.Unit, r.OneWay = x.span(s.From), 0, p.oneWay; s.Merged {
 			r.Unit, r.Merge, r.merge.Combiner = unit, &r.merge, x.combiner
 		}
 		t.ep.Send(&r.Request)

@@ -18,6 +18,7 @@ type call struct {
 	key
 	dst, src []byte
 	refusal  error            // what is wrong with the arguments
+	witness  any              // a nil pointer to an element, whose type is quicker to test than the label's
 	user     combine.Combiner // for userOp
 	shown    *label           // for a table that is part of another function: the label of that
 
@@ -77,8 +78,9 @@ type plan struct {
 	flat      *flat.Plan // in place of the program, for a call on the commons
 	combiner  combine.Combiner
 
-	bursts         bool
-	dstLen, srcLen int // in elements
+	steps          []burstStep // the program, if it runs as bursts
+	witness        any         // as in a call
+	dstLen, srcLen int         // in elements
 }
 
 // plans is a team's cache.
@@ -119,7 +121,7 @@ func (ps *plans) keep(p *plan) {
 		ps.all, ps.weight = map[key]*plan{}, 0
 	}
 	ps.all[p.key] = p
-	ps.weight += len(p.program.steps) + overhead
+	ps.weight += len(p.program.steps) + 2*len(p.steps) + overhead
 }
 
 func (t *Team) newPlan(c *call) (*plan, error) {
@@ -127,7 +129,7 @@ func (t *Team) newPlan(c *call) (*plan, error) {
 		Op: schedule.Op(c.name), Count: c.count, Root: c.root, InPlace: c.inPlace, Ordered: c.user != nil,
 		Counts: c.counts, Incoming: c.incoming, Targets: slices.Clone(c.targets),
 	}
-	p := &plan{key: c.key, signature: new(c.signature())}
+	p := &plan{key: c.key, signature: new(c.signature()), witness: c.witness}
 	if err := t.checkRank("root", c.root); err != nil {
 		return nil, err
 	}
@@ -161,10 +163,12 @@ func (t *Team) planWithin(p *plan, c *call, request schedule.Call) {
 		p.flat = t.flat.Plan(request, p.combiner)
 	}
 	if p.flat != nil {
-		p.program.unit, p.bursts = max(request.Unit, 1), true
+		p.program.unit = max(request.Unit, 1)
 	} else {
 		p.program = t.compile(t.planner.Row(request, t.rank), request.Unit)
-		p.bursts = c.user == nil && c.counts == nil && (request.Unit > 0 || c.elem == nil) && t.suitsBurst(&p.program)
+		if c.user == nil && c.counts == nil && (request.Unit > 0 || c.elem == nil) {
+			p.steps = t.planBursts(p)
+		}
 	}
 	if p.dstLen, p.srcLen = len(c.dst)/p.program.unit, len(c.src)/p.program.unit; c.inPlace {
 		p.srcLen = p.dstLen
@@ -199,7 +203,7 @@ func (t *Team) perform(ctx context.Context, c *call) error {
 	if err != nil {
 		return t.decline(c, err)
 	}
-	if p.bursts && c.shown == nil && !overlap(c.dst, c.src) {
+	if (p.steps != nil || p.flat != nil) && c.shown == nil && !overlap(c.dst, c.src) {
 		reserve(&t.executor.scratch, p.program.scratch)
 		t.lastBurst[c.name].Store(p)
 		return t.burst(ctx, p, first(c.dst), first(c.src))

@@ -33,6 +33,27 @@ func (k kernel[T]) Combine(dst, a, b []byte) {
 
 func call[T any](k func(n int, dst, a, b []T)) Combiner { return kernel[T](k) }
 
+// An adder adds the few numbers of the commonest reductions itself, in less time than a kernel takes to start.
+type adder[T number] kernel[T]
+
+func (k adder[T]) Combine(dst, a, b []byte) {
+	const few = 4
+	out, x, y := elements[T](dst), elements[T](a), elements[T](b)
+	i := 0
+	for ; len(out) <= few && i < len(out); i++ {
+		total := x[i] + y[i]
+		if total != total {
+			break // the kernel alone says which NaN, so that the bits do not depend on how a vector is cut
+		}
+		out[i] = total
+	}
+	if i < len(out) {
+		k(len(out)-i, out[i:], x[i:], y[i:])
+	}
+}
+
+func add[T number](k func(n int, dst, a, b []T)) Combiner { return adder[T](k) }
+
 func elements[T any](b []byte) []T {
 	if len(b) == 0 {
 		return nil
@@ -47,17 +68,17 @@ func elements[T any](b []byte) []T {
 func Sum(kind reflect.Kind) Combiner {
 	switch sized(kind) {
 	case reflect.Int8, reflect.Uint8:
-		return call(sumUint8Kernel.Call)
+		return add(sumUint8Kernel.Call)
 	case reflect.Int16, reflect.Uint16:
-		return call(sumUint16Kernel.Call)
+		return add(sumUint16Kernel.Call)
 	case reflect.Int32, reflect.Uint32:
-		return call(sumUint32Kernel.Call)
+		return add(sumUint32Kernel.Call)
 	case reflect.Int64, reflect.Uint64:
-		return call(sumUint64Kernel.Call)
+		return add(sumUint64Kernel.Call)
 	case reflect.Float32, reflect.Complex64:
-		return call(sumFloat32Kernel.Call)
+		return add(sumFloat32Kernel.Call)
 	case reflect.Float64, reflect.Complex128:
-		return call(sumFloat64Kernel.Call)
+		return add(sumFloat64Kernel.Call)
 	}
 	return nil
 }

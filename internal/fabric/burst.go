@@ -5,128 +5,133 @@ import "unsafe"
 // MaxBurst is the longest message of a burst.
 const MaxBurst = minFragment
 
-// A Burst is a run of short messages of one call, through shared memory. It holds the endpoint's lock throughout
-// and uses no requests, which saves most of the cost. Its frames are ordinary ones, so the peer need not use a burst.
-// Where a method reports false it has done nothing, and the caller ends the burst and goes on with requests.
+// A Burst is a short message through shared memory, of a call that is made over and over. It uses no request, which saves
+// most of the cost. Its frame is an ordinary one, so the peer need not use a burst.
+// Where a method fails it has done nothing, and the caller goes on with a request.
+//
+// The methods take the bits that this call adds to the first word of the signature.
 type Burst struct {
-	Channel   Channel
-	Signature Signature
-
-	e        *Endpoint
-	patience int   // polls left
-	reading  *link // of the last Recv
+	e         *Endpoint
+	peer      *peer
+	size      int
+	channel   Channel
+	signature Signature
+	patience  int // in polls
 }
 
-// Begin starts a burst, unless the team or the job may have failed.
-func (b *Burst) Begin(e *Endpoint) bool {
+// NewBurst returns a burst of a message to or from a peer.
+func (e *Endpoint) NewBurst(peer int, c Channel, s Signature, size int) Burst {
 	const spins, turns = 8000, 32 // some microseconds of polling, or turns of the scheduler
+	b := Burst{e, &e.peers[peer], size, c, s, spins}
+	if e.inProcess {
+		b.patience = 0
+	} else if e.crowded {
+		b.patience = turns
+	}
+	return b
+}
+
+// Send sends the message as a single fragment, if that can be done at once.
+func (b *Burst) Send(bits uint64, data unsafe.Pointer) bool {
+	e, n := b.e, b.size
 	e.mu.Lock()
-	if e.troubled.Load() && e.errLocked(b.Channel.Team) != nil {
+	l := b.peer.link
+	if l == nil || l.near == nil || l.owes() || l.debt+n > creditLimit || e.troubled.Load() && e.errLocked(b.channel.Team) != nil {
 		e.mu.Unlock()
 		return false
 	}
-	switch b.e = e; {
-	case e.inProcess || e.pollers > 0:
-		b.patience = 0
-	case e.crowded:
-		b.patience = turns
-	default:
-		b.patience = spins
-	}
-	return true
-}
-
-// End ends a burst that has begun.
-func (b *Burst) End() { b.e.mu.Unlock() }
-
-// Send sends a message, if that can be done at once.
-func (b *Burst) Send(peer int, data []byte) bool {
-	p := &b.e.peers[peer]
-	l := p.link
-	if l == nil || l.near == nil || l.owes() || l.debt+len(data) > creditLimit {
-		return false
-	}
-	if !l.near.wire.writeWhole(&b.Channel, &b.Signature, data) {
-		return false
-	}
-	l.debt += len(data) + messageCost
-	p.sent += int64(len(data))
-	return true
-}
-
-// Recv waits a little for a message of just that size, and returns it where it lies. It is aligned for any type, and valid until Release.
-func (b *Burst) Recv(peer, size int) ([]byte, bool) {
-	l := b.e.peers[peer].link
-	if l == nil || l.near == nil || l.in.left != 0 || len(l.early.lists) > 0 && l.early.lists[b.Channel].head != nil {
-		return nil, false
-	}
 	w := l.near.wire
-	s, lap := w.in.next(), w.in.lap()
-	flag := s.flag.Load()
-	for ; flag>>56 != lap; flag = s.flag.Load() {
-		if b.patience--; b.patience < 0 {
-			return nil, false
-		}
-		if b.e.crowded {
-			yieldCPU()
-		}
-	}
-	orderForRaceDetector()
-	if flag != wholeFlag(lap, size) || s.channel != b.Channel || !sameWords(&s.words, &b.Signature) {
-		return nil, false
-	}
-	if w.view = s.inline[:min(size, inlineSize)]; size > inlineSize {
-		w.view = w.in.bulk[w.in.offset():][:size]
-	}
-	b.reading = l
-	return w.view, true
-}
-
-func sameWords(a, b *Signature) bool { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] }
-
-// Release follows each Recv that succeeds.
-func (b *Burst) Release() {
-	l := b.reading
-	w := l.near.wire
-	l.pay(len(w.view))
-	if len(w.view) <= inlineSize && w.in.slot%(ringSlots/8) != 0 {
-		w.view = nil
-		w.in.advance(0) // the writer can do without a few slots, and hears of them later
-	} else {
-		w.release()
-	}
-	if len(l.replies) > 0 {
-		l.settle()
-	}
-}
-
-// wholeFlag returns the flag of a message that is a single fragment.
-func wholeFlag(lap uint64, size int) uint64 {
-	return lap<<56 | uint64(kindWhole)<<48 | uint64(size)<<24 | uint64(size)
-}
-
-// writeWhole writes a message as a single fragment, if there is room for that.
-func (w *ringWire) writeWhole(c *Channel, words *Signature, data []byte) bool {
-	n := len(data)
-	if n > inlineSize && n > len(w.out.bulk)-w.out.offset() || !w.hasRoom(n) {
+	if !w.out.isUnbroken(n) || !w.fits(n) && !w.hasRoom(n) {
+		e.mu.Unlock()
 		return false
 	}
 	s := w.out.next()
-	if n > inlineSize {
-		copy(w.out.bulk[w.out.offset():], data)
-	} else {
-		copy(s.inline[:], data)
-	}
-	s.channel.Team, s.channel.Tag = c.Team, c.Tag
-	s.words[0], s.words[1], s.words[2] = words[0], words[1], words[2]
+	CopyShort(w.out.place(s, n), data, n)
+	s.channel.Team, s.channel.Tag = b.channel.Team, b.channel.Tag
+	s.words[0], s.words[1], s.words[2] = b.signature[0]|bits, b.signature[1], b.signature[2]
 	orderForRaceDetector()
 	s.flag.Store(wholeFlag(w.out.lap(), n))
 	w.out.advance(n)
 	w.rouse(wantsFrames)
+	l.debt += n + messageCost
+	b.peer.sent += int64(n)
 	// If the next message is like this one, it will find its lines here.
 	own((*byte)(unsafe.Pointer(w.out.next())), min(headerSize+n, cacheLine))
 	if n > inlineSize {
 		own(&w.out.bulk[w.out.offset()], n)
 	}
+	e.mu.Unlock()
 	return true
+}
+
+// Recv waits a little for the message, and returns where it lies, or else nil. It is aligned for any type.
+// Unless Recv fails, it holds the endpoint's lock until Release.
+func (b *Burst) Recv(bits uint64) unsafe.Pointer {
+	e, n := b.e, b.size
+	e.mu.Lock()
+	l := b.peer.link
+	if l == nil || l.near == nil || l.in.left != 0 || len(l.early.lists) > 0 && l.early.lists[b.channel].head != nil ||
+		!l.near.wire.in.isUnbroken(n) || e.troubled.Load() && e.errLocked(b.channel.Team) != nil {
+		e.mu.Unlock()
+		return nil
+	}
+	in := &l.near.wire.in
+	s, want := in.next(), wholeFlag(in.lap(), n)
+	message, flag := in.place(s, n), s.flag.Load()
+	for patience := b.patience; flag>>56 != want>>56 && patience > 0 && e.pollers == 0; patience-- {
+		if e.crowded {
+			yieldCPU()
+		}
+		flag = s.flag.Load()
+	}
+	orderForRaceDetector()
+	if flag != want || (s.channel.Team^b.channel.Team)|uint64(s.channel.Tag^b.channel.Tag)|
+		(s.words[0]^(b.signature[0]|bits))|(s.words[1]^b.signature[1])|(s.words[2]^b.signature[2]) != 0 {
+		e.mu.Unlock()
+		return nil
+	}
+	if n > inlineSize {
+		fetch((*byte)(message), n)
+	}
+	return message
+}
+
+// Release follows each Recv that succeeds.
+func (b *Burst) Release() {
+	l := b.peer.link
+	w := l.near.wire
+	l.pay(b.size)
+	// The writer can do without a few slots, and hears of them later.
+	if w.in.advance(b.size); b.size > inlineSize || w.in.slot%(ringSlots/8) == 0 {
+		w.announceRoom()
+	}
+	if len(l.replies) > 0 {
+		l.settle()
+	}
+	b.e.mu.Unlock()
+}
+
+// CopyShort copies n bytes. It spares a call for the commonest lengths.
+func CopyShort(dst, src unsafe.Pointer, n int) {
+	if n == 8 {
+		*(*[8]byte)(dst) = *(*[8]byte)(src)
+	} else if n > 0 {
+		copy(unsafe.Slice((*byte)(dst), n), unsafe.Slice((*byte)(src), n))
+	}
+}
+
+// isUnbroken reports whether a fragment at this position would end before the bulk area does.
+func (r *ringEnd) isUnbroken(n int) bool { return n <= inlineSize || n <= len(r.bulk)-r.offset() }
+
+// place returns where the fragment of the next slot lies.
+func (r *ringEnd) place(s *slot, n int) unsafe.Pointer {
+	if n > inlineSize {
+		return unsafe.Pointer(&r.bulk[r.offset()])
+	}
+	return unsafe.Pointer(&s.inline)
+}
+
+// wholeFlag returns the flag of a message that is a single fragment.
+func wholeFlag(lap uint64, size int) uint64 {
+	return lap<<56 | uint64(kindWhole)<<48 | uint64(size)<<24 | uint64(size)
 }

@@ -32,6 +32,9 @@ type Commons struct {
 	digest    uint64
 	passed    uint64 // a step that all ranks are known to have posted
 	blocks    []block
+	lent      uint64 // the step of this call's loan, or 0
+	lenders   [MostInCommons]lender
+	pages     pageMemo
 	stager    stager
 	mirrors   []Request
 	waiting   []*Request
@@ -53,6 +56,9 @@ type desk struct {
 	notes [deskNotes][MostInCommons]note
 	// watchers has, for each rank, a bit for each that may sleep until its next post.
 	watchers [MostInCommons]atomic.Uint32
+	refusal  atomic.Uint64 // the first step before which a Borrow failed
+	// voided has, for each rank that has given up a call midway, the step of its loan in that call.
+	voided [MostInCommons]atomic.Uint64
 }
 
 // A note is one post. Its step is written last.
@@ -164,7 +170,7 @@ func (c *Commons) Begin(watch Channel, s Signature) error {
 		c.mu.Unlock()
 		return err
 	}
-	c.watch, c.signature = watch, s
+	c.watch, c.signature, c.lent = watch, s, 0
 	return nil
 }
 

@@ -62,8 +62,13 @@ func unpack(w uint64) claim {
 }
 
 // chunkSize halves a message, so that a short one has work for both ends too.
-func chunkSize(size int) int {
-	return min(directChunk, (size/2+bulkAlign)&^(bulkAlign-1))
+// A chunk to merge fits in the bounce buffer.
+func chunkSize(size int, merging bool) int {
+	half := (size/2 + bulkAlign) &^ (bulkAlign - 1)
+	if merging {
+		return min(half, bounceSize)
+	}
+	return min(half, directChunk)
 }
 
 // A direct is what a link knows of a peer on the same host.
@@ -97,6 +102,8 @@ func (l *link) prefersDirect(r *Request) bool {
 		return true
 	case l.e.crowded: // the two copies would not overlap
 		return (r.Unit == 0 || len(r.Data) >= minPinned/2) && l.e.pages.huge(r.Data)
+	case r.Unit > 0 && r.OneWay: // the receiver merges from the ring while the sender fills it
+		return false
 	}
 	return len(r.Data) >= minPinned && l.e.pages.huge(r.Data)
 }
@@ -154,7 +161,8 @@ func (l *link) wantsHelp(r *Request) bool {
 
 // share puts a receive on the board, and invites the sender.
 func (l *link) share(r *Request) {
-	size := chunkSize(r.Received)
+	l.near.merging = l.canShareMerge(r)
+	size := chunkSize(r.Received, l.near.merging)
 	all := claim{uint16(r.offer.id), 0, (r.Received + size - 1) / size}.pack()
 	b := &l.near.wire.in.board
 	b.helped.Store(all)
@@ -162,7 +170,7 @@ func (l *link) share(r *Request) {
 	l.near.shared = true
 	at := l.locate(r.Data[:r.Received])
 	invitation := frame{header: header{kind: kindHelp, channel: at.segment, words: Signature{r.offer.id, at.address, at.offset}}}
-	if l.near.merging = l.canShareMerge(r); l.near.merging {
+	if l.near.merging {
 		invitation.payload = operand{l.locate(r.Merge.With), r.Merge.PeerFirst}.appendTo(l.near.invitation[:0])
 	}
 	l.replies = append(l.replies, invitation)
@@ -183,7 +191,7 @@ func (l *link) pullShared(r *Request) bool {
 		}
 		return l.endCopy(r)
 	}
-	size := chunkSize(r.Received)
+	size := chunkSize(r.Received, l.near.merging)
 	offset := c.front * size
 	c.front++
 	return !b.claims.CompareAndSwap(old, c.pack()) || l.pull(r, offset, min(size, r.Received-offset))
@@ -214,13 +222,10 @@ func (l *link) readPeer(r *Request, offset, n int) error {
 		}
 		return err
 	}
-	if l.e.bounce == nil {
-		l.e.bounce = pages.Aligned(bounceSize)
-	}
 	for r.moved < offset+n {
-		piece := l.e.bounce[:min(bounceSize, offset+n-r.moved)]
-		if r.Spare {
-			piece = r.Data[r.moved:][:len(piece)]
+		piece := r.Data[r.moved:min(r.moved+bounceSize, offset+n)]
+		if !r.Spare {
+			piece = l.e.bounceBuffer(len(piece))
 		}
 		if err := readProcess(l.near.pid, address+uintptr(r.moved), piece); err != nil {
 			return err
@@ -228,6 +233,13 @@ func (l *link) readPeer(r *Request, offset, n int) error {
 		l.e.deliver(r, piece)
 	}
 	return nil
+}
+
+func (e *Endpoint) bounceBuffer(n int) []byte {
+	if e.bounce == nil {
+		e.bounce = pages.Aligned(bounceSize)
+	}
+	return e.bounce[:n]
 }
 
 func (l *link) endCopy(r *Request) bool {
@@ -260,30 +272,26 @@ func (l *link) stopCopy(r *Request) {
 	d.copies.remove(r)
 }
 
-// help copies the last free chunk of a send into the receiver's memory.
+// help copies or merges the last free chunk of a send into the receiver's memory.
 func (l *link) help(r *Request) bool {
 	d := l.near
 	b := &d.wire.out.board
 	helped, old := b.helped.Load(), b.claims.Load()
-	c := unpack(old)
-	if c.id != uint16(r.offer.id) || c.front == c.back || unpack(helped).id != c.id {
+	c, merging := unpack(old), d.operand.at.address != 0
+	if c.id != uint16(r.offer.id) || c.front == c.back || unpack(helped).id != c.id || merging && r.Merge == nil {
 		d.helping = nil
 		return false
 	}
 	c.back--
-	size := chunkSize(len(r.Data))
+	size := chunkSize(len(r.Data), merging)
 	offset := c.back * size
 	chunk := r.Data[offset:min(offset+size, len(r.Data))]
-	if d.operand.at.offset != 0 {
-		return l.helpMerge(r, old, helped, offset, chunk)
-	}
 	b.target.address.Store(uintptr(d.target.address) + uintptr(offset))
 	b.target.length.Store(uintptr(len(chunk)))
 	if !b.claims.CompareAndSwap(old, c.pack()) {
 		return true
 	}
-	if !l.e.segments.visit(l.peer, d.target, len(r.Data), func(dst []byte) { copy(dst[offset:], chunk) }) &&
-		writeProcess(d.pid, &b.target, chunk) != nil {
+	if merging && !l.mergeChunk(r, offset, chunk) || !merging && !l.putChunk(r, offset, chunk) {
 		d.helping = nil
 		if b.giveBack(c) {
 			d.wire.rouse(wantsFrames)
@@ -292,6 +300,13 @@ func (l *link) help(r *Request) bool {
 	}
 	d.finishChunk(helped, c)
 	return true
+}
+
+// putChunk copies the bytes for a claimed chunk to their place, and reports whether it could.
+func (l *link) putChunk(r *Request, offset int, chunk []byte) bool {
+	d := l.near
+	return l.e.segments.visit(l.peer, d.target, len(r.Data), func(dst []byte) { copy(dst[offset:], chunk) }) ||
+		writeProcess(d.pid, &d.wire.out.board.target, chunk) == nil
 }
 
 // finishChunk tells the receiver of the chunk that the sender claimed last, unless it has given up.

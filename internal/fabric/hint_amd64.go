@@ -5,6 +5,11 @@ package fabric
 //go:noescape
 func own(first *byte, size int)
 
+// fetch is own for reading.
+//
+//go:noescape
+func fetch(first *byte, size int)
+
 // relax tells the core that it is in a busy poll.
 func relax()
 

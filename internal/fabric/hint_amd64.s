@@ -38,3 +38,15 @@ line:
 	JGT    line
 	SFENCE
 	RET
+
+// func fetch(first *byte, size int)
+TEXT ·fetch(SB), NOSPLIT, $0-16
+	MOVQ first+0(FP), AX
+	MOVQ size+8(FP), CX
+
+line:
+	PREFETCHT0 (AX)
+	ADDQ       $64, AX
+	SUBQ       $64, CX
+	JGT        line
+	RET

@@ -1,9 +1,9 @@
 package fabric
 
-// Where a message, its place and the other operand of its merge all lie in segments, the sender can merge chunks itself.
-// That spares the copy by which it would otherwise help.
+// An idle sender merges some chunks itself. Were it only to copy them, the receiver would still have to fetch each from the sender's cache.
 
-const minSharedMerge = 64 << 10
+// That pays from minSharedMerge up where all three buffers lie in segments, and otherwise from minCopiedMerge.
+const minSharedMerge, minCopiedMerge = 64 << 10, 2 << 20
 
 // An operand is the With of a receiver's Merge, as the sender finds it.
 type operand struct {
@@ -30,28 +30,28 @@ func parseOperand(b []byte) operand {
 
 // canShareMerge also asks that chunks hold whole units, and that merging one again does no harm, as it must if a copy fails.
 func (l *link) canShareMerge(r *Request) bool {
-	return r.Merge != nil && r.Spare && r.Received >= minSharedMerge && r.offer.at.offset != 0 && r.Unit > 0 && bulkAlign%r.Unit == 0 &&
-		l.locate(r.Data).offset != 0 && l.locate(r.Merge.With).offset != 0
+	if r.Merge == nil || !r.Spare || r.Received < minSharedMerge || r.Unit == 0 || bulkAlign%r.Unit != 0 {
+		return false
+	}
+	return r.Received >= minCopiedMerge || r.offer.at.offset != 0 && l.locate(r.Data).offset != 0 && l.locate(r.Merge.With).offset != 0
 }
 
-// helpMerge is the rest of help, given the board's words as they were read. It claims the chunk only once it has the receiver's memory in hand.
-func (l *link) helpMerge(r *Request, claims, helped uint64, offset int, chunk []byte) (able bool) {
+// mergeChunk merges a claimed chunk into its place, and reports whether it could. Outside segments it works on a copy of the operand.
+func (l *link) mergeChunk(r *Request, offset int, chunk []byte) (merged bool) {
 	d, segments := l.near, &l.e.segments
-	merge := func(dst, with []byte) {
-		mine := unpack(claims)
-		if mine.back--; d.wire.out.board.claims.CompareAndSwap(claims, mine.pack()) {
-			m := Merge{Combiner: r.Merge.Combiner, PeerFirst: d.operand.peerFirst}
+	m := Merge{Combiner: r.Merge.Combiner, PeerFirst: d.operand.peerFirst}
+	segments.visit(l.peer, d.target, len(r.Data), func(dst []byte) {
+		merged = segments.visit(l.peer, d.operand.at, len(r.Data), func(with []byte) {
 			m.Apply(dst[offset:][:len(chunk)], with[offset:][:len(chunk)], chunk)
-			d.finishChunk(helped, mine)
-		}
-	}
-	if r.Merge != nil {
-		segments.visit(l.peer, d.target, len(r.Data), func(dst []byte) {
-			able = segments.visit(l.peer, d.operand.at, len(r.Data), func(with []byte) { merge(dst, with) })
 		})
+	})
+	if merged {
+		return true
 	}
-	if !able {
-		d.helping = nil
+	total := l.e.bounceBuffer(len(chunk))
+	if readProcess(d.pid, uintptr(d.operand.at.address)+uintptr(offset), total) != nil {
+		return false
 	}
-	return able
+	m.Apply(total, total, chunk)
+	return l.putChunk(r, offset, total)
 }

@@ -47,7 +47,20 @@ func TestAnIdleSenderMergesItsShare(t *testing.T) {
 	for rank, s := range segments {
 		s.Attach([]int{1 - rank})
 	}
-	message, with, dst := segments[0].Bytes()[:size], segments[1].Bytes()[:size], segments[1].Bytes()[size:]
+	mergeTogether(t, ranks, segments[0].Bytes()[:size], segments[1].Bytes()[:size], segments[1].Bytes()[size:])
+}
+
+func TestAnIdleSenderMergesItsShareOfOrdinaryMemory(t *testing.T) {
+	const size = maxData + 8
+	message := make([]byte, size)
+	if readProcess(thisProcess, addressOf(message), make([]byte, 1)) != nil {
+		t.Skip("this system forbids copying between processes")
+	}
+	mergeTogether(t, sharedMemory.start(t, 2), message, make([]byte, size), make([]byte, size))
+}
+
+func mergeTogether(t *testing.T, ranks []*Endpoint, message, with, dst []byte) {
+	size := len(message)
 	for i := range size {
 		message[i], with[i] = byte(i/7), byte(i/3)
 	}

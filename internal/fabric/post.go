@@ -137,6 +137,8 @@ func (c *Commons) await(ctx context.Context, ranks RankSet, step uint64) error {
 	return nil
 }
 
+func sameWords(a, b *Signature) bool { return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] }
+
 // missing returns those of the ranks that have yet to post at a step.
 func (c *Commons) missing(ranks RankSet, step uint64) RankSet {
 	for rest := ranks; rest != 0; rest &= rest - 1 {

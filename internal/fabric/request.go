@@ -50,6 +50,8 @@ type Request struct {
 	// Unit is the size of the elements that Sink takes. On a send it is a hint that
 	// the receiver has a Sink, which spares a round trip.
 	Unit int
+	// OneWay is a hint, on a send, that the sender receives nothing meanwhile.
+	OneWay bool
 	// Spare says that a piece may be put in its place in Data on its way to the Sink.
 	Spare bool
 	// Merge, if both ends have one, lets an idle sender do a part of the Sink's work.

@@ -88,21 +88,22 @@ type ringWire struct {
 	unmap    func()
 }
 
+// fits reports whether a fragment has room, by what was last heard of the reader.
+func (w *ringWire) fits(fragment int) bool {
+	return w.out.slot-uint32(w.freed>>32) < ringSlots &&
+		(fragment <= inlineSize || int(w.out.bytes-uint32(w.freed))+fragment <= len(w.out.bulk))
+}
+
 func (w *ringWire) hasRoom(fragment int) bool {
-	fits := func() bool {
-		return w.out.slot-uint32(w.freed>>32) < ringSlots &&
-			(fragment <= inlineSize || int(w.out.bytes-uint32(w.freed))+fragment <= len(w.out.bulk))
+	if !w.fits(fragment) {
+		w.freed = w.out.freed.Load()
 	}
-	if fits() {
-		return true
-	}
-	w.freed = w.out.freed.Load()
-	return fits()
+	return w.fits(fragment)
 }
 
 func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	if h != nil {
-		w.fragment = min(max(h.length/8&^(bulkAlign-1), minFragment), maxFragment, len(w.out.bulk)/4)
+		w.fragment = min(max(h.length/4&^(bulkAlign-1), minFragment), maxFragment, len(w.out.bulk)/4)
 		if Experiment.NoFragments {
 			w.fragment = len(w.out.bulk) / 2
 		}
@@ -182,6 +183,10 @@ func (w *ringWire) take(int, []byte) []byte {
 func (w *ringWire) release() {
 	w.in.advance(len(w.view))
 	w.view = nil
+	w.announceRoom()
+}
+
+func (w *ringWire) announceRoom() {
 	w.in.freed.Store(uint64(w.in.slot)<<32 | uint64(w.in.bytes))
 	w.rouse(wantsRoom)
 }

@@ -17,7 +17,8 @@ type Team struct {
 	commons  *fabric.Commons
 	me, size int
 	folder   folder
-	total    []byte // of a part, on a rank that has no dst
+	total    []byte   // of a part, on a rank that has no dst
+	parts    [][]byte // for borrowed terms, and their subtotals
 }
 
 // New returns a rank's team, or nil if the job has no commons or spans NUMA regions, whose trees must be followed.
@@ -41,12 +42,8 @@ type Plan struct {
 // everyone is the root of a call that leaves its result on all ranks.
 const everyone = -1
 
-const (
-	// longBlock is where an all-to-all, whose bytes each have one reader, gains more from a table's single copy.
-	longBlock = 256 << 10
-	// largestElement keeps many elements in a tile.
-	largestElement = 1 << 10
-)
+// largestElement keeps many elements in a tile.
+const largestElement = 1 << 10
 
 // Plan returns the plan for a call, or nil if a table does it better. All ranks decide alike.
 func (t *Team) Plan(c schedule.Call, combiner combine.Combiner) *Plan {
@@ -64,12 +61,11 @@ func (t *Team) Plan(c schedule.Call, combiner combine.Combiner) *Plan {
 	case schedule.AllGather:
 		p.run = (*Plan).allGather
 	case schedule.AllToAll:
-		p.run = (*Plan).allToAll
+		if p.run = (*Plan).allToAll; p.bytes >= longBlock {
+			p.run = (*Plan).allToAllBorrowed
+		}
 	}
-	switch {
-	case p.run == nil, c.Ordered, c.Counts != nil, c.Unit > largestElement, p.bytes == 0 && c.Op != schedule.Barrier:
-		return nil
-	case c.Op == schedule.AllToAll && p.bytes >= longBlock:
+	if p.run == nil || c.Ordered || c.Counts != nil || c.Unit > largestElement || p.bytes == 0 && c.Op != schedule.Barrier {
 		return nil
 	}
 	return p
@@ -83,7 +79,11 @@ func (p *Plan) Run(ctx context.Context, watch fabric.Channel, s fabric.Signature
 		return err
 	}
 	defer c.End()
-	return p.run(p, ctx, dst, src)
+	err := p.run(p, ctx, dst, src)
+	if err != nil {
+		c.Fail()
+	}
+	return err
 }
 
 // post makes a step: it posts a copy of some bytes, and waits for some ranks' posts.

@@ -18,6 +18,9 @@ func (p *Plan) chooseReduction() func(p *Plan, ctx context.Context, dst, src []b
 	if terms := p.bytes * p.team.size; terms <= wholeForAll || p.root != everyone && terms <= wholeForRoot {
 		return (*Plan).reduceWhole
 	}
+	if p.bytes >= longPart*p.team.size {
+		return (*Plan).reduceBorrowed
+	}
 	return (*Plan).reduceSplit
 }
 
@@ -33,6 +36,11 @@ func (p *Plan) whole(bytes, most int) int {
 		return most - most%lines
 	}
 	return most - most%p.unit
+}
+
+// part returns the size of the parts, of up to most bytes, in which the ranks share out a vector.
+func (p *Plan) part(bytes, most int) int {
+	return p.whole(math.MaxInt, min(most, (bytes-1)/p.team.size+alignment*p.unit))
 }
 
 // reduceWhole has each rank that wants the result add up all the terms.
@@ -61,7 +69,7 @@ func (p *Plan) reduceWhole(ctx context.Context, dst, src []byte) error {
 // of a segment for the others, and in its writer's own place the total of the segment before. So a segment takes one step.
 func (p *Plan) reduceSplit(ctx context.Context, dst, src []byte) error {
 	t := p.team
-	part := p.whole(math.MaxInt, min(t.commons.MaxPost()/t.size, (len(src)-1)/t.size+alignment*p.unit))
+	part := p.part(len(src), t.commons.MaxPost()/t.size)
 	segment, mine := part*t.size, part*t.me
 	for at := 0; at-segment < len(src); at += segment {
 		draft, err := t.commons.Draft(ctx, segment)

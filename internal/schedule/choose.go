@@ -71,7 +71,7 @@ func (p *Planner) chooseAllReduce(g Group, bytes int, ordered bool) func(*Builde
 	switch {
 	case !onHost && n > Direct && bytes/n >= 64<<10 && !ordered:
 		return RingAllReduce
-	case onHost && n <= Direct && bytes*(n-1) <= 8<<10:
+	case onHost && n <= Direct && bytes*(n-1) <= 8<<10, onHost && n == 2 && bytes <= 64<<10:
 		return DirectAllReduce
 	case onHost && p.Crowded && n > 2 && bytes < 256<<10:
 		return ReduceThenBroadcast(Direct)

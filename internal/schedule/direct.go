@@ -94,12 +94,15 @@ func exchange(b *Builder, g Group, dst, src Parts, least int) {
 	const batch = Window / 4
 	n := g.Size()
 	b.expect(2 * n)
-	for from := 1; from < n; from += batch {
-		to := min(from+batch, n)
+	for from, to := 1, 0; to < n; from = to {
+		to = min(from+batch, n)
 		for i := from; i < to; i++ {
 			if member := (g.Me + i) % n; src.Of(member).Len >= least {
 				b.Send(g.Rank(member), src.Of(member))
 			}
+		}
+		if to == n {
+			b.Copy(dst.Of(g.Me), src.Of(g.Me)) // while the last messages travel
 		}
 		for i := from; i < to; i++ {
 			if member := (g.Me - i + n) % n; dst.Of(member).Len >= least {
@@ -107,5 +110,4 @@ func exchange(b *Builder, g Group, dst, src Parts, least int) {
 			}
 		}
 	}
-	b.Copy(dst.Of(g.Me), src.Of(g.Me))
 }
