@@ -7,6 +7,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -32,6 +33,8 @@ type variant struct {
 	env, args []string
 }
 
+func (v variant) contender() contender { return contender{name: v.name} }
+
 var scenarios = []scenario{
 	{"shm", 2, "shm", []variant{{name: "volley"}, {name: "Alloc", args: []string{"--alloc"}}}},
 	{"crowded", 4 * runtime.NumCPU(), "shm", []variant{{name: "volley"}}},
@@ -42,7 +45,7 @@ var scenarios = []scenario{
 }
 
 var (
-	rounds = flag.Int("rounds", 3, "launches of each contender, in turns; a row is their median")
+	rounds = flag.Int("rounds", 5, "launches of each contender, in turns; a row is their median")
 	ops    = flag.String("ops", "noop,barrier,bcast,reduce,allreduce,allgather,alltoall", "operations; noop is not in the means")
 	sizes  = flag.String("sizes", "8,1024,65536,1048576,16777216", "sizes of one block, in bytes")
 	peers  = flag.String("peers", "", "MPI settings, as mpi/run names them (all)")
@@ -82,13 +85,28 @@ func run(names []string) error {
 		if len(names) > 0 && !slices.Contains(names, s.name) {
 			continue
 		}
-		r, err := l.measure(s)
+		taken, err := l.measure(s)
+		if err == nil {
+			err = report(s, taken)
+		}
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%s: %d ranks on %d CPUs; median µs, and MPI's time over Volley's\n%s\n", s.name, s.ranks, runtime.NumCPU(), r.table(s.variants))
 	}
 	return nil
+}
+
+// report prints a table for each place from which every contender has every row.
+func report(s scenario, taken *samples) error {
+	err := errors.New("the CPUs moved too often to compare the contenders; try more rounds")
+	for _, p := range []place{near, far} {
+		if r := taken.results(p); r != nil {
+			fmt.Printf("%s: %d ranks on %d CPUs, %.0f ns apart; median µs of %d or more launches, and MPI's time over Volley's\n%s\n",
+				s.name, s.ranks, runtime.NumCPU(), r.hop, r.launches, r.table(s.variants))
+			err = nil
+		}
+	}
+	return err
 }
 
 type launcher struct{ root, bin string }
@@ -99,30 +117,56 @@ const pin = `cpus=(); for range in $(awk '/^Cpus_allowed_list/ { gsub(",", " ", 
 done
 exec taskset -c "${cpus[VOLLEY_RANK % ${#cpus[@]}]}" "$@"`
 
-func (l launcher) measure(s scenario) (*results, error) {
-	r, ranks := new(results), strconv.Itoa(s.ranks)
-	for range *rounds {
-		text, err := output(exec.Command(filepath.Join(l.root, "bench", "collectives", "mpi", "run"),
-			"-n", ranks, "-t", s.transport, "-o", *ops, "-s", *sizes, "-p", *peers))
-		if err == nil {
-			err = r.add("", text)
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, v := range s.variants {
-			command := exec.Command(filepath.Join(l.bin, "volley"), "run", "-n", ranks, "bash", "-c", pin, "pin",
-				filepath.Join(l.bin, "volleynet"), "bench", "--tsv", "--ops", *ops, "--sizes", *sizes)
-			command.Args, command.Env = append(command.Args, v.args...), append(os.Environ(), v.env...)
-			if text, err = output(command); err == nil {
-				err = r.add(v.name, text)
+// measure launches the contenders in turns. It then repeats, as many times again at most, the operations that lack samples from the usual place.
+func (l launcher) measure(s scenario) (*samples, error) {
+	names, err := output(l.mpi(s, "-l", "-p", *peers))
+	if err != nil {
+		return nil, err
+	}
+	var contenders []contender
+	for name := range strings.FieldsSeq(names) {
+		contenders = append(contenders, contender{name, true})
+	}
+	for _, v := range s.variants {
+		contenders = append(contenders, v.contender())
+	}
+	taken := newSamples(contenders)
+	for round := range 2 * *rounds {
+		for _, c := range contenders {
+			wanted := *ops
+			if round >= *rounds {
+				lacking, _ := taken.lacking(taken.usual(*rounds), c, *rounds)
+				if wanted = strings.Join(lacking, ","); wanted == "" {
+					continue
+				}
+			}
+			text, err := output(l.command(s, c, wanted))
+			if err == nil {
+				err = taken.add(c, text)
 			}
 			if err != nil {
 				return nil, err
 			}
 		}
 	}
-	return r, nil
+	return taken, nil
+}
+
+func (l launcher) mpi(s scenario, args ...string) *exec.Cmd {
+	args = append(args, "-n", strconv.Itoa(s.ranks), "-t", s.transport)
+	return exec.Command(filepath.Join(l.root, "bench", "collectives", "mpi", "run"), args...)
+}
+
+// command returns one launch of a contender.
+func (l launcher) command(s scenario, c contender, ops string) *exec.Cmd {
+	if c.mpi {
+		return l.mpi(s, "-o", ops, "-s", *sizes, "-p", c.name)
+	}
+	v := s.variants[slices.IndexFunc(s.variants, func(v variant) bool { return v.name == c.name })]
+	command := exec.Command(filepath.Join(l.bin, "volley"), "run", "-n", strconv.Itoa(s.ranks), "bash", "-c", pin, "pin",
+		filepath.Join(l.bin, "volleynet"), "bench", "--tsv", "--ops", ops, "--sizes", *sizes)
+	command.Args, command.Env = append(command.Args, v.args...), append(os.Environ(), v.env...)
+	return command
 }
 
 func output(command *exec.Cmd) (string, error) {

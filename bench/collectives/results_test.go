@@ -1,22 +1,47 @@
 package main
 
-import "testing"
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+var a, b, ours = contender{"a", true}, contender{"b", true}, contender{name: "volley"}
+
+func launch(t *testing.T, s *samples, c contender, rows ...string) {
+	t.Helper()
+	text := strings.Join(append([]string{"op bytes median_us hop_ns"}, rows...), "\n")
+	if err := s.add(c, strings.ReplaceAll(text, " ", "\t")); err != nil {
+		t.Fatal(err)
+	}
+}
 
 func TestEachRowIsComparedWithItsBestPeer(t *testing.T) {
-	var r results
-	for _, launch := range []struct{ variant, text string }{
-		{"", "peer\top\tbytes\tmedian_us\na\tnoop\t0\t9\na\tbcast\t8\t1\nb\tbcast\t8\t8\na\treduce\t8\t3\nb\treduce\t8\t2\n"},
-		{"", "peer\top\tbytes\tmedian_us\na\tbcast\t8\t9\na\tbcast\t8\t9\n"}, // one lucky launch does not make a the best
-		{"volley", "op\tbytes\tmedian_us\nnoop\t0\t1\nbcast\t8\t1\nreduce\t8\t4\n"},
-	} {
-		if err := r.add(launch.variant, launch.text); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, want := r.summary("volley"), "geometric mean 2.00x, worst 0.50x (reduce, 8 bytes)"; got != want {
+	s := newSamples([]contender{a, b, ours})
+	launch(t, s, a, "noop 0 9 30", "bcast 8 1 30", "reduce 8 3 30") // one lucky launch does not make a the best
+	launch(t, s, a, "bcast 8 9 30")
+	launch(t, s, a, "bcast 8 9 30")
+	launch(t, s, b, "noop 0 9 30", "bcast 8 8 30", "reduce 8 2 30")
+	launch(t, s, ours, "noop 0 1 30", "bcast 8 1 30", "reduce 8 4 30")
+	if got, want := s.results(near).summary(ours), "geometric mean 2.00x, worst 0.50x (reduce, 8 bytes)"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if err := r.add("volley", "op\tmedian_us\nbcast\tslow\n"); err == nil {
+	if err := s.add(ours, "op\tmedian_us\thop_ns\nbcast\tslow\t30\n"); err == nil {
 		t.Error("a time that is no number was accepted")
+	}
+}
+
+func TestOnlyTimesFromOnePlaceAreCompared(t *testing.T) {
+	s := newSamples([]contender{a, b, ours})
+	launch(t, s, a, "bcast 8 6 160", "reduce 8 6 150")
+	launch(t, s, b, "bcast 8 8 160", "reduce 8 1 30") // the CPUs moved during its second row
+	launch(t, s, ours, "bcast 8 3 170", "reduce 8 3 160")
+	launch(t, s, ours, "bcast 8 1 30", "reduce 8 1 30")
+	if ops, _ := s.lacking(s.usual(1), b, 1); s.results(far) != nil || !slices.Equal(ops, []string{"reduce"}) {
+		t.Errorf("a peer that lacks a row is passed over, or is asked for %v", ops)
+	}
+	launch(t, s, b, "reduce 8 3 160")
+	if got, want := s.results(far).summary(ours), "geometric mean 1.41x, worst 1.00x (reduce, 8 bytes)"; got != want || s.results(near) != nil {
+		t.Errorf("got %q, want %q and nothing from the other place", got, want)
 	}
 }

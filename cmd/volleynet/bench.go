@@ -148,11 +148,11 @@ func (p *rowPrinter) line(cells ...string) {
 }
 
 func (p *rowPrinter) heading() {
-	p.line("ranks", "op", "bytes", "median_us", "p10_us", "p90_us", "iters", "GB/s")
+	p.line("ranks", "op", "bytes", "median_us", "p10_us", "p90_us", "iters", "GB/s", "hop_ns")
 }
 
 func (p *rowPrinter) row(r netbench.Row) {
 	fixed := func(x float64) string { return fmt.Sprintf("%.3f", x) }
 	p.line(fmt.Sprint(p.ranks), r.Op, fmt.Sprint(r.Bytes), fixed(r.Median), fixed(r.P10), fixed(r.P90),
-		fmt.Sprint(r.Iterations), fixed(float64(r.Bytes)/max(r.Median, 0.001)/1000))
+		fmt.Sprint(r.Iterations), fixed(float64(r.Bytes)/max(r.Median, 0.001)/1000), fmt.Sprint(r.Hop))
 }

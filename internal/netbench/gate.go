@@ -13,6 +13,8 @@ type gate interface {
 	pass(ctx context.Context) (start int64, err error)
 	// agree returns one verdict on all ranks, given each one's own, which it drew from its start times.
 	agree(ctx context.Context, more bool) (bool, error)
+	// hop returns, on rank 0, the nanoseconds that a cache line takes between its CPU and rank 1's, or 0 if they share no memory.
+	hop(ctx context.Context) (int64, error)
 	close()
 }
 
@@ -32,6 +34,8 @@ func (g *barrierGate) agree(ctx context.Context, more bool) (bool, error) {
 	err := pgas.Broadcast(ctx, g.team, g.verdict[:], 0)
 	return g.verdict[0], err
 }
+
+func (*barrierGate) hop(context.Context) (int64, error) { return 0, nil }
 
 func (*barrierGate) close() {}
 

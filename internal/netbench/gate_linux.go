@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -21,6 +22,8 @@ type clockGate struct {
 	job            context.Context // ends if a rank is lost, which will then never arrive
 	page           []byte
 	arrived, start *atomic.Int64
+	ball           *atomic.Int64 // ranks 0 and 1 raise it in turns
+	me, hits       int64
 	ranks, rounds  int64
 	previous       int64
 	crowded        bool
@@ -50,12 +53,13 @@ func openGate(ctx context.Context, team *pgas.Team) (gate, error) {
 		}
 		return finding{a.cpus, a.unmapped || b.unmapped}
 	})
-	g := &clockGate{job: fabric.OfTeam(team).Context(), page: page, ranks: int64(team.Size()), crowded: team.Size() > found[0].cpus.Count()}
+	g := &clockGate{job: fabric.OfTeam(team).Context(), page: page, me: int64(team.Rank()), ranks: int64(team.Size()), crowded: team.Size() > found[0].cpus.Count()}
 	if err != nil || found[0].unmapped {
 		g.close()
 		return &barrierGate{team: team}, err
 	}
-	g.arrived, g.start = (*atomic.Int64)(unsafe.Pointer(&page[0])), (*atomic.Int64)(unsafe.Pointer(&page[128]))
+	word := func(at int) *atomic.Int64 { return (*atomic.Int64)(unsafe.Pointer(&page[at])) }
+	g.arrived, g.start, g.ball = word(0), word(128), word(256)
 	return g, nil
 }
 
@@ -69,20 +73,14 @@ func mapFile(path string, size int) ([]byte, error) {
 }
 
 func (g *clockGate) pass(ctx context.Context) (int64, error) {
-	const lead, patience = 2000, 200e6 // ns
+	const lead = 2000 // ns
 	entered := now()
 	if g.rounds++; g.arrived.Add(1) == g.rounds*g.ranks {
 		g.start.Store(now() + lead)
 	}
 	for g.start.Load() == g.previous {
-		if g.crowded {
-			_, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
-		}
-		if now()-entered > patience {
-			runtime.Gosched()
-			if err := cmp.Or(context.Cause(ctx), context.Cause(g.job)); err != nil {
-				return 0, err
-			}
+		if err := g.pause(ctx, g.crowded, entered); err != nil {
+			return 0, err
 		}
 	}
 	g.previous = g.start.Load()
@@ -90,6 +88,45 @@ func (g *clockGate) pass(ctx context.Context) (int64, error) {
 		continue
 	}
 	return g.previous, nil
+}
+
+// pause follows a poll that found nothing.
+func (g *clockGate) pause(ctx context.Context, yield bool, since int64) error {
+	const patience = 200e6 // ns
+	if yield {
+		_, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
+	}
+	if now()-since < patience {
+		return nil
+	}
+	runtime.Gosched()
+	return cmp.Or(context.Cause(ctx), context.Cause(g.job))
+}
+
+func (g *clockGate) hop(ctx context.Context) (int64, error) {
+	const batches, hops, spins = 9, 32, 4096
+	start, err := g.pass(ctx)
+	if err != nil || g.me > 1 || g.ranks < 2 {
+		return 0, err
+	}
+	var times [batches]int64
+	for b := range times {
+		began := now()
+		for end := g.hits + hops; g.hits < end; g.hits += 2 {
+			for spin := 0; g.ball.Load() != g.hits+g.me; spin++ {
+				if spin < spins {
+					continue
+				}
+				if err := g.pause(ctx, true, start); err != nil {
+					return 0, err
+				}
+			}
+			g.ball.Store(g.hits + g.me + 1)
+		}
+		times[b] = (now() - began) / hops
+	}
+	slices.Sort(times[:])
+	return times[batches/2], nil
 }
 
 func (*clockGate) agree(_ context.Context, more bool) (bool, error) { return more, nil }

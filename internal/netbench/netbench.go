@@ -50,6 +50,8 @@ type Row struct {
 	Bytes            int
 	Median, P10, P90 float64
 	Iterations       int
+	// Hop is, on rank 0, the nanoseconds that a cache line took between its CPU and rank 1's just afterwards. It is 0 between hosts.
+	Hop int64
 }
 
 const (
@@ -147,6 +149,10 @@ func (b *bench) measure(ctx context.Context, op *operation, size int) (row Row, 
 			return row, err
 		}
 	}
+	hop, err := b.gate.hop(ctx)
+	if err != nil {
+		return row, err
+	}
 	if err := pgas.AllReduce(ctx, b.team, times, times, pgas.Max); err != nil {
 		return row, err
 	}
@@ -155,7 +161,7 @@ func (b *bench) measure(ctx context.Context, op *operation, size int) (row Row, 
 	at := func(tenths int) float64 {
 		return float64(times[len(times)*tenths/10]) / 1000 / float64(max(op.trips, 1))
 	}
-	return Row{op.name, size, at(5), at(1), at(9), len(times)}, nil
+	return Row{op.name, size, at(5), at(1), at(9), len(times), hop}, nil
 }
 
 // iterate makes and checks one call. Its times are in nanoseconds.
