@@ -73,6 +73,9 @@ func (m *machine) run(spec specification, row func(rank int) Row) error {
 		p := &m.ranks[rank]
 		p.Row = row(rank)
 		p.memory = spec.start(rank, p.Scratch)
+		if m.rotation != nil && m.rotation.op == AllReduce {
+			p.memory[spec.calls[0].Input(0).Buffer].runs = m.rotation.input()
+		}
 		m.runnable = append(m.runnable, rank)
 	}
 	for len(m.runnable) > 0 {

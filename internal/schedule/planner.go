@@ -47,8 +47,11 @@ type Switches struct {
 var Experiment Switches
 
 // Row returns a rank's part of the table for a call. For trees it takes time in proportion to the steps that it returns.
-func (p *Planner) Row(c Call, rank int) Row {
-	b := &Builder{Call: &c, Rank: rank}
+func (p *Planner) Row(c Call, rank int) Row { return p.rowIn(nil, c, rank) }
+
+// rowIn is Row, but reuses the memory of another's steps.
+func (p *Planner) rowIn(room []Step, c Call, rank int) Row {
+	b := &Builder{Call: &c, Rank: rank, steps: room[:0]}
 	switch c.Op {
 	case Barrier:
 		p.barrier(b)

@@ -5,17 +5,28 @@ import (
 	"fmt"
 )
 
-// CheckByRotation proves what [Check] does, for an AllGather or AllToAll of equal blocks whose table looks
+// CheckByRotation proves what [Check] does, for an AllGather, AllToAll or unordered AllReduce of equal blocks whose table looks
 // the same from every rank. It holds two rows at a time, where Check holds ranks² steps and blocks.
 //
 // It first finds that each rank's row is rank 0's, with every peer and block moved on by that rank's number. The call's
 // specification has the same symmetry. So the ranks can run in lockstep, each in the rotated state of rank 0, and it is
 // enough to run rank 0: what it receives from a rank that is d behind is what it sends to the one d ahead, rotated.
+//
+// The terms of a sum name each rank by how far it is ahead of the block, which a rotation leaves alone.
+// So all ranks compute the same expressions if all of rank 0's blocks end with the same term.
+//
+// Only rank 0's row need outlast the next call of row.
 func CheckByRotation(c Call, ranks int, row func(rank int) Row) error {
-	if c.Op != AllGather && c.Op != AllToAll || c.Counts != nil || c.Count == 0 {
+	r := &rotation{ranks: ranks, block: c.Count, op: c.Op}
+	if c.Op == AllReduce && !c.Ordered && c.Count%ranks == 0 {
+		r.block /= ranks
+	} else if c.Op != AllGather && c.Op != AllToAll || c.Counts != nil {
+		r.block = 0
+	}
+	if r.block == 0 {
 		return errors.New("the call has no blocks to rotate")
 	}
-	r, first := &rotation{ranks, c.Count, c.Op == AllToAll}, row(0)
+	first := row(0)
 	if err := r.checkBlocks(first); err != nil {
 		return err
 	}
@@ -30,17 +41,24 @@ func CheckByRotation(c Call, ranks int, row func(rank int) Row) error {
 	}
 	m := newMachine(ranks, 1)
 	m.rotation = r
-	return m.run(newSpecification(calls), func(int) Row { return first })
+	if err := m.run(newSpecification(calls), func(int) Row { return first }); err != nil {
+		return err
+	}
+	if c.Op == AllReduce && len(m.ranks[0].memory[Dst].runs) > 1 {
+		return errors.New("the ranks combine in different orders")
+	}
+	return nil
 }
 
 // A rotation renumbers ranks, and the blocks that belong to them, modulo their number.
 type rotation struct {
 	ranks, block int
-	blockedSrc   bool // Src has a block for each rank, as Dst always has
+	op           Op
 }
 
+// blocked reports whether a span is in a buffer that has a block for each rank.
 func (r *rotation) blocked(s *Span) bool {
-	return s.Len != 0 && (s.Buffer == Dst || s.Buffer == Src && r.blockedSrc)
+	return s.Len != 0 && (s.Buffer == Dst || s.Buffer == Src && r.op != AllGather)
 }
 
 // checkBlocks finds that no span crosses from one block to another, so that a rotation keeps spans whole, and overlaps as they are.
@@ -59,20 +77,34 @@ func (r *rotation) compare(first, row Row, by int) error {
 	if len(row.Steps) != len(first.Steps) || row.Scratch != first.Scratch {
 		return errors.New("its row is not of the size of rank 0's")
 	}
-	for i, want := range first.Steps {
-		if want.Kind == Send || want.Receives() {
-			want.Peer = wrap(want.Peer+by, r.ranks)
+	shift, size := by*r.block, r.ranks*r.block
+	matches := func(got, s *Span) bool {
+		at := s.At
+		if r.blocked(s) {
+			at = wrap(at+shift, size)
 		}
-		for _, s := range [...]*Span{&want.To, &want.From, &want.With} {
-			if r.blocked(s) {
-				s.At = wrap(s.At+by*r.block, r.ranks*r.block)
-			}
+		return got.At == at && got.Len == s.Len && got.Buffer == s.Buffer
+	}
+	for i := range first.Steps {
+		got, s := &row.Steps[i], &first.Steps[i]
+		peer := s.Peer
+		if s.Kind == Send || s.Receives() {
+			peer = wrap(peer+by, r.ranks)
 		}
-		if row.Steps[i] != want {
-			return fmt.Errorf("step %d is %q, but rank 0's, rotated, is %q", i, row.Steps[i], want)
+		if got.Kind != s.Kind || got.Merged != s.Merged || got.PeerFirst != s.PeerFirst || got.Peer != peer ||
+			!matches(&got.To, &s.To) || !matches(&got.From, &s.From) || !matches(&got.With, &s.With) {
+			return fmt.Errorf("step %d is %q, which is not rank 0's %q, rotated", i, got, s)
 		}
 	}
 	return nil
+}
+
+// input returns rank 0's terms of a sum.
+func (r *rotation) input() (runs []run) {
+	for block := range r.ranks {
+		runs = append(runs, run{block * r.block, (block + 1) * r.block, term(wrap(r.ranks-block, r.ranks)), block * r.block})
+	}
+	return runs
 }
 
 // wrap returns i modulo n, for an i below 2n.
@@ -89,7 +121,7 @@ func (r *rotation) value(value []run, by int) (rotated []run) {
 		for at := whole.at; at < whole.end; {
 			part := whole.clip(at, whole.end)
 			block, offset := part.source/r.block, part.source%r.block
-			if r.blockedSrc {
+			if r.op == AllToAll {
 				block = (block/r.ranks+by)%r.ranks*r.ranks + (block+by)%r.ranks
 			} else {
 				block = (block + by) % r.ranks

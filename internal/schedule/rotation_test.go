@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -18,6 +19,15 @@ var exchanges = []struct {
 	{"direct", AllToAll, Algorithms{AllToAll: DirectAllToAll}},
 	{"direct", AllGather, Algorithms{AllGather: DirectAllGather}},
 	{"ring", AllGather, Algorithms{AllGather: RingAllGather}},
+	{"ring", AllReduce, Algorithms{AllReduce: RingAllReduce}},
+}
+
+// withBlocks returns a call that has so many elements for each of n ranks.
+func withBlocks(op Op, each, n int) Call {
+	if op == AllReduce {
+		each *= n
+	}
+	return Call{Op: op, Count: each, Unit: 8}
 }
 
 func TestRotationProvesExchanges(t *testing.T) {
@@ -28,8 +38,14 @@ func TestRotationProvesExchanges(t *testing.T) {
 	for _, n := range sizes {
 		for _, a := range exchanges {
 			t.Run(fmt.Sprint(n, " ", a.op, " ", a.name), func(t *testing.T) {
-				p, c := using(a.use, "one host", n), Call{Op: a.op, Count: 3, Unit: 8}
-				if err := CheckByRotation(c, n, func(rank int) Row { return p.Row(c, rank) }); err != nil {
+				p, c := using(a.use, "one host", n), withBlocks(a.op, 3, n)
+				var rows [2]Row // rank 0's, and the latest
+				err := CheckByRotation(c, n, func(rank int) Row {
+					row := &rows[min(rank, 1)]
+					*row = p.rowIn(row.Steps, c, rank)
+					return *row
+				})
+				if err != nil {
 					t.Error(err)
 				}
 			})
@@ -41,7 +57,7 @@ func TestRotationProvesExchanges(t *testing.T) {
 func TestRotationAgreesWithCheckOnBrokenTables(t *testing.T) {
 	const n = 6
 	for _, a := range exchanges {
-		p, c := using(a.use, "one host", n), Call{Op: a.op, Count: 2, Unit: 8}
+		p, c := using(a.use, "one host", n), withBlocks(a.op, 2, n)
 		for i := range p.Row(c, 0).Steps {
 			for name, spoil := range spoilers(i, n) {
 				everywhere := func(rank int) Row { return spoil(p.Row(c, rank)) }
@@ -63,6 +79,30 @@ func TestRotationAgreesWithCheckOnBrokenTables(t *testing.T) {
 	}
 }
 
+// Each rank sums all the terms, but starts with its own.
+func TestRotationFindsThatRanksCombineInDifferentOrders(t *testing.T) {
+	const n = 3
+	c := withBlocks(AllReduce, 1, n)
+	row := func(rank int) Row {
+		b := &Builder{Call: &c, Rank: rank}
+		for i := range n {
+			block := (rank + i) % n
+			dst, src := Span{Dst, block, 1}, Span{Src, block, 1}
+			b.Copy(dst, src)
+			for d := 1; d < n; d++ {
+				b.Contribute((rank+d)%n, Span{Src, (block + d) % n, 1})
+				b.Merge((rank+n-d)%n, dst, dst, false)
+			}
+		}
+		return b.Row()
+	}
+	for _, err := range []error{Check(slices.Repeat([]Call{c}, n), row), CheckByRotation(c, n, row)} {
+		if !strings.Contains(fmt.Sprint(err), "different orders") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 // spoilers returns ways to change step i of a row.
 func spoilers(i, ranks int) map[string]func(Row) Row {
 	return map[string]func(Row) Row{
@@ -74,6 +114,12 @@ func spoilers(i, ranks int) map[string]func(Row) Row {
 		"given the next one's source": func(r Row) Row {
 			if next := r.Steps[(i+1)%len(r.Steps)]; next.From.Len == r.Steps[i].From.Len {
 				r.Steps[i].From = next.From
+			}
+			return r
+		},
+		"given its terms the other way round": func(r Row) Row {
+			if s := &r.Steps[i]; s.Kind == Merge {
+				s.PeerFirst = !s.PeerFirst
 			}
 			return r
 		},
