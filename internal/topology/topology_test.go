@@ -3,6 +3,7 @@ package topology
 import (
 	"fmt"
 	"maps"
+	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -101,6 +102,32 @@ func TestSharesOfKnownMachines(t *testing.T) {
 		shares, _ := Divide(slices.Repeat([]Machine{c.layout.read(t, c.allowed, nil)}, c.ranks), true)
 		if !reflect.DeepEqual(shares[c.rank], c.want) {
 			t.Errorf("%s: got %v, want %v", name, shares[c.rank], c.want)
+		}
+	}
+}
+
+func TestSharesOfARecordedMachine(t *testing.T) {
+	recording, err := os.ReadFile("testdata/two-xeon-l5640.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{"proc/self/status": "Cpus_allowed_list:\t0-23"}
+	for line := range strings.Lines(string(recording)) {
+		if name, text, _ := strings.Cut(strings.TrimSpace(line), ":"); !strings.HasPrefix(name, "#") {
+			files[name] = text
+		}
+	}
+	m, err := Read(system(files))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ranks, last := range map[int]Share{
+		2:  {list("1,3,5,7,9,11,13,15,17,19,21,23"), 1, 12},
+		4:  {list("7,9,11,19,21,23"), 1, 6},
+		12: {list("11,23"), 1, 2},
+	} {
+		if shares, crowded := Divide(slices.Repeat([]Machine{m}, ranks), true); crowded || !reflect.DeepEqual(shares[ranks-1], last) {
+			t.Errorf("%d ranks: the last gets %v, not %v; crowded %v", ranks, shares[ranks-1], last, crowded)
 		}
 	}
 }
