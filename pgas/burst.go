@@ -2,6 +2,7 @@ package pgas
 
 import (
 	"context"
+	"slices"
 	"unsafe"
 
 	"github.com/volley-hpc/volley/internal/fabric"
@@ -23,11 +24,15 @@ func (t *Team) planBursts(p *plan) []burstStep {
 		return nil
 	}
 	steps, messages := make([]burstStep, len(p.program.steps)), 0
+	longest := fabric.MaxBurst
+	if t.Size() == 2 && !p.program.oneWay && slices.ContainsFunc(p.program.steps, func(s step) bool { return s.Kind == schedule.Send }) {
+		longest = fabric.MaxTradedBurst
+	}
 	for i, s := range p.program.steps {
 		if steps[i].Step = s.Step; s.Kind != schedule.Send && !s.Receives() {
 			continue
 		}
-		if s.Len() > fabric.MaxBurst || !t.ep.SharesMemory(s.Peer) {
+		if s.Len() > longest || !t.ep.SharesMemory(s.Peer) {
 			return nil
 		}
 		steps[i].message = t.ep.NewBurst(s.Peer, fabric.Channel{Team: t.id, Tag: collectiveTag}, *p.signature, s.Len())

@@ -2,8 +2,12 @@ package fabric
 
 import "unsafe"
 
-// MaxBurst is the longest message of a burst.
-const MaxBurst = minFragment
+// A burst is not cut into fragments, so its copies in and out do not overlap. That loses nothing up to
+// MaxBurst, or up to MaxTradedBurst between two ranks that are both busy sending.
+const MaxBurst, MaxTradedBurst = 8 << 10, 64 << 10
+
+// fetchAhead is about as many bytes as a core can have on their way at once.
+const fetchAhead = 2 << 10
 
 // A Burst is a short message through shared memory, of a call that is made over and over. It uses no request, which saves
 // most of the cost. Its frame is an ordinary one, so the peer need not use a burst.
@@ -41,12 +45,16 @@ func (b *Burst) Send(bits uint64, data unsafe.Pointer) bool {
 		return false
 	}
 	w := l.near.wire
-	if !w.out.isUnbroken(n) || !w.fits(n) && !w.hasRoom(n) {
+	if !w.out.isUnbroken(n) || !w.fits(n) && !w.hasRoom(n) || n >= minDirect && l.prefersDirect(&Request{Data: unsafe.Slice((*byte)(data), n)}) {
 		e.mu.Unlock()
 		return false
 	}
 	s := w.out.next()
-	CopyShort(w.out.place(s, n), data, n)
+	if n > minFragment {
+		w.stage(unsafe.Slice((*byte)(data), n), n)
+	} else {
+		CopyShort(w.out.place(s, n), data, n)
+	}
 	s.channel.Team, s.channel.Tag = b.channel.Team, b.channel.Tag
 	s.words[0], s.words[1], s.words[2] = b.signature[0]|bits, b.signature[1], b.signature[2]
 	orderForRaceDetector()
@@ -57,7 +65,7 @@ func (b *Burst) Send(bits uint64, data unsafe.Pointer) bool {
 	b.peer.sent += int64(n)
 	// If the next message is like this one, it will find its lines here.
 	own((*byte)(unsafe.Pointer(w.out.next())), min(headerSize+n, cacheLine))
-	if n > inlineSize {
+	if n > inlineSize && n <= minFragment {
 		own(&w.out.bulk[w.out.offset()], n)
 	}
 	e.mu.Unlock()
@@ -91,7 +99,7 @@ func (b *Burst) Recv(bits uint64) unsafe.Pointer {
 		return nil
 	}
 	if n > inlineSize {
-		fetch((*byte)(message), n)
+		fetch((*byte)(message), min(n, fetchAhead))
 	}
 	return message
 }

@@ -117,12 +117,12 @@ func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	}
 	s := w.out.next()
 	switch {
-	case h != nil && h.length >= minDistant, w.stager.distant > 0 && n > inlineSize:
-		w.stager.copy(w.out.bulk[w.out.offset():], payload[:n])
-	case n > inlineSize:
-		copy(w.out.bulk[w.out.offset():], payload[:n])
-	default:
+	case n <= inlineSize:
 		copy(s.inline[:], payload[:n])
+	case h != nil:
+		w.stage(payload[:n], h.length)
+	default:
+		w.stage(payload[:n], 0)
 	}
 	flag := w.out.lap()<<56 | uint64(n)
 	if h != nil {
@@ -134,6 +134,15 @@ func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 	w.out.advance(n)
 	w.rouse(wantsFrames)
 	return n, true
+}
+
+// stage copies a fragment to the bulk area, given the length of the frame if it is the first. That of a long frame is timed.
+func (w *ringWire) stage(fragment []byte, frame int) {
+	if room := w.out.bulk[w.out.offset():]; frame >= minDistant || w.stager.distant > 0 {
+		w.stager.copy(room, fragment)
+	} else {
+		copy(room, fragment)
+	}
 }
 
 // rouse wakes the peer, if it sleeps for that.
