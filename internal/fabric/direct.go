@@ -12,9 +12,9 @@ import (
 const (
 	// minDirect is the shortest message that is copied once, straight between the ranks' buffers.
 	minDirect = 16 << 10
-	// Outside a segment that takes the system's help. It pays from minPinned up, or
-	// from minDistant where the ring is slow.
-	minDistant, minPinned = 32 << 10, 256 << 10
+	// Outside a segment that takes the system's help. It pays from minPinned up, from
+	// minDistant where the ring is slow, and from minCrowded where the ring's two copies cannot overlap.
+	minCrowded, minDistant, minPinned = 32 << 10, 128 << 10, 256 << 10
 	// directChunk is the most that one end claims of a message that both copy.
 	directChunk = 512 << 10
 	// bounceSize is the most that the system copies for a Sink at once.
@@ -95,12 +95,12 @@ func (l *link) prefersDirect(r *Request) bool {
 	switch {
 	case l.locate(r.Data).offset != 0:
 		return true
-	case d.pid == 0 || len(r.Data) < minDistant:
+	case d.pid == 0 || len(r.Data) < minCrowded:
 		return false
-	case d.wire.stager.distant > 0:
+	case d.wire.stager.distant > 0 && len(r.Data) >= minDistant:
 		d.wire.stager.distant--
 		return true
-	case l.e.crowded: // the two copies would not overlap
+	case l.e.crowded:
 		return (r.Unit == 0 || len(r.Data) >= minPinned/2) && l.e.pages.huge(r.Data)
 	case r.Unit > 0 && r.OneWay: // the receiver merges from the ring while the sender fills it
 		return false

@@ -138,7 +138,8 @@ func (w *ringWire) write(h *header, payload []byte) (int, bool) {
 
 // stage copies a fragment to the bulk area, given the length of the frame if it is the first. That of a long frame is timed.
 func (w *ringWire) stage(fragment []byte, frame int) {
-	if room := w.out.bulk[w.out.offset():]; frame >= minDistant || w.stager.distant > 0 {
+	const long = 32 << 10
+	if room := w.out.bulk[w.out.offset():]; frame >= long || w.stager.distant > 0 {
 		w.stager.copy(room, fragment)
 	} else {
 		copy(room, fragment)
