@@ -54,6 +54,9 @@ func (l *lowerer) callDeclared(fn *types.Func, typeArgs []types.Type, through *r
 	}
 	if standIn := l.standIn(fn); standIn != nil {
 		fn = standIn
+		if v := l.roundedSingle(fn, args); v != nil {
+			return v
+		}
 		if fn.Signature().TypeParams().Len() > 0 {
 			typeArgs = []types.Type{floatType(args[0])}
 		}

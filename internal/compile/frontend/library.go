@@ -101,6 +101,16 @@ func (l *lowerer) callPrelude(name string, args ...value) value {
 	return l.callNamed(fn, nil, args, l.shapeOf(fn.Signature().Results()))
 }
 
+// roundedSingle lowers Round of a widened float32 in 32 bits, which hold the result exactly. It returns nil for any other call.
+func (l *lowerer) roundedSingle(standIn *types.Func, args []value) value {
+	if standIn.Name() != "Round" || args[0].node().Op != ir.FloatToFloat || args[0].node().Type != ir.F64 {
+		return nil
+	}
+	single := types.Typ[types.Float32]
+	rounded := l.callNamed(standIn, []types.Type{single}, []value{valueOf(args[0].node().Args[0])}, l.shapeOf(single))
+	return valueOf(l.Convert(ir.FloatToFloat, ir.F64, rounded.node()))
+}
+
 // narrowedMath lowers float32(math.F(float64(x))) as F on float32, for a
 // float32 x. It returns nil for any other conversion.
 func (l *lowerer) narrowedMath(e *ast.CallExpr, to *shape) value {

@@ -101,7 +101,28 @@ func (l *lowerer) reduction() *ir.Reduction {
 		}
 		l.Exit(ir.Return, nil, combined.nodes()...)
 	})
+	if kind == ReduceArgMin || kind == ReduceArgMax {
+		r.Ranking = l.ranking(result)
+	}
 	return r
+}
+
+func (l *lowerer) ranking(s *shape) *ir.Ranking {
+	follow := &ir.Func{}
+	pair := func() value { return valueOf(l.AddParam(follow, s.scalar), l.AddParam(follow, ir.I32)) }
+	holder, challenger := pair(), pair()
+	follow.Body = l.Body(func() {
+		low, high := challenger[0].node, holder[0].node
+		if l.kernel.Reduce == ReduceArgMax {
+			low, high = high, low
+		}
+		wins := l.Op(ir.Not, l.Op(signed(ir.Le, s.unsigned), high, low))
+		if s.scalar.IsFloat() { // the first NaN stays
+			wins = l.Op(ir.And, wins, l.Op(ir.Eq, holder[0].node, holder[0].node))
+		}
+		l.Exit(ir.Return, nil, l.choose(wins, challenger, holder).nodes()...)
+	})
+	return &ir.Ranking{Follow: follow, Rank: &ir.Func{Body: l.Body(func() { l.Exit(ir.Return, nil, l.rank(0)) })}}
 }
 
 // worst returns the greatest or the least value of a number's type.

@@ -4,7 +4,7 @@ package ir
 // range, that a value is computed from.
 type Inputs uint8
 
-// The inputs.
+// The inputs. A value that is FromData may differ along any axis, though it lacks the others.
 const (
 	FromX Inputs = 1 << iota
 	FromY

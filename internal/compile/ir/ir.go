@@ -71,6 +71,8 @@ type Node struct {
 	Rare    bool // If: a hint that Body seldom runs, so that all else should be fast at its expense
 	// Trips is a hint of how often a Loop repeats, or 0.
 	Trips int
+	// MostTrips, unless 0, is how often a Loop is promised to repeat at most.
+	MostTrips int64
 
 	// Target is the construct that a Break leaves or that a Continue repeats,
 	// or that a Param or Result belongs to. A function's Param has none.

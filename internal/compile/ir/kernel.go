@@ -73,8 +73,17 @@ type Reduction struct {
 	// Ordered is set when the bits depend on the order of combination, which is
 	// then the tree that package abi describes.
 	Ordered bool
+	// Ranking is set if a total is the best value, and the rank of the first item that has it.
+	Ranking *Ranking
 	// Window is the offset of the abi.Window in the argument block, if the kernel has work-groups.
 	Window int
+}
+
+// A Ranking finds the best of consecutive items with less work than Combine.
+type Ranking struct {
+	// Follow takes two pairs of a value and its place, an I32, and returns the second, which is the later, only if it is better.
+	Follow *Func
+	Rank   *Func // returns the item's, which grows by one along X
 }
 
 // A Field is one number of a total. It is never Bool: a bool is an I8 of 0 or 1.

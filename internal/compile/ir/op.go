@@ -76,7 +76,7 @@ const (
 	UintToFloat
 	FloatToInt // saturates; a NaN gives 0
 	FloatToUint
-	FloatToIntInRange // to I32 or I64; any value if the result does not fit
+	FloatToIntInRange // to I32 or I64; any value if the result does not fit; to I32, a NaN gives 0 or the least
 	FloatToFloat
 	Bitcast // between an integer and a float of one size
 

@@ -77,7 +77,7 @@ func (r *Rewriter) copyAsBlock(old *ir.Node, fill func()) {
 
 func (r *Rewriter) copyLoop(old *ir.Node, args []*ir.Node) *ir.Node {
 	n := r.open(old.Op, old, args...)
-	n.Trips = old.Trips
+	n.Trips, n.MostTrips = old.Trips, old.MostTrips
 	r.setCopies(old.Params, n.Params)
 	for i, param := range old.Params {
 		if bounds, known := r.oldRanges[param]; known {

@@ -77,6 +77,9 @@ func (f *flattener) construct(n, cond *ir.Node) *ir.Node {
 		test := f.Copy(n.Args[0])
 		for _, value := range []bool{true, false} {
 			if taken := f.is(test, value); !taken.IsConst(0) {
+				if !value && f.endsAtRoot(n.Body) {
+					taken = f.Bool(true)
+				}
 				f.body(n.Arm(value), f.Op(ir.And, cond, taken))
 			}
 		}
@@ -97,6 +100,13 @@ func (f *flattener) construct(n, cond *ir.Node) *ir.Node {
 		return past
 	}
 	return cond // those who left for the root came earlier, and so win
+}
+
+// endsAtRoot reports whether all who enter a body leave it for the root, and so win over whatever follows.
+func (f *flattener) endsAtRoot(body []*ir.Node) bool {
+	return ir.Last(body).Target == f.root && !slices.ContainsFunc(body, func(n *ir.Node) bool {
+		return n.Op.IsConstruct() && len(f.summarize(n).escapes) > 0
+	})
 }
 
 func (f *flattener) body(body []*ir.Node, cond *ir.Node) {

@@ -22,6 +22,9 @@ func (r *Rewriter) fold(op ir.Op, t ir.Type, args []*ir.Node) *ir.Node {
 		}
 		return r.Const(t, v)
 	}
+	if n := r.foldWidened(op, t, args); n != nil {
+		return n
+	}
 	switch {
 	case op == ir.Select:
 		return r.foldSelect(args[0], args[1], args[2])
@@ -125,8 +128,42 @@ func (r *Rewriter) foldSelect(cond, a, b *ir.Node) *ir.Node {
 		if cond.Args[0] == b && cond.Args[1] == a {
 			return r.Op(greater, a, b)
 		}
+		return r.foldClamp(cond, a, b)
+	case a.Type.IsFloat() && cond.Op == ir.Eq && cond.Args[1] == a && absorbs(a, b, cond.Args[0]):
+		return b
 	}
 	return nil
+}
+
+// absorbs reports whether c is an infinity, and n is the least or greatest of x and a constant, and so is c if x is.
+func absorbs(c, n, x *ir.Node) bool {
+	return c.Op == ir.Const && math.IsInf(ir.FloatValue(c.Type, c.Imm), 0) && (n.Op == ir.Min || n.Op == ir.Max) &&
+		n.Args[0] == x && n.Args[1].Op == ir.Const && ir.Eval(n.Op, c.Type, c.Type, c.Imm, n.Args[1].Imm, 0) == c.Imm
+}
+
+// foldClamp finds the second step of a clamp that is written with if and else, even if its arms narrow the value.
+func (r *Rewriter) foldClamp(cond, a, b *ir.Node) *ir.Node {
+	side := slices.IndexFunc(cond.Args, func(n *ir.Node) bool { return n.Op == ir.Const })
+	if side < 0 || cond.Op >= ir.LtU || a.Op != ir.Const && b.Op != ir.Const {
+		return nil
+	}
+	limit, x, arms := cond.Args[side], cond.Args[1-side], []*ir.Node{a, b}
+	taken := slices.IndexFunc(arms, func(n *ir.Node) bool { return n.Op == ir.Const })
+	other := arms[1-taken]
+	if other.Op == ir.Trunc {
+		other = other.Args[0]
+	}
+	if other.Type != x.Type || arms[taken].Imm != ir.Canonical(a.Type, limit.Imm) {
+		return nil
+	}
+	outer, inner := ir.Min, ir.Max
+	if side != taken { // the limit is taken where x is below it
+		outer, inner = inner, outer
+	}
+	if other != x && (other.Op != inner || other.Args[0] != x || other.Args[1].Op != ir.Const || r.Op(inner, limit, other.Args[1]) != limit) {
+		return nil
+	}
+	return r.Convert(ir.Trunc, a.Type, r.Op(outer, other, limit))
 }
 
 // isMagnitude reports whether negated is -x, and cond orders x, on the given side, against zero.
@@ -206,6 +243,8 @@ func (r *Rewriter) foldWithConstant(op ir.Op, a *ir.Node, c int64) *ir.Node {
 		return r.Op(ir.Add, r.Op(ir.Mul, a.Args[0], r.Int(t, c)), r.Int(t, c*a.Args[1].Int()))
 	case inner && (op == ir.Add || op == ir.Mul || op >= ir.Min && op <= ir.Xor):
 		return r.Op(op, a.Args[0], r.Op(op, a.Args[1], r.Int(t, c)))
+	case op == ir.Min, op == ir.Max:
+		return r.clampFloat(op, a, c)
 	}
 	return nil
 }

@@ -36,16 +36,27 @@ func (i Interval) Bits() int {
 func (i Interval) SignedBits() int { return 1 + bits.Len64(uint64(max(i.Hi, ^i.Lo, 0))) }
 
 // Ranges holds the intervals of integer values. They are true wherever the value
-// is computed, whatever conditions lead there.
+// is computed, whatever conditions lead there. They need not be in a vector's inactive lanes.
 type Ranges map[*ir.Node]Interval
 
-// RangesOf analyses a whole function, so that counters and results are bounded too.
+// RangesOf analyses a whole function, so that counters, sums and results are bounded too.
 func RangesOf(f *ir.Func) Ranges {
-	r, breaks := Ranges{}, ir.Breaks(f.Body)
+	breaks := ir.Breaks(f.Body)
+	r := rangesGiven(f, breaks, nil)
+	if totals := NewSums(f, r).totals(); len(totals) > 0 {
+		return rangesGiven(f, breaks, totals)
+	}
+	return r
+}
+
+// rangesGiven takes what may be added in all to some parameters of loops.
+func rangesGiven(f *ir.Func, breaks map[*ir.Node][]*ir.Node, totals map[*ir.Node]Interval) Ranges {
+	r := Ranges{}
 	var visit func(body []*ir.Node)
 	visit = func(body []*ir.Node) {
 		for _, n := range body {
 			if n.Op == ir.Loop {
+				r.boundSums(n, totals)
 				r.boundCounters(n)
 			}
 			if n.Op == ir.Each {
@@ -67,6 +78,16 @@ func RangesOf(f *ir.Func) Ranges {
 	}
 	visit(f.Body)
 	return r
+}
+
+func (r Ranges) boundSums(loop *ir.Node, totals map[*ir.Node]Interval) {
+	for i, param := range loop.Params {
+		if total, known := totals[param]; known {
+			if sum, ok := combine(r.Of(loop.Args[i]), total, addExact); ok && sum.Within(Whole(param.Type)) {
+				r[param] = sum
+			}
+		}
+	}
 }
 
 func (r Ranges) boundCounters(loop *ir.Node) {
@@ -124,6 +145,11 @@ func (r Ranges) derive(n *ir.Node) (Interval, bool) {
 		}
 	case ir.Within:
 		return Interval{n.Args[1].Int(), n.Args[2].Int()}, true
+	case ir.FloatToInt:
+		return r.BoundsOf(n.Args[0]).Integers()
+	case ir.FloatToUint:
+		i, ok := r.BoundsOf(n.Args[0]).Integers()
+		return Interval{0, i.Hi}, ok
 	case ir.PopCount:
 		return Interval{0, int64(n.Type.Bits())}, true
 	case ir.Max:
@@ -190,7 +216,11 @@ func deriveBinary(op ir.Op, t ir.Type, x, y Interval) (Interval, bool) {
 		}
 		return Interval{0, y.Hi}, y.Lo >= 0
 	case ir.Or, ir.Xor:
-		return Interval{0, allOnesAbove(max(x.Hi, y.Hi))}, natural
+		most := allOnesAbove(max(x.Hi, y.Hi, ^x.Lo, ^y.Lo))
+		if natural {
+			return Interval{0, most}, true
+		}
+		return Interval{^most, most}, true
 	case ir.Shl:
 		if y.Lo >= 0 && y.Hi < 63 {
 			return combine(x, Interval{1 << y.Lo, 1 << y.Hi}, mulExact)
@@ -199,6 +229,9 @@ func deriveBinary(op ir.Op, t ir.Type, x, y Interval) (Interval, bool) {
 		least := max(y.Lo, 0)
 		if op == ir.ShrU && x.Lo < 0 {
 			return Interval{0, int64(ir.Unsigned(t, math.MaxUint64) >> least)}, least > 0
+		}
+		if y.Lo == y.Hi && y.Lo >= 0 {
+			return Interval{x.Lo >> least, x.Hi >> least}, true
 		}
 		return Interval{min(x.Lo>>least, 0), max(x.Hi>>least, 0)}, true
 	case ir.Div, ir.DivU:

@@ -141,7 +141,11 @@ func (r *Rewriter) Make(op ir.Op, t ir.Type, args ...*ir.Node) *ir.Node {
 	key := keyOf(op, t, args...)
 	n := r.known[key]
 	if n == nil {
-		n = r.Append(r.New(op, t, args...))
+		n = r.New(op, t, args...)
+		if !keep && t.IsInt() && r.Ranges.Of(n).Lo == r.Ranges.Of(n).Hi {
+			return r.Int(t, r.Ranges.Of(n).Lo)
+		}
+		r.Append(n)
 		if r.bind(key, n); keep {
 			r.kept[n] = true
 		}

@@ -110,7 +110,7 @@ func (r *Rewriter) stretch(old *ir.Node, factor int) {
 	limit := r.Op(ir.Sub, r.Op(ir.Max, r.Copy(c.Limit), r.Int(t, Whole(t).Lo+spare)), r.Int(t, spare))
 	args := r.copyAll(old.Args)
 	long := r.Body(func() { r.Construct(ir.Loop, args...) })[0]
-	long.Trips = max(old.Trips/factor, 1)
+	long.Trips, long.MostTrips = max(old.Trips/factor, 1), (old.MostTrips+spare)/int64(factor)
 	for _, param := range long.Params {
 		r.AddResult(long, param.Type)
 	}
