@@ -1,6 +1,8 @@
 package speculate
 
 import (
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
@@ -17,6 +19,8 @@ type claim struct {
 	exact   []poly.Poly // each is too small to wrap
 	ends    map[*ir.Node][2]poly.Poly
 	failed  bool
+	// plain rules out clamps, quotients and remainders. Later guesses may simplify those in ways that hold only for active lanes.
+	plain bool
 }
 
 // fixedInRow reports whether the interior function can compute n.
@@ -58,7 +62,9 @@ func (c *claim) isHopeless(p poly.Poly) bool {
 // atLeast claims p >= q, for each value of the counters.
 func (c *claim) atLeast(p, q poly.Poly) {
 	rest, offset := p.Sub(q).Offset()
-	least := c.least(rest).Plus(offset)
+	least, scale := c.least(rest)
+	c.failed = c.failed || max(offset, -offset) > math.MaxInt64/(2*maxScale)
+	least = least.Plus(scale*offset + scale - 1)
 	if v, constant := least.Constant(); !constant {
 		c.natural = append(c.natural, least)
 	} else if v < 0 {
@@ -66,16 +72,21 @@ func (c *claim) atLeast(p, q poly.Poly) {
 	}
 }
 
-// least replaces each counter in p, innermost first, by the end at which p is least.
-func (c *claim) least(p poly.Poly) poly.Poly {
-	for !c.failed {
-		atom := p.Find(c.movesApartFromX)
+// maxScale bounds the product of the divisors in a claim.
+const maxScale = 1 << 16
+
+// least replaces each counter, quotient and remainder in p, innermost first, by the end at which
+// p is least. That bounds p times a scale, which is the product of the divisors.
+func (c *claim) least(p poly.Poly) (_ poly.Poly, scale int64) {
+	for scale = 1; !c.failed; {
+		atom := p.Find(func(atom *ir.Node) bool { return c.movesApartFromX(atom) || !c.plain && c.cycles(atom) })
 		if atom == nil {
-			return p
+			return p, scale
 		}
 		slope, rest := p.Split(atom)
-		ends := c.endsOf(atom)
-		if c.failed = c.failed || !slope.Small() || slope.Find(func(a *ir.Node) bool { return a == atom }) != nil; c.failed {
+		ends, divisor := c.scaledEndsOf(atom)
+		scale, rest = scale*divisor, rest.Mul(poly.Const(divisor))
+		if c.failed = c.failed || scale > maxScale || !slope.Small() || slope.Find(func(a *ir.Node) bool { return a == atom }) != nil; c.failed {
 			break
 		}
 		if slope[len(slope)-1].Coefficient < 0 { // the sign is a guess, and so assumed too
@@ -87,7 +98,91 @@ func (c *claim) least(p poly.Poly) poly.Poly {
 		}
 		c.failed = c.failed || !p.Small()
 	}
-	return nil
+	return nil, 1
+}
+
+// cycles reports whether an atom is a remainder of coordinates, which is taken to reach every value below its divisor.
+func (r *round) cycles(atom *ir.Node) bool {
+	isMask := atom.Op == ir.And && atom.Args[1].Op == ir.Const && atom.Args[1].Int() >= 0 && atom.Args[1].Int() < maxScale
+	return (isMask || atom.Op == ir.Rem || atom.Op == ir.RemU) && atom.Type == ir.I64 &&
+		r.inputs.Of(atom)&ir.FromData == 0 && r.inputs.Of(atom.Args[0])&(ir.FromX|ir.FromY) != 0 && r.inputs.Of(atom.Args[1]) == 0
+}
+
+// constantDivisor returns that of an I64 quotient, or else 0.
+func constantDivisor(n *ir.Node) int64 {
+	if n.Type != ir.I64 || len(n.Args) != 2 || n.Args[1].Op != ir.Const {
+		return 0
+	}
+	switch by := n.Args[1].Imm; {
+	case (n.Op == ir.Div || n.Op == ir.DivU) && by <= maxScale:
+		return int64(by)
+	case (n.Op == ir.Shr || n.Op == ir.ShrU) && by < uint64(bits.Len(maxScale)):
+		return 1 << by
+	}
+	return 0
+}
+
+// naturalValue claims that an I64 is not negative, and returns its polynomial.
+func (c *claim) naturalValue(n *ir.Node) poly.Poly {
+	p := c.polys.Of(n)
+	c.fits(p, ir.I64)
+	c.atLeast(p, nil)
+	return p
+}
+
+// scaledEndsOf returns the least and greatest value of an atom times its divisor, which is 1 unless it is a quotient.
+func (c *claim) scaledEndsOf(atom *ir.Node) (ends [2]poly.Poly, divisor int64) {
+	switch divisor = constantDivisor(atom); {
+	case c.plain:
+		return c.endsOf(atom), 1
+	case divisor > 0 && c.isRegular(atom.Args[0]):
+		dividend := c.naturalValue(atom.Args[0])
+		return [2]poly.Poly{dividend.Plus(1 - divisor), dividend}, divisor
+	case atom.Op == ir.Min, atom.Op == ir.Max:
+		return c.limitsOf(atom), 1
+	case !c.cycles(atom):
+		return c.endsOf(atom), 1
+	case atom.Op == ir.And:
+		return [2]poly.Poly{nil, poly.Const(atom.Args[1].Int())}, 1
+	}
+	if c.failed = c.failed || !c.isRegular(atom.Args[0]); !c.failed {
+		c.naturalValue(atom.Args[0])
+		ends[1] = c.naturalValue(atom.Args[1]).Plus(-1)
+		c.atLeast(ends[1], nil)
+	}
+	return ends, 1
+}
+
+// limitsOf returns those of a clamp, which is taken to reach both.
+func (c *claim) limitsOf(clamp *ir.Node) (ends [2]poly.Poly) {
+	inner, outerLimit := c.apartFromLimit(clamp)
+	if c.failed = c.failed || inner == nil || inner.Op != ir.Min+ir.Max-clamp.Op; c.failed {
+		return ends
+	}
+	if _, innerLimit := c.apartFromLimit(inner); innerLimit == nil {
+		c.failed = true
+	} else if ends = [2]poly.Poly{c.polys.Of(innerLimit), c.polys.Of(outerLimit)}; clamp.Op == ir.Max {
+		slices.Reverse(ends[:])
+	}
+	c.fits(ends[0], clamp.Type)
+	c.fits(ends[1], clamp.Type)
+	c.atLeast(ends[1], ends[0])
+	return ends
+}
+
+// apartFromLimit splits the operands of a Min or Max, if one is the same for the whole launch. Otherwise both are nil.
+func (r *round) apartFromLimit(n *ir.Node) (clamped, limit *ir.Node) {
+	for i, arg := range n.Args {
+		if r.inputs.Of(arg) == 0 {
+			return n.Args[1-i], arg
+		}
+	}
+	return nil, nil
+}
+
+// isRegular reports whether a dividend is made of X, counters and what is fixed for a row, and so is neither a hash nor data.
+func (c *claim) isRegular(dividend *ir.Node) bool {
+	return c.polys.Of(dividend).Find(func(atom *ir.Node) bool { return atom.Op != ir.Param && c.movesApartFromX(atom) || c.cycles(atom) }) == nil
 }
 
 // endsOf returns a counter's least and greatest value, as the node in hand sees it.
@@ -137,7 +232,9 @@ func (c *claim) fits(p poly.Poly, t ir.Type) {
 	switch {
 	case isAtomOf(p, t):
 	case t == ir.I64:
-		c.exact = append(c.exact, c.least(p), c.least(p.Neg()))
+		lower, _ := c.least(p)
+		upper, _ := c.least(p.Neg())
+		c.exact = append(c.exact, lower, upper)
 	default:
 		c.within(p, opt.Whole(t))
 	}

@@ -33,9 +33,10 @@ type interior struct {
 	atomBits     map[*ir.Node]int
 	xBits        int
 	inputs       ir.InputsOf
+	polys        poly.Reader
 	extras       *opt.Rewriter // makes atoms that the kernel lacks
 	used         bool
-	bent         bool // some assumption is not linear in Y
+	bent         bool // some assumption is not monotonic in Y
 }
 
 // magnitudeBits leaves room for the constant term and for rounding.
@@ -44,7 +45,7 @@ const magnitudeBits = 61
 func newInterior() *interior {
 	in := &interior{
 		Rewriter: opt.NewRewriter(), extras: opt.NewRewriter(),
-		offsets: map[inequality]int64{}, atomBits: map[*ir.Node]int{}, xBits: magnitudeBits, inputs: ir.InputsOf{},
+		offsets: map[inequality]int64{}, atomBits: map[*ir.Node]int{}, xBits: magnitudeBits, inputs: ir.InputsOf{}, polys: poly.Reader{},
 	}
 	in.holds = in.Bool(true)
 	return in
@@ -92,14 +93,16 @@ func (in *interior) require(given []condition, x *ir.Node, natural, exact []poly
 
 func (in *interior) boundAtoms(p poly.Poly, x *ir.Node) {
 	p, _ = p.Offset()
+	if row := p.Find(in.followsY); row != nil {
+		slope, rest := p.Split(row)
+		in.bent = in.bent || slope.Find(in.followsY) != nil || rest.Find(in.followsY) != nil || !in.isMonotonic(row, x)
+	}
 	var weight uint64
 	for _, t := range p {
 		weight += uint64(max(t.Coefficient, -t.Coefficient))
 	}
 	for _, t := range p {
 		in.used = true
-		followsY := slices.DeleteFunc(slices.Clone(t.Factors), func(atom *ir.Node) bool { return in.inputs.Of(atom)&ir.FromY == 0 })
-		in.bent = in.bent || len(followsY) > 1 || len(followsY) == 1 && followsY[0].Op != ir.Item
 		allowed := (magnitudeBits - bits.Len64(weight)) / len(t.Factors)
 		for _, atom := range t.Factors {
 			if atom == x {
@@ -114,6 +117,23 @@ func (in *interior) boundAtoms(p poly.Poly, x *ir.Node) {
 			}
 		}
 	}
+}
+
+func (in *interior) followsY(n *ir.Node) bool { return in.inputs.Of(n)&ir.FromY != 0 }
+
+// isMonotonic reports whether an atom that follows Y is Y, or a clamp or a quotient. For those it
+// bounds the operand, which makes the interior bent unless that is monotonic too.
+func (in *interior) isMonotonic(atom, x *ir.Node) bool {
+	clamps := (atom.Op == ir.Min || atom.Op == ir.Max) && atom.Type == ir.I64 && in.followsY(atom.Args[0]) != in.followsY(atom.Args[1])
+	if !clamps && (constantDivisor(atom) == 0 || atom.Op != ir.Div && atom.Op != ir.Shr) {
+		return atom.Op == ir.Item
+	}
+	operand := in.polys.Of(atom.Args[slices.IndexFunc(atom.Args, in.followsY)])
+	if operand.Find(func(factor *ir.Node) bool { return factor.Op == ir.Const }) != nil { // too large for a coordinate
+		return false
+	}
+	in.boundAtoms(operand, x)
+	return true
 }
 
 // remainder returns p mod divisor, for a p that is fixed for a row. If p is

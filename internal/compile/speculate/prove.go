@@ -62,10 +62,11 @@ func (r *round) dropCheck(n *ir.Node) {
 	switch cond := n.Args[0]; {
 	case !ok || cond.Op == ir.Const:
 		return
+	case (cond.Op == ir.LtU || cond.Op == ir.LeU) && r.inputs.Of(cond)&^ir.FromZ != 0 && // an inequality keeps the interior convex
+		r.assume(given, func(c *claim) { c.compares(cond.Op, cond.Args[0], cond.Args[1], true) }):
 	case r.fixedInRow(cond):
 		r.interior.requireThat(given, condition{cond, true})
-	case cond.Op != ir.LtU && cond.Op != ir.LeU,
-		!r.assume(given, func(c *claim) { c.compares(cond.Op, cond.Args[0], cond.Args[1], true) }):
+	default:
 		return
 	}
 	r.changes[n] = func() *ir.Node { return n }
@@ -89,6 +90,7 @@ func (r *round) markSafe(n *ir.Node) {
 		length = r.interior.length(n.Imm)
 	}
 	if r.assume(nil, func(c *claim) {
+		c.plain = true
 		c.atLeast(index, nil)
 		c.atLeast(length.Mul(poly.Const(int64(buffer.ElemSize/n.Type.Size()))), index.Plus(1))
 		for atom := range c.ends { // an item that has left its loop would count on past its limit
@@ -137,10 +139,7 @@ func (r *round) shorten(n *ir.Node) {
 		for _, arg := range n.Args {
 			v := b.Copy(arg)
 			if bounds, ok := guessed[arg]; ok {
-				if v = b.Convert(ir.Trunc, ir.I32, v); bounds.Lo == 0 {
-					v = b.Op(ir.And, v, b.Int(ir.I32, math.MaxInt32)) // changes nothing but its known range
-				}
-				v = b.Convert(ir.SignExt, ir.I64, v)
+				v = b.Op(ir.Within, v, b.Int(ir.I64, bounds.Lo), b.Int(ir.I64, bounds.Hi))
 			}
 			args = append(args, v)
 		}

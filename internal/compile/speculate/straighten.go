@@ -30,6 +30,28 @@ func (r *round) straighten(n *ir.Node) {
 		r.unwrap(n)
 	case n.Op == ir.Select:
 		r.guessSelect(n)
+	case n.Op == ir.Add, n.Op == ir.Sub:
+		r.rejoin(n)
+	}
+}
+
+// rejoin puts a flat index together again: i/w*w + i%w is i.
+func (r *round) rejoin(n *ir.Node) {
+	p := r.polys.Of(n)
+	remainder := p.Find(func(atom *ir.Node) bool { return (atom.Op == ir.Rem || atom.Op == ir.RemU) && atom.Type == n.Type })
+	if remainder == nil {
+		return
+	}
+	quotient := p.Find(func(atom *ir.Node) bool {
+		return atom.Op == remainder.Op-ir.Rem+ir.Div && slices.Equal(atom.Args, remainder.Args)
+	})
+	if quotient == nil {
+		return
+	}
+	slope, rest := p.Split(remainder)
+	whole := r.polys.Of(remainder.Args[0]).Sub(r.polys.Of(remainder.Args[1]).Mul(poly.Atom(quotient)))
+	if p = slope.Mul(whole).Add(rest); whole.Small() && p.Small() && p.Find(func(atom *ir.Node) bool { return atom == quotient }) == nil {
+		r.replaceByPoly(n, p)
 	}
 }
 
@@ -108,7 +130,7 @@ func (r *round) guessBranch(n *ir.Node) {
 	}
 	if then, otherwise := weight(n.Body), weight(n.Else); max(then, otherwise) >= 2*min(then, otherwise) {
 		ir.Conjuncts(n.Args[0], then > otherwise, func(cond *ir.Node, value bool) {
-			if inputs := r.inputs.Of(cond); inputs&ir.FromY != 0 && r.fixedInRow(cond) && cond.Op.IsCompare() {
+			if inputs := r.inputs.Of(cond); inputs&ir.FromY != 0 && r.fixedInRow(cond) && cond.Op.IsCompare() && !slices.ContainsFunc(cond.Args, r.isCyclic) {
 				r.guessRow(cond, value)
 			} else {
 				r.guessComparison(cond, &value)
@@ -116,6 +138,13 @@ func (r *round) guessBranch(n *ir.Node) {
 		})
 	}
 	r.guessEach(n.Args[0], map[*ir.Node]bool{})
+}
+
+// isCyclic reports whether a value comes round again and again, like a row's parity, so that none is usual.
+func (r *round) isCyclic(n *ir.Node) bool {
+	return n.Type.IsInt() && r.polys.Of(n).Find(func(atom *ir.Node) bool {
+		return atom.Op == ir.Rem || atom.Op == ir.RemU || atom.Op == ir.And || atom.Op == ir.Xor
+	}) != nil
 }
 
 // guessRow decides a comparison that is fixed for a row. The usual row is no particular one, and lies
