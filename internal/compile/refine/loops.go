@@ -66,12 +66,39 @@ func (r *round) markRows() {
 	})
 }
 
+// MaxStep bounds the steps of loads that vectors along a loop can make with shuffles.
+const MaxStep = 8
+
+// Steps returns a plain loop's accesses, and by how many elements each moves in a trip. It fails unless
+// vectors along the loop suit them all.
+func Steps(c ir.Counter, polys poly.Reader) (accesses []*ir.Node, steps map[*ir.Node]int64, ok bool) {
+	inside, steps := nodesOf(c.Param.Target), map[*ir.Node]int64{}
+	irregular := ir.Contains(c.Param.Target.Body, func(n *ir.Node) bool {
+		if !n.Op.IsAccess() {
+			return false
+		}
+		slope, rest := polys.Of(n.Args[0]).Split(c.Param)
+		step, constant := slope.Constant()
+		steps[n], accesses, ok = step, append(accesses, n), ok || step != 0
+		return !constant || step < -1 || step > MaxStep || n.Op.IsWrite() && (n.Op == ir.Atomic || step != 1) ||
+			rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil
+	})
+	return accesses, steps, ok && !irregular
+}
+
+// isElementwise reports whether a plain loop carries nothing and checks nothing, so that each item can run it in vectors.
+func isElementwise(loop *ir.Node, polys poly.Reader) bool {
+	c, _ := ir.Stepping(loop)
+	_, _, regular := Steps(c, polys)
+	return regular && len(loop.Params) == 1 && !ir.Contains(loop.Body, func(n *ir.Node) bool { return n.Op == ir.Check })
+}
+
 // stretchRows has each trip of a loop along a row take several neighbouring elements, which one load can bring.
 func stretchRows(f *ir.Func) *ir.Func {
 	factors, polys, inputs := map[*ir.Node]int{}, poly.Reader{}, ir.InputsOf{}
 	ir.Walk(f.Body, func(n *ir.Node) {
 		step := rowStep(n, polys, inputs)
-		if step == 0 {
+		if step == 0 || isElementwise(n, polys) && !isRagged(n, inputs) {
 			return
 		}
 		for _, bytes := range []int{wordBytes, pieceBytes} {

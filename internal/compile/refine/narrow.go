@@ -1,6 +1,8 @@
 package refine
 
 import (
+	"maps"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/opt"
 )
@@ -17,14 +19,18 @@ var smallPart = opt.Interval{Lo: -2 * maxPart, Hi: 2 * maxPart}
 // narrowIndexes guesses that the parts of a computed index are small, so that it takes half as many registers.
 func (r *round) narrowIndexes() {
 	parts := map[*ir.Node]bool{}
+	isClamp := func(n *ir.Node) bool { return (n.Op == ir.Min || n.Op == ir.Max) && r.isComputed(n) }
 	r.rebuild(func(n *ir.Node, early bool) bool {
-		if early && n.Op == ir.Check && (n.Args[0].Op == ir.LtU || n.Args[0].Op == ir.LeU) {
-			index, found := n.Args[0].Args[0], map[*ir.Node]bool{}
-			if index.Type == ir.I64 && r.isComputed(index) && r.findParts(index, found) {
-				for part := range found {
-					parts[part] = true
-				}
-			}
+		var index *ir.Node
+		switch {
+		case n.Op == ir.Check && (n.Args[0].Op == ir.LtU || n.Args[0].Op == ir.LeU):
+			index = n.Args[0].Args[0]
+		case n.Op == ir.Load && !n.Safe && r.polys.Of(n.Args[0]).Find(isClamp) != nil: // and so may have lost its check
+			index = n.Args[0]
+		}
+		found := map[*ir.Node]bool{}
+		if early && index != nil && index.Type == ir.I64 && r.isComputed(index) && r.findParts(index, found) {
+			maps.Copy(parts, found)
 		}
 		return true
 	})
@@ -78,14 +84,18 @@ func (r *round) guessSmall(x, most *ir.Node) {
 	r.guess(r.Op(ir.LtU, r.Op(ir.Add, x, most), r.with(ir.Add, r.Op(ir.Add, most, most), 1)))
 }
 
+// guessed appends the test that an I64 has at most some magnitude, and returns it with that range.
+func (r *round) guessed(x *ir.Node, most int64) *ir.Node {
+	r.guessSmall(x, r.Int(ir.I64, most))
+	return r.Op(ir.Within, x, r.Int(ir.I64, -most), r.Int(ir.I64, most))
+}
+
 // narrowOperands narrows those that cost only a scalar test, and a product of a coordinate and a stride.
 func (r *round) narrowOperands(n *ir.Node) {
 	isWide := func(n *ir.Node) bool { return n.Type == ir.I64 && !r.ranges.Of(n).Within(smallPart) }
 	for i, arg := range n.Args {
 		if isWide(arg) && arg.Op != ir.Const && !r.isComputed(arg) {
-			r.guessSmall(arg, r.Int(ir.I64, maxPart))
-			n.Args[i] = r.within(r.Convert(ir.Trunc, ir.I32, arg), maxPart)
-			r.inputs[n.Args[i]] = r.inputs.Of(arg)
+			n.Args[i] = r.guessed(arg, maxPart)
 		}
 	}
 	if n.Op != ir.Mul || isWide(n.Args[0]) || isWide(n.Args[1]) || n.Args[1].Op == ir.Const {

@@ -22,10 +22,11 @@ func Of(k *ir.Kernel, fast *ir.Func) Wide {
 	if k.OfGroups { // its items have written to Local buffers before the next begins
 		return Wide{fast, fast}
 	}
-	shared := apply(k, fast, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).markRows)
+	shared := apply(k, fast, (*round).sinkStores, (*round).delayStores, (*round).dropTableChecks, (*round).hoistLoopChecks, (*round).widenCounters, (*round).markRows)
+	narrow := apply(k, shared, (*round).narrowScalars, (*round).boundTrips, (*round).narrowLimits, (*round).multiplyForQuotients)
 	return Wide{
-		Scalar: shared,
-		Vector: apply(k, stretchRows(shared), (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes),
+		Scalar: apply(k, shared, (*round).gatherPremises),
+		Vector: apply(k, stretchRows(narrow), (*round).delayStores, (*round).mergeChecks, (*round).narrowIndexes, (*round).gatherPremises),
 	}
 }
 
@@ -109,6 +110,28 @@ func (r *round) guess(cond *ir.Node) {
 func (r *round) guessAtStart(build func() *ir.Node) {
 	r.Pos = r.kernel.Pos
 	r.Func.Body = slices.Concat(r.Builder.Body(func() { r.guess(build()) }), r.Func.Body)
+}
+
+// gatherPremises makes one guess at the start of all that depend on nothing but the launch.
+func (r *round) gatherPremises() {
+	var premises []*ir.Node
+	r.rebuild(func(n *ir.Node, _ bool) bool {
+		isPremise := n.IsRetry() && r.inputs.Of(n.Args[0]) == 0 && n.Args[0].Op != ir.Const
+		if isPremise {
+			premises = append(premises, n.Args[0])
+		}
+		return !isPremise
+	})
+	if len(premises) == 0 {
+		return
+	}
+	r.guessAtStart(func() *ir.Node {
+		all, copies := r.Bool(true), map[*ir.Node]*ir.Node{}
+		for _, premise := range premises {
+			all = r.Op(ir.And, all, r.again(premise, func(*ir.Node) bool { return false }, copies))
+		}
+		return all
+	})
 }
 
 // again appends a copy of a pure value, with all that it is computed from, down to leaves and to what is kept.
