@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/volley-hpc/volley"
+	"github.com/volley-hpc/volley/internal/prereq"
 )
 
 // reductionSizes reach tails, several blocks, odd numbers of rows, and several threads.
@@ -134,6 +136,17 @@ func TestReductionsOfExtremeValues(t *testing.T) {
 			float64Totals.check(t, size, values)
 		}
 	})
+}
+
+func TestTheBestItemMayLieBeyond32Bits(t *testing.T) {
+	prereq.Slow(t)
+	if testing.Short() || strconv.IntSize < 64 {
+		t.Skip("runs billions of items")
+	}
+	at := int(int64(1)<<32&math.MaxInt + 77)
+	if got, want := nearestKernel.Call(at+100, at, 0), (volley.Best[int]{At: volley.Index{X: at}}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
 }
 
 func TestMinAndMaxOrderTheZeros(t *testing.T) {

@@ -62,6 +62,12 @@ var valueRules = []rule{
 	{1, scalar | varying, "$in[y*w+(w-1-x)]"},
 	{1, scalar | varying, "$in[x*h+y]"},
 	{1, scalar | varying, "$in[i/2]"},
+	{1, scalar | varying, "$in[(i+$small)>>($small%4+3)]"},
+	{1, scalar | varying, "$in[y/2*w+x/4]"},
+	{1, number | varying, "($wide[(i+$small)/2*2] - $wide[(i+1)/4*2+1] + $wide[(i+1)/4*2] + $in[i/3])"},
+	{1, number | varying, "($in[i/w] - $in[i%w] + $table[i%100])"},
+	{1, scalar | varying, "$wide[(i/w+1)*w+i%w]"},
+	{1, scalar | varying | faulty, "$in[(i+$small-1)/2*2+x&1]"},
 	{1, scalar | varying, "$in[int32(y)*int32(w)+int32(x)]"},
 	{1, scalar | varying, "$in[min(i+$small, len($in)-1)]"},
 	{1, scalar | varying, "$in[min(max(y+$k-2, 0), h-1)*w+min(max(x+$k-2, 0), w-1)]"},
@@ -117,6 +123,12 @@ var valueRules = []rule{
 	{2, number | deep, "$T($T(int8($integer)) * $T(int16($integer)))"},
 	{1, number | deep, "$T(min(max(int(int16($integer))-int(uint8($integer)), 0), 255))"},
 
+	{2, number | deep | varying, "$T(min(max(int(inUint8[i])*(w-40)>>4+int(inInt8[i])-h, -$small), 120+$small))"},
+	{1, number | deep | varying, "$T(max(int(inInt16[i])*int($uniformInteger)+int($uniformInteger), int($uniformInteger)))"},
+	{1, integer | deep, "$T(int16(max(min(int32($integer)>>$small, 32767), -32768)))"},
+	{1, integer | deep, "$T(uint16(min(max(int32($integer)>>12, $small), 65535)))"},
+	{1, integer | deep, "$T(int8(max(min(int16($integer), 127), -127)))"},
+	{1, integer | deep, "$T(sampleByte(int32(int16($integer)) >> $small))"},
 	{1, integer | deep | varying, "$T(3*int(wideUint8[i]) - 6*int(wideUint8[i+1]) + 3*int(wideUint8[i+2]) + 4*int(inInt8[i]) - $small*int(wideUint8[i+3]))"},
 	{1, integer | deep | varying, "($wide[i]*2 + $wide[i+1]*$small - $value + $wide[i+2]*2 + $in[i]*5)"},
 	{1, integer | deep, "$T(bits.OnesCount64(uint64($value)) + bits.Len32(uint32($integer)))"},
@@ -146,10 +158,17 @@ var valueRules = []rule{
 	{2, integer | deep | floats, "$T(float32(uint8($integer)) * 0.49)"},
 	{10, integer | deep | floats | unportable, "$T($float)"},
 
+	{3, integer | deep | floats | unportable, "$T(min(max($float, -$small), 1)*($small*40) + 0.5)"},
+	{2, integer | deep | floats | unportable, "$T(math.Max(0, math.Min(300, math.Round(float64($float)))))"},
+	{2, integer | deep | floats | unportable, "$T(min(max(int($float), -$small), 200))"},
+	{2, integer | deep | floats, "$T(int(float32(uint8($integer))/255*100) - int(float64(int8($integer))/($small+3)))"},
+	{1, number | deep, "$T([6]int{3, w, 4, h, $small, 9}[uint8($integer)%6])"},
+	{2, float | deep, "$T(max(math.Abs(float64(float32($value))), 0.5) / float64(float32($float)))"},
 	{8, float | deep, "$T($float)"},
 	{4, float | deep, "($operand / $value)"},
 	{3, float | deep, "$T(math.Abs(float64($value)))"},
 	{3, float | deep, "$T(math.Sqrt(float64($value)))"},
+	{2, float | deep, "(1 / $T(math.Sqrt(math.Abs(float64($value)))))"},
 	{4, float | deep, "$T(math.$rounding(float64($value)))"},
 	{8, float | deep | unportable, "($value * $operand)"},
 	{6, float | deep | unportable, "($value*$operand + $operand)"},
@@ -167,6 +186,7 @@ var valueRules = []rule{
 	{4, boolean | varying, "(x+$small $compare w)"},
 	{4, boolean | varying, "(y $compare $small)"},
 	{4, boolean | varying, "(i%3 == 0)"},
+	{2, boolean | varying, "(y%2 == 0)"},
 	{8, boolean | varying | looping, "(x+1 $compare int($counter))"},
 	{4, boolean | varying, "(x > 0 && y > 0 && x < w-1 && y < h-1)"},
 }
@@ -213,6 +233,10 @@ var statementRules = []rule{
 	{4, declared | number, "for $name := range min(n, 9) {\n$variable += $T($panel[y*9+$name] * $panel[$name*w+x])\n}"},
 	{2, declared | scalar, "if x > 0 && y+1 < h {\n$variable = $in[i+w-1]\n}"},
 	{2, declared | scalar, "if $name := int($integer); $name >= 0 && $name < len($in) {\n$variable = $in[$name]\n}"},
+	{2, declared | number, "switch $integer >> 2 {\ncase 0:\n$variable = $arg\ncase 1, 9:\n$variable = 5\ncase 2:\n$variable = $uniform\ncase 5:\n$variable = $constant\ndefault:\n$variable = $arg\n}"},
+	{3, declared | number, "if $variable = $value; $variable < $small {\n$variable = $small\n} else if $variable > 7 {\n$variable = 7\n}"},
+	{2, declared | integer, "if $name := $value; 3 <= $name && $name <= $small*15 {\n$variable = $name - 3\n}"},
+	{2, declared | number, "{\n$name := 0\nfor j := -(h & 1); j <= h&1; j++ {\nfor k := range w % 9 {\n$name += int(rowsInt8[i+j+k+1]) * 3\n}\n}\n$variable += $T($name / w)\n}"},
 	{2, declared | number, "if $variable = $value; $variable < 0 {\n$variable = -$variable\n}"},
 	{2, declared | number, "if $name := $value; $name >= 0 {\n$variable = $name\n} else {\n$variable = -$name\n}"},
 	{2, declared | number, "{\n$name := int(uint32($integer)%uint32(n)) * $stride\n$variable += $rows[$name+$field] - $rows[$name+$field] + $rows[$name+$field]\n}"},
@@ -255,6 +279,10 @@ var statementRules = []rule{
 	{1, storing | declared | number, "for k := range 20 - w%7 {\n$variable += $outrows[20*i+k]\n$outrows[20*i+k] = $arg\n}"},
 	{1, storing | number, "copy($outrows[20*i:][:20], $rows[i:][:w%21])\ncopy($outrows[20*i+$small:20*i+20], $outrows[20*i+$small:20*i+20])"},
 	{2, storing | scalar, "if $bool {\n$fields[i] = $value\n} else {\n$fields[i] = $operand\n}"},
+	{2, storing | number | leaving, "if $bool {\n$fields[2*i], $fields[2*i+1] = $value, $operand\n$return\n}\n$fields[2*i], $fields[2*i+1] = $operand, $value"},
+	{2, storing | number, "switch $integer & 3 {\ncase 1:\nfor k := range $bound {\nif k == x&7 {\nbreak\n}\n}\n$fields[i] = $value\ncase 2:\n$fields[i] = $operand\ndefault:\n$fields[i] = $arg\n}"},
+	{2, storing | number, "$fields[4*i], $fields[4*i+1], $fields[4*i+2], $fields[4*i+3] = $rows[4*i+2], $rows[4*i+1], $rows[4*i+$small&3], $rows[4*i+3]"},
+	{1, storing | integer, "for k := range w % 21 {\n$bins[k] += $rows[i*(w%21)+k] ^ $arg\n}"},
 	{1, storing | declared | word, "{\n$name := $value\n$variable = vatomic.Max(&$out, $name)\n}"},
 	{1, storing | declared | word, "{\n$name := $value\n$variable = vatomic.Add(&$out, $name)\n}"},
 	{12, storing | scalar, "$out = $operand"},
@@ -336,4 +364,15 @@ const fit = `func sampleFit(v, low, high float64) float64 {
 		return v
 	}
 	return 7
+}`
+
+// clampByte is a clamp as image code writes it.
+const clampByte = `func sampleByte(v int32) uint8 {
+	if v < 0 {
+		return 0
+	}
+	if v > 255 {
+		return 255
+	}
+	return uint8(v)
 }`

@@ -67,15 +67,13 @@ func (t Target) Supports(op ir.Op, typ ir.Type, vector bool) bool {
 		return false
 	case ir.Div, ir.DivU:
 		return typ.IsFloat() || !vector && typ >= ir.I32
-	case ir.Mul:
-		return !vector || typ != ir.I8
 	case ir.Shl, ir.Shr, ir.ShrU:
-		return typ >= ir.I32 || vector && typ == ir.I16
+		return typ >= ir.I32 || vector
 	case ir.MulHiU:
 		return vector && (typ == ir.I16 || typ == ir.I32) || !vector && typ == ir.I64
 	case ir.IntToFloat, ir.FloatToIntInRange:
 		return typ == ir.I32 || typ == ir.I64 && (t.evex || !vector)
-	case machine.Logic:
+	case machine.Logic, machine.Merging:
 		return t.evex
 	case machine.Rotate:
 		return typ >= ir.I32 && (t.evex || !vector)
@@ -104,7 +102,7 @@ func (t Target) pick(avx2, avx512 string) string {
 
 // NewEmitter returns an emitter that appends to b.
 func (t Target) NewEmitter(b *machine.Builder) machine.Emitter {
-	return &emitter{Target: t, b: b, constants: map[reg]uint64{}, origins: map[reg]origin{}}
+	return &emitter{Target: t, b: b, constants: map[reg]uint64{}, origins: map[reg]origin{}, updates: map[reg]update{}}
 }
 
 type emitter struct {
@@ -112,6 +110,7 @@ type emitter struct {
 	b         *machine.Builder
 	constants map[reg]uint64 // canonical bits, the same in every lane
 	origins   map[reg]origin
+	updates   map[reg]update
 }
 
 // An origin is the operation that made a register, kept so that a later

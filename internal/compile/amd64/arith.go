@@ -110,7 +110,7 @@ func (e *emitter) floatOp(op ir.Op, s shape, a, b reg) reg {
 		return e.extreme(op, s, a, b)
 	}
 	names := map[ir.Op]string{ir.Add: "VADD", ir.Sub: "VSUB", ir.Mul: "VMUL", machine.Lesser: "VMIN", machine.Greater: "VMAX"}
-	return e.binary(s, names[op]+suffix, a, b)
+	return e.arithmetic(op, s, names[op]+suffix, a, b)
 }
 
 // extreme is Go's min or max. The instructions return their second argument for a
@@ -127,6 +127,10 @@ func (e *emitter) extreme(op ir.Op, s shape, a, b reg) reg {
 		}
 	}
 	first := e.floatOp(raw, s, a, b)
+	if op == ir.Max && e.evex {
+		const bothIfThirdElseEither = 0xd4
+		return e.Logic(s, bothIfThirdElseEither, first, second, e.Const(s, 1<<(s.Type.Bits()-1)))
+	}
 	either := e.bitwise(ir.Or, s, first, second)
 	if op == ir.Min {
 		return either
@@ -146,7 +150,9 @@ func (e *emitter) multiplyAdd(s shape, a, b, c reg) reg {
 	name := map[bool]string{false: "VFM", true: "VFNM"}[negated(&a) != negated(&b)] +
 		map[bool]string{false: "ADD", true: "SUB"}[negated(&c)]
 	if _, constant := e.constants[c]; !constant && !e.b.Invariant(c) {
-		return e.value(s, inst{text: name + "231" + floatSuffix(s) + " %v2?, %v1, %v0", start: c}, a, b)
+		r := e.value(s, inst{text: name + "231" + floatSuffix(s) + " %v2?, %v1, %v0", start: c}, a, b)
+		e.updates[r] = update{ir.FMA, s, name + "231" + floatSuffix(s), [3]reg{c, a, b}}
+		return r
 	}
 	if b > a { // the newer is more likely to be free to overwrite
 		a, b = b, a
@@ -192,16 +198,16 @@ func (e *emitter) vectorOp(op ir.Op, s shape, a, b reg) reg {
 		return e.binary(s, map[ir.Op]string{machine.MulAddPairs: "VPMADDWD", machine.MulWide: "VPMULDQ", machine.MulWideU: "VPMULUDQ"}[op], a, b)
 	}
 	names := map[ir.Op]string{ir.Add: "VPADD", ir.Sub: "VPSUB", ir.Min: "VPMINS", ir.Max: "VPMAXS", ir.MinU: "VPMINU", ir.MaxU: "VPMAXU"}
-	return e.binary(s, names[op]+suffix, a, b)
-}
-
-func (e *emitter) shiftBy(op ir.Op, s shape, a reg, count int) reg {
-	return e.vectorShift(op, s, a, e.Const(s, uint64(count)))
+	return e.arithmetic(op, s, names[op]+suffix, a, b)
 }
 
 func (e *emitter) vectorMultiply(s shape, a, b reg) reg {
 	if c := ir.Unsigned(s.Type, e.constants[b]); c != 0 && c&(c-1) == 0 {
 		return e.shiftBy(ir.Shl, s, a, bits.TrailingZeros64(c))
+	}
+	if pairs := withType(s, ir.I16); s.Type == ir.I8 {
+		odd := e.vectorMultiply(pairs, e.shiftBy(ir.ShrU, pairs, b, 8), e.bitwise(machine.AndNot, pairs, a, e.lowHalves(pairs)))
+		return e.evenAndOdd(s, e.binary(pairs, "VPMULLW", a, b), odd)
 	}
 	if s.Type != ir.I64 || e.evex {
 		return e.value(s, inst{text: "VPMULL" + laneSuffix(s.Type) + " %v2?, %v1, %v0", cost: 1 + s.Type.Size()/2}, a, b)
@@ -227,33 +233,4 @@ func (e *emitter) vectorMultiplyHigh(s shape, a, b reg) reg {
 		return e.binary(s, "VPBLENDD $0xaa,", odd(evens), odds)
 	}
 	return e.value(s, inst{text: "VPSHUFD $0xf5, %v1?, %2, %v0", start: odds}, evens, e.fixedMask(0x5555))
-}
-
-func (e *emitter) vectorShift(op ir.Op, s shape, a, count reg) reg {
-	if op == ir.Shr && s.Type == ir.I64 && !e.evex { // shift the complement of a negative number
-		negative := e.Compare(ir.Lt, s, a, e.Const(s, 0))
-		return e.bitwise(ir.Xor, s, e.vectorShift(ir.ShrU, s, e.bitwise(ir.Xor, s, a, negative), count), negative)
-	}
-	name := map[ir.Op]string{ir.Shl: "VPSLL", ir.Shr: "VPSRA", ir.ShrU: "VPSRL"}[op]
-	if c, ok := e.constants[count]; ok {
-		return e.simple(s, fmt.Sprintf("%s%s $%d, %%v1, %%v0", name, laneSuffix(s.Type), min(c, 64)), a)
-	}
-	if s.Type != ir.I16 || e.evex {
-		return e.binary(s, name+"V"+laneSuffix(s.Type), a, count)
-	}
-	// Shift the even and the odd lanes apart, each as half of a wider one.
-	pairs := withType(s, ir.I32)
-	low := e.Const(pairs, 0xffff)
-	even, odd := a, a
-	switch op {
-	case ir.Shl:
-		odd = e.bitwise(machine.AndNot, pairs, a, low)
-	case ir.ShrU:
-		even = e.bitwise(ir.And, pairs, a, low)
-	default:
-		even = e.shiftBy(ir.Shr, pairs, e.shiftBy(ir.Shl, pairs, a, 16), 16)
-	}
-	even = e.binary(pairs, name+"VD", even, e.bitwise(ir.And, pairs, count, low))
-	odd = e.binary(pairs, name+"VD", odd, e.shiftBy(ir.ShrU, pairs, count, 16))
-	return e.binary(s, "VPBLENDW $0xaa,", even, odd)
 }

@@ -126,6 +126,9 @@ func (e *emitter) Select(s shape, cond, a, b reg) reg {
 	if o := e.origins[cond]; o.op == ir.Not && o.shape == s.AsMask() && !e.evex {
 		cond, a, b = o.a, b, a
 	}
+	if r := e.updateUnder(s, cond, a, b); r != 0 {
+		return r
+	}
 	switch {
 	case e.evex && e.isZero(b):
 		return e.simple(s, fmt.Sprintf("VMOVDQU%d.Z %%v1?, %%2, %%v0", s.Type.Bits()), a, cond)
@@ -138,6 +141,37 @@ func (e *emitter) Select(s shape, cond, a, b reg) reg {
 	}
 	name := [...]string{1: "VPBLENDVB", 2: "VPBLENDVB", 4: "VBLENDVPS", 8: "VBLENDVPD"}[s.Type.Size()]
 	return e.value(s, inst{text: name + " %v3, %v1?, %v2, %v0", cost: 3}, a, b, cond)
+}
+
+// An update is an instruction that can overwrite its first operand in only the lanes of a mask.
+type update struct {
+	op       ir.Op
+	shape    shape
+	name     string
+	operands [3]reg
+}
+
+// arithmetic is binary for an instruction that may yet be masked.
+func (e *emitter) arithmetic(op ir.Op, s shape, name string, a, b reg) reg {
+	r := e.binary(s, name, a, b)
+	e.updates[r] = update{op, s, name, [3]reg{a, b}}
+	return r
+}
+
+// updateUnder selects between a value and an operand of the instruction that made it, by
+// masking that instruction. It returns no register if it cannot, or for a product, which would often be made twice.
+func (e *emitter) updateUnder(s shape, mask, updated, old reg) reg {
+	u := e.updates[updated]
+	if !e.evex || u.op == ir.Mul || u.shape != s || e.b.Depth(updated) != e.b.Here() {
+		return 0
+	}
+	switch first, second := u.operands[0], u.operands[1]; {
+	case u.op == ir.FMA && first == old:
+		return e.value(s, inst{text: u.name + " %v2?, %v1, %3, %v0", start: old}, second, u.operands[2], mask)
+	case u.op != ir.FMA && (first == old || second == old && u.op < machine.AndNot && u.op.Commutes()):
+		return e.value(s, inst{text: u.name + " %v1?, %v0, %2, %v0", start: old}, first^second^old, mask)
+	}
+	return 0
 }
 
 func (e *emitter) MaskBits(s shape, mask reg) reg {

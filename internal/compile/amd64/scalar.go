@@ -3,6 +3,8 @@ package amd64
 import (
 	"fmt"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
@@ -90,15 +92,25 @@ func (e *emitter) scalarOp(op ir.Op, t ir.Type, a, b reg) reg {
 	panic(fmt.Sprintf("amd64: no scalar operation %d on %v", op, t))
 }
 
-// scalarDivide steps round the divisors that trap. For 0 and -1, the product is
-// the quotient that the IR wants.
+// scalarDivide steps round the divisors that trap. For 0 and -1, the product is the quotient
+// that the IR wants. A quotient of 0 or 1, as of a periodic index, needs no division either.
 func (e *emitter) scalarDivide(op ir.Op, t ir.Type, a, b reg) reg {
-	text := "XORL AX, AX; TEST%[1]s %%2, %%2; JEQ 4(PC); MOVQ %%1?, AX; XORL DX, DX; DIV%[1]s %%2; MOVQ AX, %%0"
+	divide := []string{"XORL AX, AX", "TEST# %2, %2", "JEQ 4(PC)", "MOVQ %1, AX", "XORL DX, DX", "DIV# %2"}
+	compare := []string{"XORL AX, AX", "CMP# %1, %2", "SETCC AX"}
 	if op == ir.Div {
-		text = "MOVQ %%1?, AX; LEAQ 1(%%2), DX; CMP%[1]s DX, $1; JHI 3(PC); IMULQ %%2, AX; JMP 3(PC); " +
-			map[ir.Type]string{ir.I32: "CDQ", ir.I64: "CQO"}[t] + "; IDIV%[1]s %%2; MOVQ AX, %%0"
+		extend := map[ir.Type]string{ir.I32: "CDQ", ir.I64: "CQO"}[t]
+		divide = []string{"MOVQ %1, AX", "LEAQ 1(%2), DX", "CMP# DX, $1", "JHI 3(PC)", "IMULQ %2, AX", "JMP 3(PC)", extend, "IDIV# %2"}
+		compare = slices.Concat([]string{"MOVQ %1, AX", "OR# %2, AX"}, skipping("JMI", len(compare)+1), compare)
 	}
-	return e.value(word, inst{text: fmt.Sprintf(text, scalarSuffix(t)), clobbers: clobbersAX | clobbersDX, cost: 32}, a, b)
+	text := slices.Concat([]string{"MOVQ %1?, AX", "SHR# $1, AX", "CMP# AX, %2"}, skipping("JCC", len(compare)+1),
+		compare, skipping("JMP", len(divide)), divide, []string{"MOVQ AX, %0"})
+	in := inst{text: strings.ReplaceAll(strings.Join(text, "; "), "#", scalarSuffix(t)), clobbers: clobbersAX | clobbersDX, cost: 32}
+	return e.value(word, in, a, b)
+}
+
+// skipping returns a jump over so many instructions.
+func skipping(jump string, count int) []string {
+	return []string{fmt.Sprintf("%s %d(PC)", jump, count+1)}
 }
 
 func (e *emitter) scalarShift(op ir.Op, t ir.Type, a, count reg) reg {

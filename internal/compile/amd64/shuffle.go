@@ -53,13 +53,23 @@ func (e *emitter) Unzip(s shape, a, b reg, odd bool, over machine.Extent) reg {
 		}
 		r = e.binary(s, "VPACKUS"+laneSuffix(pairs.Type)+laneSuffix(s.Type), half(a), half(b))
 	}
-	switch halves := withType(s, ir.I64); {
-	case over == machine.Piece:
+	if over == machine.Piece {
 		return r
-	case e.evex:
-		return e.Lookup(halves, r, 0, e.order(halves, func(i int) int { return 2*i%8 + i/4 }), over)
+	}
+	return e.sortHalves(s, r)
+}
+
+// sortHalves puts the lower halves of all the pieces before the upper.
+func (e *emitter) sortHalves(s shape, r reg) reg {
+	if halves := withType(s, ir.I64); e.evex {
+		return e.Lookup(halves, r, 0, e.order(halves, func(i int) int { return 2*i%8 + i/4 }), machine.Whole)
 	}
 	return e.simple(s, "VPERMQ $0xd8, %v1?, %v0", r)
+}
+
+func (e *emitter) Pack(s shape, a, b reg, unsigned bool) reg {
+	name := map[bool]string{false: "VPACKSS", true: "VPACKUS"}[unsigned]
+	return e.sortHalves(s, e.binary(s, name+laneSuffix(s.Type+1)+laneSuffix(s.Type), a, b))
 }
 
 func (e *emitter) Zip(s shape, a, b reg, upper bool, over machine.Extent) reg {

@@ -137,7 +137,7 @@ var encodings = map[string]encoding{
 	"scvtf": {0x0e21d800, float}, "ucvtf": {0x2e21d800, float}, "fcvtzs": {0x0ea1b800, float}, "fcvtzu": {0x2ea1b800, float},
 	"fcvtl": {0x0e217800, floatLong}, "fcvtn": {0x0e216800, floatNarrow},
 	"sxtl": {0x0f00a400, extendLanes}, "uxtl": {0x2f00a400, extendLanes},
-	"xtn": {0x0e212800, integer}, "sqxtn": {0x0e214800, integer}, "uqxtn": {0x2e214800, integer},
+	"xtn": {0x0e212800, integer}, "sqxtn": {0x0e214800, integer}, "uqxtn": {0x2e214800, integer}, "sqxtun": {0x2e212800, integer},
 
 	"zip1": {0x0e003800, integer}, "zip2": {0x0e007800, integer}, "uzp1": {0x0e001800, integer}, "uzp2": {0x0e005800, integer}, "ext": {0x2e000000, extract},
 	"rev16": {0x0e201800, integer}, "rev32": {0x2e200800, integer}, "rev64": {0x0e200800, integer},

@@ -165,6 +165,12 @@ func (e *emitter) Zip(s shape, a, b reg, upper bool, _ machine.Extent) reg {
 	return e.binary(s, pick(upper, "zip2", "zip1"), a, b)
 }
 
+func (e *emitter) Pack(s shape, a, b reg, unsigned bool) reg {
+	name, wide := pick(unsigned, "sqxtun", "sqxtn"), arrangement(s.Type+1, vectorBytes)
+	low := e.simple(s, fmt.Sprintf("%s %%v0.%s, %%v1.%s", name, arrangement(s.Type, halfBytes), wide), a)
+	return e.value(s, inst{text: name + "2 %v0.T, %v1." + wide, uses: []reg{b}, start: low})
+}
+
 // Lookup takes only bytes and one table, since the target Supports no more.
 func (e *emitter) Lookup(_ shape, low, _, index reg, _ machine.Extent) reg {
 	return e.simple(bytes, "tbl %v0.T, {%v1.T}, %v2.T", low, index)

@@ -58,7 +58,23 @@ func shuffles(t ir.Type) (all []routine) {
 			},
 			func(i int) int { return 2 * i }))
 	}
+	if t == ir.I8 || t == ir.I16 {
+		all = append(all, pack(t, false, -1<<(t.Bits()-1)), pack(t, true, 0))
+	}
 	return all
+}
+
+func pack(t ir.Type, unsigned bool, least int64) routine {
+	wide := full(t + 1)
+	return routine{
+		name: fmt.Sprint("pack", t, unsigned), from: wide.Type,
+		emit: func(b bench) { b.yield(full(t), b.Pack(full(t), b.arg(wide, 0), b.arg(wide, 1), unsigned)) },
+		want: func(r *record) {
+			for i := range full(t).Lanes {
+				r.set(t, result, i, uint64(min(max(int64(r.get(wide.Type, 0, i)), least), least+1<<t.Bits()-1)))
+			}
+		},
+	}
 }
 
 // masked routines use the lanes in which the first argument is less than the second.

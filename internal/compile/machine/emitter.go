@@ -45,6 +45,8 @@ const (
 	Lookup
 	LookupPair
 	Streaming
+	// Merging is set if arithmetic can leave some lanes as they were, so that a Select after it costs nothing.
+	Merging
 	// Widening is set if one instruction can extend lanes as it loads them, or change
 	// their size more than twofold.
 	Widening
@@ -122,6 +124,8 @@ type Emitter interface {
 	// half of a's and b's lanes taken in turn. The registers are full.
 	Unzip(s Shape, a, b Reg, odd bool, over Extent) Reg
 	Zip(s Shape, a, b Reg, upper bool, over Extent) Reg
+	// Pack fills a register of 8- or 16-bit lanes from the signed lanes, twice as wide, of a and then of b. It saturates.
+	Pack(s Shape, a, b Reg, unsigned bool) Reg
 	// Lookup gives each lane of a full register the lane of low that its index names, counting on
 	// into high if there is one, and then round again. Only bytes can be looked up within each Piece;
 	// they then do not go round. Over the Whole register they need LookupPair.

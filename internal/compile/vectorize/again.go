@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -132,22 +131,4 @@ func (n *entry) stepBack(b *body, at machine.Var, end reg, again machine.Label) 
 		n.b.Jump(again)
 	})
 	n.b.Mark(skip)
-}
-
-// stepUp moves y, which is at top, up to the task's last band if less than a band is left, and returns it.
-// It does so only past row below, and only once, since that band may yet be run row by row.
-func (n *entry) stepUp(all bodies, y machine.Var, top reg, below machine.Var) reg {
-	last, stay := n.offsetBy(n.task(abi.TaskY1), -all.wide.size.Rows), n.b.NewLabel()
-	n.b.Apart(1, func() {
-		n.branchIf(ir.Le, top, n.b.Get(below), stay)
-		n.b.Set(below, n.task(abi.TaskY1))
-		n.branchIf(ir.Lt, last, n.task(abi.TaskY0), stay)
-		n.unlessRepeatable(stay)
-		n.b.Set(y, last)
-		if all.known != nil {
-			n.b.Set(all.known.until, last)
-		}
-	})
-	n.b.Mark(stay)
-	return n.b.Get(y)
 }

@@ -41,13 +41,13 @@ func (c Choice) Brief() *machine.Func {
 	n.b.Cold(declined, func() { n.e.Return(n.number(int64(abi.Stopped))) })
 	if k.Reduction != nil {
 		n.totals = n.newTotals(size.Lanes, narrow.Lanes)
+		n.totals.at = stretch{y: zero, first: zero}
 		n.totals.start()
 	}
 	x := n.b.NewVar(zero)
 	n.sweep(wide, x, count, zero)
 	n.seldom(ir.Lt, n.b.Get(x), count, func() { n.sweep(narrowBody(k, plan.Fast, narrow, target), x, count, zero) })
 	if n.totals != nil {
-		n.totals.at = stretch{y: zero, first: zero}
 		n.totals.turnBack(count)
 		brief := machine.Address{Base: n.e.InputPointer(machine.Input{Param: machine.Task, Offset: machine.Itself})}
 		n.totals.write(brief.Plus(abi.BriefTotal), n.totals.collapse())

@@ -49,7 +49,7 @@ func narrowGang(k *ir.Kernel, wide Gang, target machine.Target) Gang {
 }
 
 func wideBody(k *ir.Kernel, plan Plan, size Gang, target machine.Target) *body {
-	f := plan.wide(size)
+	f := byFlatRows(k, plan.wide(size), size)
 	b := &body{layout: layOut(k, f, size, target), copies: 1, share: 1, isWide: true}
 	if size == oneItem && !k.OfGroups && ir.Count(f.Body) <= maxCopiedNodes && !ir.Contains(f.Body, isLoop) {
 		b.copies = scalarCopies

@@ -6,6 +6,7 @@ import (
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/opt"
 )
 
 // assumedTrips is how often a loop is taken to run, for weighing its code.
@@ -50,7 +51,7 @@ func (g *gang) run(body []*ir.Node) {
 			g.define(n, func(row int) value { return g.access(n, row).atomic() })
 		case n.Op == ir.Fence:
 			g.e.Fence()
-		case n.Op == ir.Store && g.merge(body[i:]):
+		case n.Op == ir.Store && (g.merge(body[i:]) || g.storeTransposed(n)):
 		case n.Op == ir.Accumulate && g.accumulateRows(n):
 		case n.Op.IsWrite():
 			for row := range g.size.Rows {
@@ -206,7 +207,7 @@ func (g *gang) where(cond *ir.Node, value bool) []bundle {
 func (g *gang) deliver(exit *ir.Node) *construct {
 	c, inLoop := g.targetOf(exit)
 	for i, result := range c.node.Results {
-		if exit.Args[i] == c.initial[i] && !inLoop {
+		if exit.Args[i] == c.initial[i] && !inLoop || g.keeps(result) {
 			continue
 		}
 		c.initial[i] = nil
@@ -316,6 +317,18 @@ func (g *gang) each(n *ir.Node) {
 	g.place = [3]linear{}
 }
 
+// keeps reports whether a result is best left in the parameter of a divergent loop that every exit passes,
+// which lanes then stop updating when they leave.
+func (g *gang) keeps(result *ir.Node) bool {
+	sources := slices.Compact(opt.Sources(result, g.breaks))
+	if len(sources) != 1 || !g.divergent[result.Target] || !g.target.Supports(machine.Merging, result.Type, true) {
+		return false
+	}
+	param := sources[0]
+	return param.Op == ir.Param && param.Target == result.Target && param.Type != ir.Bool &&
+		g.spread(param).varying && g.spread(param) == g.spread(result) && g.widths[param] == g.widths[result]
+}
+
 func (g *gang) loop(c *construct) {
 	n := c.node
 	params := make([][]variable, len(n.Params))
@@ -324,6 +337,13 @@ func (g *gang) loop(c *construct) {
 	}
 	if s := g.strips[n]; s != nil {
 		g.runStrip(s, params)
+	}
+	kept := make([]bool, len(n.Params))
+	for i, result := range n.Results {
+		if g.keeps(result) {
+			param := g.breaks[n][0].Args[i].Imm
+			c.results[i], kept[param] = params[param], true
+		}
 	}
 	var looping []variable
 	if g.divergent[n] {
@@ -345,6 +365,9 @@ func (g *gang) loop(c *construct) {
 		}
 		for i := range values {
 			for row, v := range values[i] {
+				if kept[i] {
+					v = g.blend(g.active[row], v, g.value(n.Params[i], row).lanes)
+				}
 				g.set(params[i][row], v)
 			}
 		}

@@ -41,7 +41,11 @@ func (b *body) estimate(target machine.Target) float64 {
 		perStep *= crowdingPenalty
 	}
 	if usesY(b.Func) && !b.of.OfGroups { // half of a row's last gang is wasted
-		perStep *= 1 + float64(b.step())/(2*assumedRow)
+		waste := float64(b.step()) / (2 * assumedRow)
+		if b.gathers() { // or worse, left to masks, which rule out shuffles
+			waste *= 3
+		}
+		perStep *= 1 + waste
 	}
 	return perStep / float64(b.step()*b.height())
 }

@@ -4,9 +4,11 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
+	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/opt"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 // divide lowers integer division and remainder, given the copies of the arguments.
@@ -16,7 +18,7 @@ func (l *legalizer) divide(n, a, b *ir.Node) *ir.Node {
 	if operands.Lo >= 0 {
 		signed = false
 	}
-	fixed := b.Op != ir.Const && l.old.inputs.Of(n.Args[1]) == 0 && l.old.inputs.Of(n.Args[0])&^(ir.FromY|ir.FromZ) != 0
+	fixed := b.Op != ir.Const && l.old.inputs.Of(n.Args[1]) == 0 && l.old.inputs.Of(n.Args[0])&^(ir.FromY|ir.FromZ) != 0 && (l.vector || !l.isPeriodic(n.Args[0]))
 	if n.Op == ir.Rem || n.Op == ir.RemU {
 		if fixed && !signed {
 			_, remainder := l.divideByFixed(a, greatestUnsigned(a.Type, dividend), b)
@@ -67,6 +69,14 @@ func (l *legalizer) divide(n, a, b *ir.Node) *ir.Node {
 	}
 	quotient := l.Resize(ir.SignExt, n.Type, l.Convert(ir.FloatToIntInRange, exact, l.Op(ir.Div, toFloat(a), toFloat(b))))
 	return l.Op(ir.Select, l.with(ir.Eq, b, 0), l.Int(n.Type, 0), quotient)
+}
+
+// isPeriodic reports whether a dividend looks like a neighbour's coordinate, whose quotient is 0 or 1.
+func (l *legalizer) isPeriodic(dividend *ir.Node) bool {
+	p := l.old.polys.Of(dividend)
+	moving, _ := p.Offset()
+	return len(p) > 1 && l.old.inputs.Of(dividend)&ir.FromData == 0 &&
+		!slices.ContainsFunc(moving, func(t poly.Term) bool { return len(t.Factors) > 1 || magnitude(t.Coefficient) > 1 })
 }
 
 func greatestUnsigned(t ir.Type, r opt.Interval) uint64 {

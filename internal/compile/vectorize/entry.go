@@ -86,6 +86,11 @@ func (n *entry) task(offset int) reg {
 	return n.e.Input(ir.I64, machine.Input{Param: machine.Task, Offset: offset})
 }
 
+// isAtomic returns the task's Atomic.
+func (n *entry) isAtomic() reg {
+	return n.e.Input(ir.Bool, machine.Input{Param: machine.Task, Offset: abi.TaskAtomic})
+}
+
 // repeat emits an endless loop, which body leaves by a branch. Each trip is
 // charged to the budget, and the loop pauses when that runs out.
 func (n *entry) repeat(trips int, body func()) {

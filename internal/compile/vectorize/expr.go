@@ -15,6 +15,12 @@ func (g *gang) pure(n *ir.Node, row int) value {
 	if !g.spread(n).varying {
 		return value{scalar: g.scalarOp(n, row)}
 	}
+	if table, chained := g.cases[n]; chained {
+		if table.values == nil {
+			return value{}
+		}
+		return value{lanes: g.lookUpCase(n, table, row)}
+	}
 	if x := n.Args[0]; n.Op == ir.SignExt || n.Op == ir.ZeroExt {
 		if v := g.value(x, row); g.spread(x).varying && g.widths[n] == x.Type.Size() && g.widths[x] == g.widths[n] {
 			return v // n's range says how to extend it
@@ -58,6 +64,10 @@ func (g *gang) linearOp(n *ir.Node, row int) (linear, bool) {
 		return arg(0), true
 	case n.Op == ir.Mul && n.Args[1].Op == ir.Const:
 		return arg(0).scaled(n.Args[1].Int()), true
+	case g.indexes[n]: // (y+1)*w as y*w + w, so that neighbouring rows find the addresses that they share
+		at := g.coordinate(n)
+		coordinate, stride := arg(at), inReg(g.compute(n.Type, arg(1-at)))
+		return g.times(linear{terms: coordinate.terms}, stride).add(stride.scaled(coordinate.offset)), true
 	}
 	return linear{}, false
 }

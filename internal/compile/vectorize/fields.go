@@ -110,9 +110,15 @@ func (a access) pack(fields []*ir.Node, word ir.Type) (words []bundle) {
 		}
 		return words
 	}
+	if words = a.reshuffled(fields, word); words != nil {
+		return words
+	}
 	for _, field := range fields { // fields in narrow lanes are cheaper to zip than to widen
 		if field = untruncated(field); a.spread(field).varying && a.size.Lanes >= a.lanesIn(a.laneType(field)) {
 			unit = min(unit, max(a.laneType(field), a.typ))
+		}
+		if _, packs := a.saturation(field, a.typ); packs && a.size.Lanes >= a.lanesIn(a.typ) {
+			unit = a.typ
 		}
 	}
 	for some := range slices.Chunk(fields, unit.Size()/size) {
@@ -133,6 +139,21 @@ func (a access) pack(fields []*ir.Node, word ir.Type) (words []bundle) {
 			zipped = append(zipped, retyped(v, unit+1))
 		}
 		words = zipped
+	}
+	return words
+}
+
+// reshuffled is pack for bytes that were loaded as words, and only change places. It returns nil for any others.
+func (a access) reshuffled(fields []*ir.Node, word ir.Type) (words []bundle) {
+	if slices.ContainsFunc(fields, func(n *ir.Node) bool { return n.Op != ir.Load || n.Type != ir.I8 }) {
+		return nil
+	}
+	for some := range slices.Chunk(fields, word.Size()) {
+		v := a.shuffleTogether(some, a.row)
+		if v.regs == nil || v.each.Type != word {
+			return nil
+		}
+		words = append(words, v)
 	}
 	return words
 }

@@ -52,6 +52,29 @@ func (l *legalizer) floatToHalves(x *ir.Node) *ir.Node {
 	return l.Op(ir.Or, highBits, l.with(ir.And, l.Convert(ir.Bitcast, ir.I64, low), math.MaxUint32))
 }
 
+// toInteger lowers a conversion of a float that is known to fit, in 32 bits. Otherwise it returns nil.
+func (l *legalizer) toInteger(n *ir.Node) *ir.Node {
+	r, fits := l.old.ranges.BoundsOf(n.Args[0]).Integers()
+	limits := opt.Whole(n.Type)
+	if n.Op == ir.FloatToUint {
+		limits = opt.Interval{Hi: 1<<min(n.Type.Bits(), 32) - 1}
+	}
+	if !fits || !r.Within(limits) {
+		return nil
+	}
+	x := l.Copy(n.Args[0])
+	v := l.Convert(ir.FloatToIntInRange, ir.I32, x)
+	switch {
+	case n.Type < ir.I32: // it loses the only bit that a NaN may set
+		return l.Convert(ir.Trunc, n.Type, v)
+	case r.Lo == 0:
+		v = l.with(ir.And, v, math.MaxInt32)
+	default:
+		v = l.Op(ir.Select, l.Op(ir.Eq, x, x), v, l.Int(ir.I32, 0))
+	}
+	return l.Op(ir.Within, l.Convert(ir.SignExt, n.Type, v), l.Int(n.Type, r.Lo), l.Int(n.Type, r.Hi))
+}
+
 // saturate lowers FloatToInt and FloatToUint.
 func (l *legalizer) saturate(signed bool, t ir.Type, x *ir.Node) *ir.Node {
 	least, greatest, past := 0.0, int64(-1), math.Ldexp(1, t.Bits())
@@ -63,19 +86,17 @@ func (l *legalizer) saturate(signed bool, t ir.Type, x *ir.Node) *ir.Node {
 		return l.Convert(ir.Trunc, t, clamped)
 	}
 	float := func(v float64) *ir.Node { return l.Float(x.Type, v) }
-	raised := l.Op(ir.Select, l.Op(ir.Lt, float(least), x), x, float(least)) // a NaN too
-	var result *ir.Node
-	if t < ir.I32 {
-		clamped := l.Op(ir.Select, l.Op(ir.Lt, raised, float(past-1)), raised, float(past-1))
-		result = l.Convert(ir.Trunc, t, l.Convert(ir.FloatToIntInRange, ir.I32, clamped))
-	} else {
-		result = l.Convert(ir.FloatToIntInRange, t, raised)
-		if !signed {
-			upper := l.with(ir.Xor, l.Convert(ir.FloatToIntInRange, t, l.Op(ir.Sub, x, float(past/2))), opt.Whole(t).Lo)
-			result = l.Op(ir.Select, l.Op(ir.Le, float(past/2), x), upper, result)
-		}
-		result = l.Op(ir.Select, l.Op(ir.Le, float(past), x), l.Int(t, greatest), result)
+	if t < ir.I32 { // a NaN passes both clamps, and is truncated to 0
+		raised := l.Op(ir.Select, l.Op(ir.Lt, x, float(least)), float(least), x)
+		clamped := l.Op(ir.Select, l.Op(ir.Lt, float(past-1), raised), float(past-1), raised)
+		return l.Convert(ir.Trunc, t, l.Convert(ir.FloatToIntInRange, ir.I32, clamped))
 	}
+	result := l.Convert(ir.FloatToIntInRange, t, l.Op(ir.Select, l.Op(ir.Lt, float(least), x), x, float(least))) // a NaN too
+	if !signed {
+		upper := l.with(ir.Xor, l.Convert(ir.FloatToIntInRange, t, l.Op(ir.Sub, x, float(past/2))), opt.Whole(t).Lo)
+		result = l.Op(ir.Select, l.Op(ir.Le, float(past/2), x), upper, result)
+	}
+	result = l.Op(ir.Select, l.Op(ir.Le, float(past), x), l.Int(t, greatest), result)
 	if !signed {
 		return result
 	}

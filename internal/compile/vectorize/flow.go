@@ -18,7 +18,7 @@ const (
 	minStreamedRow = 15 << 10
 
 	lineBytes        = 64
-	prefetchDistance = 4096
+	prefetchDistance = 2048
 )
 
 // A flow is how one pass through a wide body moves its data through the caches.
@@ -114,8 +114,8 @@ func (a access) prefetch(at machine.Address) {
 	}
 	a.flow.fetched[stream] = true
 	var lines []machine.Address
-	for offset := 0; offset < a.size.Lanes*int(a.stride)*a.typ.Size(); offset += lineBytes {
-		lines = append(lines, at.Plus(prefetchDistance+offset))
+	for offset, bytes := 0, a.size.Lanes*int(a.stride)*a.typ.Size(); offset < bytes; offset += lineBytes {
+		lines = append(lines, at.Plus(max(prefetchDistance, bytes)+offset))
 	}
 	if len(a.open) == 0 {
 		a.flow.ahead = append(a.flow.ahead, lines...)

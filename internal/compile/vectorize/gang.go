@@ -29,6 +29,7 @@ type gang struct {
 	// present has the lanes that hold an item, and active has, for each row,
 	// those that control has brought here. Nil is all. Some lane is always active.
 	present bundle
+	count   reg // of the present lanes, which are the first
 	active  []bundle
 	// mayShare is set if accumulations must heed the task's Atomic.
 	mayShare bool
@@ -93,6 +94,9 @@ func (g *gang) leaf(n *ir.Node, row int) linear {
 		}
 		return inReg(g.e.Const(machine.Scalar(n.Type), n.Imm))
 	case ir.Item:
+		if n.Imm == laneAxis {
+			return linear{}
+		}
 		if n.Imm < 2 {
 			if g.spread(n).perRow {
 				return [2]linear{g.x, g.y}[n.Imm].plus(int64(row))
@@ -172,6 +176,9 @@ func (g *gang) vector(n *ir.Node, row int, t ir.Type) bundle {
 	if n.Op == ir.Const {
 		return g.constant(whole, n.Imm)
 	}
+	if clamped, ok := g.saturation(n, t); ok {
+		return g.saturate(clamped, row, t)
+	}
 	v, s := g.value(n, row), g.spread(n)
 	from := g.reloadable(v)
 	switch {
@@ -240,13 +247,18 @@ func (g *gang) laneBits(mask bundle) reg {
 }
 
 // eachLane emits a loop over the lanes of a mask, in order. Some lane must be on.
-func (g *gang) eachLane(mask bundle, do func(lane linear)) {
+func (g *gang) eachLane(mask bundle, do func(lane linear)) { g.overLanes(g.b.ShortLoop, mask, do) }
+
+// eachLaneAtLength is eachLane for code with loops, which charge the budget themselves.
+func (g *gang) eachLaneAtLength(mask bundle, do func(lane linear)) { g.overLanes(g.b.Loop, mask, do) }
+
+func (g *gang) overLanes(loop func(trips int, fill func(top machine.Label)), mask bundle, do func(lane linear)) {
 	if g.size.Lanes == 1 {
 		do(linear{})
 		return
 	}
 	left := g.b.NewVar(g.laneBits(mask))
-	g.b.ShortLoop(g.size.Lanes, func(top machine.Label) {
+	loop(g.size.Lanes, func(top machine.Label) {
 		bits := g.b.Get(left)
 		do(inReg(g.e.Op(machine.LowestBit, word, bits)))
 		bits = g.e.Op(machine.ClearLowest, word, bits)

@@ -3,9 +3,11 @@ package vectorize
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/poly"
 )
 
 // maxTableEntries bounds a table that is looked up in registers.
@@ -139,7 +141,19 @@ func (a access) gatherInWords() bundle {
 func (a access) isNearby() bool {
 	return a.scattered != nil && a.flow != nil && a.typ.Size() <= 4 && a.target.Supports(machine.Lookup, ir.I32, true) &&
 		a.inputs.Of(a.scattered)&ir.FromData == 0 && !a.progresses(a.scattered) &&
-		a.ranges.Of(a.scattered).Within(int32Range) && a.size.Lanes >= a.lanesIn(ir.I32)
+		a.ranges.Of(a.scattered).Within(int32Range) && a.size.Lanes >= a.lanesIn(ir.I32) && !a.crossesRows(a.scattered)
+}
+
+// crossesRows reports whether an index multiplies what differs between lanes by a stride.
+func (l *layout) crossesRows(index *ir.Node) bool {
+	for index.Op == ir.Within || index.Op == ir.SignExt {
+		index = index.Args[0]
+	}
+	return slices.ContainsFunc(l.polys.Of(index), func(t poly.Term) bool {
+		return slices.ContainsFunc(t.Factors, func(atom *ir.Node) bool {
+			return !l.spread(atom).uniform() && (len(t.Factors) > 1 || atom.Op == ir.Within && l.crossesRows(atom))
+		})
+	})
 }
 
 // tryNearby looks the words up in two registers if it can, and otherwise gathers them. If they need

@@ -83,13 +83,15 @@ func isQuiet(n *ir.Node) bool {
 
 // relate gives their kin to loads that are all made if the first is.
 func (l *layout) relate(run []*ir.Node, sure hull) {
-	together := hull{}
+	together, safe := hull{}, hull{}
 	for _, n := range run {
-		together.include(l.familyOf(n))
+		if together.include(l.familyOf(n)); n.Safe {
+			safe.include(l.familyOf(n))
+		}
 	}
 	for _, n := range run {
 		f, offset := l.familyOf(n)
-		reach := sure.around(f, opt.Interval{Lo: int64(offset), Hi: int64(offset)})
+		reach := sure.around(f, safe.around(f, opt.Interval{Lo: int64(offset), Hi: int64(offset)}))
 		if !n.Safe {
 			reach = together.around(f, reach)
 		}

@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"math"
+	"slices"
 
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
@@ -17,7 +18,7 @@ var (
 // terms of others. What is still unsupported for vectors then runs lane by lane.
 func legalize(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout {
 	for {
-		l := legalizer{Rewriter: opt.NewRewriter(), old: spreadOut(k, f, size), target: target}
+		l := legalizer{Rewriter: opt.NewRewriter(), old: spreadOut(k, f, size), uses: ir.Uses(f.Body), target: target}
 		changed := false
 		l.Replace = func(n *ir.Node) *ir.Node {
 			replacement := l.lower(n)
@@ -34,6 +35,7 @@ func legalize(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layou
 type legalizer struct {
 	*opt.Rewriter
 	old    *layout
+	uses   map[*ir.Node]int // of old values
 	target machine.Target
 	vector bool // whether the node in hand is varying
 }
@@ -54,7 +56,16 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 	switch n.Op {
 	case ir.IntToFloat, ir.UintToFloat:
 		return l.toFloat(n)
+	case ir.And:
+		if between := l.fuseBounds(n); between != nil {
+			return between
+		}
 	case ir.FloatToInt, ir.FloatToUint:
+		if n.Type != ir.I32 || !l.supports(n.Op, n.Type) {
+			if fitting := l.toInteger(n); fitting != nil {
+				return fitting
+			}
+		}
 		if !l.supports(n.Op, n.Type) {
 			return l.saturate(n.Op == ir.FloatToInt, n.Type, l.Copy(n.Args[0]))
 		}
@@ -70,6 +81,8 @@ func (l *legalizer) lower(n *ir.Node) *ir.Node {
 	switch {
 	case n.Op.IsCompare():
 		return l.narrowCompare(n)
+	case n.Op == ir.Add:
+		return l.addNarrowFirst(n, a, b)
 	case n.Op >= ir.Div && n.Op <= ir.RemU:
 		return l.divide(n, a, b)
 	case n.Op == ir.ShrU && l.isUpperHalf(n):
@@ -117,6 +130,41 @@ func (l *legalizer) upperProduct(a, b *ir.Node) *ir.Node {
 	return l.Op(ir.Add, l.Op(ir.Add, l.Op(ir.Mul, high(a), high(b)), high(middle)), high(carry))
 }
 
+// fuseBounds makes one comparison of two that keep a varying integer between constants.
+func (l *legalizer) fuseBounds(n *ir.Node) *ir.Node {
+	above, below := n.Args[0], n.Args[1]
+	if !l.vector || above.Op != below.Op || above.Op != ir.Le && above.Op != ir.LeU || !above.Args[0].Type.IsInt() {
+		return nil
+	}
+	if above.Args[0].Op != ir.Const {
+		above, below = below, above
+	}
+	least, x, greatest := above.Args[0], above.Args[1], below.Args[1]
+	if least.Op != ir.Const || below.Args[0] != x || greatest.Op != ir.Const || ir.Eval(above.Op, ir.Bool, x.Type, least.Imm, greatest.Imm, 0) == 0 ||
+		bytesFor(l.old.ranges.Of(x).Bits()) < x.Type.Size() { // the difference would need wider lanes
+		return nil
+	}
+	return l.with(ir.LeU, l.with(ir.Sub, l.Copy(x), least.Int()), greatest.Int()-least.Int())
+}
+
+// addNarrowFirst adds a short term to the one before it, and not to the long sum that holds that, given the copies of n's arguments.
+func (l *legalizer) addNarrowFirst(n, a, b *ir.Node) *ir.Node {
+	for i, sum := range []*ir.Node{a, b} {
+		term := []*ir.Node{b, a}[i]
+		if !l.vector || sum.Op != ir.Add || l.uses[n.Args[i]] > 1 || term.Op == ir.Const || !l.Ranges.Of(term).Within(int16Range) {
+			continue
+		}
+		for j, total := range sum.Args {
+			last := l.Ranges.Of(sum.Args[1-j])
+			both := opt.Interval{Lo: last.Lo + l.Ranges.Of(term).Lo, Hi: last.Hi + l.Ranges.Of(term).Hi}
+			if total.Op == ir.Param && last.Within(int16Range) && !l.Ranges.Of(total).Within(int16Range) && both.Bits() <= 16 {
+				return l.Op(ir.Add, total, l.Op(ir.Add, sum.Args[1-j], term))
+			}
+		}
+	}
+	return nil
+}
+
 // narrowCompare clamps the uniform side of a comparison to just beyond the
 // range of the varying side, so that narrow lanes can hold both.
 func (l *legalizer) narrowCompare(n *ir.Node) *ir.Node {
@@ -131,13 +179,20 @@ func (l *legalizer) narrowCompare(n *ir.Node) *ir.Node {
 	}
 	args := []*ir.Node{l.Copy(n.Args[0]), l.Copy(n.Args[1])}
 	unsigned := n.Op >= ir.LtU
-	if n.Op == ir.LtU && side == 1 && fixed.Type == ir.I64 && have.Lo >= 0 && want.Lo < 0 && want.Within(int32Range) {
+	if n.Op == ir.LtU && side == 1 && fixed.Type == ir.I64 && have.Lo >= 0 && (want.Lo < 0 || want.Bits() == 31) && want.Within(int32Range) {
 		return l.Op(ir.LtU, l.Convert(ir.Trunc, ir.I32, args[0]), l.Convert(ir.Trunc, ir.I32, l.with(ir.MinU, args[1], 1<<31)))
 	}
 	if want.Bits() >= fixed.Type.Bits()/2+2 || unsigned && want.Lo < 0 {
 		return nil
 	}
-	if want = (opt.Interval{Lo: want.Lo - 1, Hi: want.Hi + 1}); bytesFor(want.Bits()) >= bytesFor(have.Bits()) {
+	beyond := opt.Interval{Lo: want.Lo - 1, Hi: want.Hi + 1}
+	if !unsigned && want.Bits() <= 8 && beyond.Bits() > 8 && want.Union(have).Bits() > 8 { // past the bytes' range, all compare alike
+		outside, clamped := slices.Clone(args), l.with(ir.Min, l.with(ir.Max, args[side], want.Lo), want.Hi)
+		inside := l.Op(ir.Eq, args[side], clamped)
+		outside[1-side], args[side] = l.Int(fixed.Type, want.Lo), clamped
+		return l.Op(ir.Or, l.Op(ir.And, l.Op(ir.Not, inside), l.Op(n.Op, outside...)), l.Op(ir.And, inside, l.Op(n.Op, args...)))
+	}
+	if want = beyond; bytesFor(want.Bits()) >= bytesFor(have.Bits()) {
 		return nil
 	}
 	if unsigned {

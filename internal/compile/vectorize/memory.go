@@ -1,7 +1,6 @@
 package vectorize
 
 import (
-	"github.com/volley-hpc/volley/internal/abi"
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
 )
@@ -40,7 +39,14 @@ func (a access) loadLanes() bundle {
 
 func (a access) loadApart() value {
 	if a.mask.regs != nil {
+		if a.inFirstRecords() {
+			v, _ := a.loadField()
+			return v
+		}
 		return a.loadScattered()
+	}
+	if v, ok := a.loadTransposed(); ok {
+		return v
 	}
 	if a := a.rising(); a.contiguous() {
 		return value{lanes: a.inOrder(a.loadLanes())}
@@ -50,6 +56,9 @@ func (a access) loadApart() value {
 	}
 	if a.shuffles() {
 		return a.loadPermuted()
+	}
+	if r, ok := a.repetition(); ok {
+		return r.load()
 	}
 	return a.loadScattered()
 }
@@ -61,7 +70,7 @@ func (g *gang) write(n *ir.Node, row int) {
 		a.store()
 	case g.mayShare && a.space == ir.Global:
 		shared, done := g.b.NewLabel(), g.b.NewLabel()
-		g.e.Branch(g.e.Input(ir.Bool, machine.Input{Param: machine.Task, Offset: abi.TaskAtomic}), true, shared)
+		g.e.Branch(g.isAtomic(), true, shared)
 		g.b.Scope(0.5, a.accumulate)
 		g.b.Jump(done)
 		g.b.Mark(shared)

@@ -11,7 +11,7 @@ import (
 // between them. It reports whether it has taken care of the first node of rest.
 func (g *gang) merge(rest []*ir.Node) bool {
 	n := rest[0]
-	if _, planned := g.postponed[n]; !planned && g.active == nil && g.size.Lanes > 1 {
+	if _, planned := g.postponed[n]; !planned && slices.Equal(g.activeIn(0).regs, g.present.regs) && g.size.Lanes > 1 {
 		g.planMerging(rest)
 	}
 	stores, planned := g.postponed[n]
@@ -68,7 +68,7 @@ func (a access) storer(stores []*ir.Node) func(access, []*ir.Node) {
 	_, _, inRecords := a.rising().record()
 	gaps, width := slices.Contains(stores, nil), int64(len(stores))
 	switch whole := !gaps && width == a.stride; {
-	case a.space == ir.Private:
+	case a.space == ir.Private, a.mask.regs != nil && (!whole || !a.inFirstRecords()):
 	case !gaps && width == a.rising().stride && inRecords:
 		return access.storeRecords
 	case a.shuffles() && width <= a.stride && (whole || a.supports(machine.Masked)):

@@ -24,8 +24,10 @@ func (a access) loadPieces(word int) bundle {
 	})
 }
 
-func (a access) storePieces(fields []*ir.Node) {
-	words := a.pack(fields, a.wordType())
+func (a access) storePieces(fields []*ir.Node) { a.storeWords(a.pack(fields, a.wordType())) }
+
+// storeWords stores a piece at each lane's address.
+func (a access) storeWords(words []bundle) {
 	address, each := a.fixedAddresses(), words[0].each
 	for i := range words[0].regs {
 		for j, r := range a.records(each, nth(words, i), machine.Piece) {
@@ -100,4 +102,39 @@ func (l *layout) progresses(n *ir.Node) bool {
 		return linear && depth > 0 && within(n.Args[0], depth-1) && within(n.Args[1], depth-1)
 	}
 	return within(n, maxDepth)
+}
+
+// rowsInPiece returns how many of the gang's rows share each piece of a transposed access, as to a[X*n+Y], or else 0.
+func (l *layout) rowsInPiece(n *ir.Node) int {
+	rows, index := machine.PieceBytes/n.Accessed().Size(), l.polys.Of(n.Args[0])
+	y := index.Find(func(atom *ir.Node) bool { return l.spread(atom).perRow })
+	if s := l.spread(n.Args[0]); y == nil || y.Op != ir.Item || y.Imm != 1 || l.size.Rows%rows != 0 || !s.varying && magnitude(s.stride) < uint64(rows) {
+		return 0
+	}
+	if slope, rest := index.Split(y); len(slope.Plus(-1)) > 0 || rest.Find(func(atom *ir.Node) bool { return l.spread(atom).perRow }) != nil {
+		return 0
+	}
+	return rows
+}
+
+// loadTransposed loads the access's row together with its neighbours, if it can.
+func (a access) loadTransposed() (v value, ok bool) {
+	rows := a.rowsInPiece(a.node)
+	if rows == 0 || !a.inPieces() {
+		return v, false
+	}
+	return a.field(a.access(a.node, a.row-a.row%rows).loadPieces(a.row%rows), 0, a.typ), true
+}
+
+// storeTransposed makes a Store for all rows at once, if it can.
+func (g *gang) storeTransposed(n *ir.Node) bool {
+	rows := g.rowsInPiece(n)
+	if rows == 0 || !g.access(n, 0).inPieces() {
+		return false
+	}
+	for first := 0; first < g.size.Rows; first += rows {
+		a := g.access(n, first)
+		a.storeWords(eachRow(rows, func(i int) bundle { return retyped(g.vector(n.Args[1], first+i, a.typ), a.wordType()) }))
+	}
+	return true
 }

@@ -18,8 +18,14 @@ type totals struct {
 	lanes   int
 	least   int // the lanes of the narrowest gang
 	running []variable
-	layouts map[int]*layout // of Combine, by lanes
-	at      stretch         // names an item if Combine faults
+	layouts map[gangFunc]*layout
+	at      stretch // names an item if Combine faults
+}
+
+// A gangFunc names a function that is laid out for so many lanes.
+type gangFunc struct {
+	*ir.Func
+	lanes int
 }
 
 // TreeLanes is the number of lanes in the tree of an ordered reduction, and otherwise 0.
@@ -32,7 +38,7 @@ func TreeLanes(r *ir.Reduction) int {
 }
 
 func (n *entry) newTotals(wide, least int) *totals {
-	t := &totals{entry: n, Reduction: n.kernel.Reduction, lanes: wide, least: least, layouts: map[int]*layout{}}
+	t := &totals{entry: n, Reduction: n.kernel.Reduction, lanes: wide, least: least, layouts: map[gangFunc]*layout{}}
 	if t.Ordered {
 		t.lanes = TreeLanes(t.Reduction)
 	}
@@ -46,7 +52,7 @@ func (t *totals) unordered(field ir.Field) bool { return t.Sum && field.Type.IsI
 // start makes every running lane the identity.
 func (t *totals) start() {
 	t.running = nil
-	for _, field := range t.Fields {
+	for _, field := range t.runningFields() {
 		whole := machine.Shape{Type: field.Type, Lanes: t.lanes}
 		identity := bundle{machine.Scalar(field.Type), []reg{t.e.Const(machine.Scalar(field.Type), field.Identity)}}
 		if t.unordered(field) {
@@ -67,11 +73,15 @@ func (t *totals) combine(a, b []bundle) (both []bundle) {
 		}
 		return both
 	}
-	lanes := max(a[0].lanes(), 1)
-	if t.layouts[lanes] == nil {
-		t.layouts[lanes] = layOut(t.kernel, t.Combine, Gang{lanes, 1}, t.target)
+	return t.callOn(t.Combine, max(a[0].lanes(), 1), slices.Concat(a, b))
+}
+
+func (t *totals) callOn(f *ir.Func, lanes int, params []bundle) []bundle {
+	key := gangFunc{f, lanes}
+	if t.layouts[key] == nil {
+		t.layouts[key] = layOut(t.kernel, f, Gang{lanes, 1}, t.target)
 	}
-	return t.call(t.layouts[lanes], inReg(t.at.first), inReg(t.at.y), slices.Concat(a, b))
+	return t.call(t.layouts[key], inReg(t.at.first), inReg(t.at.y), params)
 }
 
 func mapBundles(total []bundle, change func(bundle) bundle) (out []bundle) {
@@ -92,6 +102,8 @@ func (t *totals) take(g *gang, row int) {
 			continue
 		case t.lanes == 1:
 			results = append(results, g.held(n, n, row))
+		case t.ranks() && i > 0:
+			results = append(results, t.places(g))
 		default:
 			results = append(results, g.blend(g.present, g.vector(n, 0, n.Type), g.constant(g.whole(n.Type), field.Identity)))
 		}
@@ -105,7 +117,7 @@ func (t *totals) take(g *gang, row int) {
 		total = t.combine(total, results)
 	} else {
 		for first := 0; first < g.size.Lanes; first += width {
-			total = t.turn(total, width, t.combine(t.sliceAll(total, 0, width), t.sliceAll(results, first, width)))
+			total = t.turn(total, width, t.follow(t.sliceAll(total, 0, width), t.sliceAll(results, first, width)))
 		}
 	}
 	t.setAll(running, total)
@@ -162,6 +174,8 @@ func (t *totals) collapse() (scalars []bundle) {
 	switch {
 	case t.lanes == 1:
 		return total
+	case t.ranks():
+		return t.halve([]bundle{total[0], t.ranksAt(total[1])})
 	case !t.Sum:
 		return t.halve(total)
 	}
@@ -214,16 +228,18 @@ func (t *totals) write(at machine.Address, total []bundle) {
 // ofRow runs a row and stores its total.
 func (t *totals) ofRow(row stretch, run func(stretch)) {
 	t.at = row
-	store := func(total []bundle) {
-		t.write(t.element(t.output(), t.wordOp(ir.Sub, row.y, t.task(abi.TaskY0))), total)
-	}
-	if t.Ordered {
-		store(t.ofBlocks(row, run))
+	if t.Ordered || t.ranks() {
+		t.store(row.y, t.ofBlocks(row, run))
 		return
 	}
 	t.start()
 	run(row)
-	store(t.collapse())
+	t.store(row.y, t.collapse())
+}
+
+// store writes the total of row y.
+func (t *totals) store(y reg, total []bundle) {
+	t.write(t.element(t.output(), t.wordOp(ir.Sub, y, t.task(abi.TaskY0))), total)
 }
 
 // ofBlocks runs a row block by block. A stack holds one total for each set bit in
@@ -242,7 +258,11 @@ func (t *totals) ofBlocks(row stretch, run func(stretch)) []bundle {
 	var total []variable
 	t.repeat(outerTrips, func() {
 		block := stretch{y: row.y, first: t.b.Get(first)}
-		block.end = t.wordOp(ir.Min, t.wordOp(ir.Add, block.first, t.task(abi.TaskBlock)), row.end)
+		size := t.task(abi.TaskBlock)
+		if t.ranks() {
+			t.at, size = block, t.wordOp(ir.Min, t.wordOp(ir.Sub, row.end, block.first), t.number(maxPlaces))
+		}
+		block.end = t.wordOp(ir.Min, t.wordOp(ir.Add, block.first, size), row.end)
 		clip := func(x, least reg) reg { return t.wordOp(ir.Min, t.wordOp(ir.Max, x, least), block.end) }
 		block.lo = clip(lo, block.first)
 		block.hi = clip(hi, block.lo)

@@ -18,21 +18,16 @@ type bodies struct {
 }
 
 // A stretch is the items of row y from first to end, with their interior from lo to hi.
-// If done is set, the wide body has already run from lo to there.
 type stretch struct {
 	y, first, end reg
-	lo, hi, done  reg
+	lo, hi        reg
 }
 
 // runStretch takes the items in order: border, interior, border.
 func (n *entry) runStretch(all bodies, s stretch) {
 	x := n.b.NewVar(s.first)
 	interior := func() {
-		if s.done != 0 {
-			n.b.Set(x, s.done)
-		} else {
-			n.sweep(all.wide, x, s.hi, s.y)
-		}
+		n.sweep(all.wide, x, s.hi, s.y)
 		if all.tail != nil {
 			n.seldom(ir.Lt, n.b.Get(x), s.hi, func() { n.sweep(all.tail, x, s.hi, s.y) })
 		}
@@ -45,7 +40,7 @@ func (n *entry) runStretch(all bodies, s stretch) {
 	n.b.ShortLoop(1, func(top machine.Label) {
 		end := n.b.Get(borderEnd)
 		n.seldom(ir.Lt, n.b.Get(x), end, func() {
-			n.runBorder(all, x, end, s.y)
+			n.sweep(all.general, x, end, s.y)
 			n.branchIf(ir.Eq, end, s.end, finished)
 		})
 		n.b.Scope(1, interior)
@@ -53,23 +48,6 @@ func (n *entry) runStretch(all bodies, s stretch) {
 		n.branchIf(ir.Lt, n.b.Get(x), s.end, top)
 	})
 	n.b.Mark(finished)
-}
-
-// runBorder moves x, which is below end, to there.
-func (n *entry) runBorder(all bodies, x machine.Var, end, y reg) {
-	long, done := n.b.NewLabel(), n.b.NewLabel()
-	if all.edge != nil {
-		n.branchIf(ir.Lt, n.offsetBy(n.b.Get(x), maxEdgeItems), end, long)
-		n.b.ShortLoop(1, func(next machine.Label) {
-			n.b.Apart(1, func() { n.pass(all.edge, x, n.b.Get(x), end, y, 0) }) // it computes only what its own path needs
-			n.b.Set(x, n.offsetBy(n.b.Get(x), 1))
-			n.branchIf(ir.Lt, n.b.Get(x), end, next)
-		})
-		n.b.Jump(done)
-		n.b.Mark(long)
-	}
-	n.sweep(all.general, x, end, y)
-	n.b.Mark(done)
 }
 
 // narrow shrinks lo and hi to the interior of row y.
@@ -89,8 +67,7 @@ func (n *entry) interiorOf(all bodies, y reg) (lo, hi reg) {
 	}
 	usable := n.e.Compare(ir.Lt, word, lo, hi)
 	if all.general.mayShare {
-		atomic := n.e.Input(ir.Bool, machine.Input{Param: machine.Task, Offset: abi.TaskAtomic})
-		usable = n.e.Op(ir.And, machine.Scalar(ir.Bool), usable, n.e.Op(ir.Not, machine.Scalar(ir.Bool), atomic))
+		usable = n.e.Op(ir.And, machine.Scalar(ir.Bool), usable, n.e.Op(ir.Not, machine.Scalar(ir.Bool), n.isAtomic()))
 	}
 	return n.e.Select(word, usable, lo, end), n.e.Select(word, usable, hi, end)
 }
@@ -145,80 +122,30 @@ func (n *entry) learnRows(all bodies, y reg) {
 // runRows runs the task one row at a time.
 func (n *entry) runRows(all bodies) {
 	y := n.b.NewVar(n.task(abi.TaskY0))
-	n.countOnce(outerTrips, y, 1, n.task(abi.TaskY1), func(y reg) {
-		var s stretch
-		if all.interior != nil && usesY(all.interior.Func) {
+	n.countOnce(outerTrips, y, 0, n.task(abi.TaskY1), func(top reg) {
+		done := n.b.NewLabel()
+		if n.totals != nil && all.tail != nil && all.tail.size.Lanes > 1 && usesY(n.kernel.Func) {
+			n.reduceShortRows(all, y, done)
+		}
+		n.b.Scope(1, func() { n.runRow(all, top) })
+		n.b.Set(y, n.offsetBy(top, 1))
+		n.b.Mark(done)
+	})
+}
+
+func (n *entry) runRow(all bodies, y reg) {
+	var s stretch
+	if all.interior != nil && usesY(all.interior.Func) {
+		s = n.row(all, y)
+	}
+	n.b.Apart(1, func() { // what left the loop over rows would only be spilled, and many tasks have one row
+		if s.y == 0 {
 			s = n.row(all, y)
 		}
-		n.b.Apart(1, func() { // what left this loop would only be spilled, and many tasks have one row
-			if s.y == 0 {
-				s = n.row(all, y)
-			}
-			if n.totals == nil {
-				n.runStretch(all, s)
-			} else {
-				n.totals.ofRow(s, func(s stretch) { n.runStretch(all, s) })
-			}
-		})
-	})
-}
-
-// runBands runs the task in bands as tall as the wide gang. Where a band does
-// not fit, or its rows share too little interior, it takes one row without that gang.
-func (n *entry) runBands(all bodies) {
-	y, rows, least := n.b.NewVar(n.task(abi.TaskY0)), all.wide.size.Rows, all.wide.step()
-	if all.bandTail != nil {
-		least = 1
-	}
-	lastBand := n.b.NewVar(n.offsetBy(n.task(abi.TaskY1), -rows))
-	n.countOnce(outerTrips, y, 0, n.task(abi.TaskY1), func(top reg) {
-		if all.wide.overlaps {
-			top = n.stepUp(all, y, top, lastBand)
-		}
-		s, next := n.row(all, top), n.offsetBy(top, 1)
-		los, his, done, bottom := n.b.NewVar(s.lo), n.b.NewVar(s.hi), n.b.NewVar(s.lo), n.b.NewVar(next)
-		roomy := func(lo, hi reg, then func()) { n.when(ir.Le, n.offsetBy(lo, least), hi, then) }
-		n.when(ir.Le, n.offsetBy(top, rows), n.task(abi.TaskY1), func() {
-			roomy(s.lo, s.hi, func() {
-				lo, hi := n.narrowBand(all, next, n.offsetBy(top, rows), s.lo, s.hi)
-				n.when(ir.Lt, lo, hi, func() {
-					roomy(lo, hi, func() {
-						n.b.Set(los, lo)
-						n.b.Set(his, hi)
-						n.b.Set(done, lo)
-						n.b.Set(bottom, n.offsetBy(top, rows))
-						n.sweep(all.wide, done, hi, top)
-						if all.bandTail != nil {
-							n.seldom(ir.Lt, n.b.Get(done), hi, func() { n.sweep(all.bandTail, done, hi, top) })
-						}
-					})
-				})
-			})
-		})
-		s.lo, s.hi, s.done = n.b.Get(los), n.b.Get(his), n.b.Get(done)
-		n.countOnce(outerTrips, y, 1, n.b.Get(bottom), func(row reg) {
-			s.y = row
+		if n.totals == nil {
 			n.runStretch(all, s)
-		})
+		} else {
+			n.totals.ofRow(s, func(s stretch) { n.runStretch(all, s) })
+		}
 	})
-}
-
-// narrowBand shrinks lo and hi, of the row before top, to the interior that it shares with those down to bottom.
-func (n *entry) narrowBand(all bodies, top, bottom, lo, hi reg) (_, _ reg) {
-	if all.interior == nil {
-		return lo, hi
-	}
-	within, share := n.b.Scope, 1.0
-	if all.known != nil {
-		top, within, share = n.b.Get(all.known.until), n.b.Apart, 1.0/8
-	}
-	los, his := n.b.NewVar(lo), n.b.NewVar(hi)
-	n.count(outerTrips, n.b.NewVar(top), 1, bottom, func(y reg) {
-		within(share, func() {
-			lo, hi := n.narrow(all, y, n.b.Get(los), n.b.Get(his))
-			n.b.Set(los, lo)
-			n.b.Set(his, hi)
-		})
-	})
-	return n.b.Get(los), n.b.Get(his)
 }

@@ -51,9 +51,10 @@ type layout struct {
 	uses      map[*ir.Node]int
 	polys     poly.Reader
 	inputs    ir.InputsOf
-	kin       map[*ir.Node]kin    // of each load, unless the gang is scalar
-	strips    map[*ir.Node]*strip // the loops that one item runs in vectors
-	premise   *ir.Node            // a guess at the start that is the same for all items, if there is one
+	kin       map[*ir.Node]kin       // of each load, unless the gang is scalar
+	cases     map[*ir.Node]caseTable // of each Select in a chain
+	strips    map[*ir.Node]*strip    // the loops that one item runs in vectors
+	premise   *ir.Node               // a guess at the start that is the same for all items, if there is one
 }
 
 // spreadOut finds the spread of each value. A function's parameters are varying.
@@ -82,7 +83,7 @@ func (l *layout) spread(n *ir.Node) spread {
 
 // alongAxis is the spread of an item's coordinate.
 func (l *layout) alongAxis(axis int) spread {
-	if axis == 0 && l.size.Lanes > 1 {
+	if (axis == 0 || axis == laneAxis) && l.size.Lanes > 1 {
 		return spread{stride: 1}
 	}
 	return spread{perRow: axis == l.size.rowAxis() && l.size.Rows > 1}

@@ -1,8 +1,11 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/volley-hpc/volley/internal/compile/ir"
 	"github.com/volley-hpc/volley/internal/compile/machine"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
 // Accesses a few elements apart, such as to one field of a struct or one channel
@@ -10,8 +13,8 @@ import (
 // elements that the gang is known to touch, and so within the slice.
 
 const (
-	maxShuffledStride = 8  // in elements, for one field at a time
-	maxRecordWords    = 16 // for fields that share their shuffles
+	maxShuffledStride = refine.MaxStep // in elements, for one field at a time
+	maxRecordWords    = 16             // from which pieces serve better, as they need fewer registers at once
 	tripleBytes       = 3
 )
 
@@ -39,7 +42,23 @@ func (a access) record() (word ir.Type, count int, ok bool) {
 	case bytes == tripleBytes:
 		return word, 1, a.size.Lanes >= 2*a.lanesIn(word)
 	}
-	return word, count, bytes%word.Size() == 0 && count <= maxRecordWords && count/(count&-count) <= maxShuffledStride && a.size.Lanes >= a.lanesIn(word)
+	return word, count, bytes%word.Size() == 0 && count < maxRecordWords && count/(count&-count) <= maxShuffledStride && a.size.Lanes >= a.lanesIn(word)
+}
+
+// inFirstRecords reports whether a masked access is to the records of all the present lanes, which masked registers can move.
+func (a access) inFirstRecords() bool {
+	_, _, inRecords := a.record()
+	return inRecords && int(a.stride)*a.typ.Size() != tripleBytes && a.supports(machine.Masked) && slices.Equal(a.mask.regs, a.present.regs)
+}
+
+// presentElements returns the mask for register i of the present lanes' records, less some elements at their end.
+func (a access) presentElements(i, spare int) reg {
+	each := a.full(ir.IntOfSize(a.typ.Size()))
+	left := a.compute(ir.I64, inReg(a.count).scaled(a.stride).plus(int64(-spare-i*each.Lanes)))
+	if each.Type == ir.I8 {
+		left = a.wordOp(ir.Min, a.wordOp(ir.Max, left, a.number(0)), a.number(int64(each.Lanes)))
+	}
+	return a.e.Compare(ir.Lt, each, a.ramp(each, 1).regs[0], a.e.Broadcast(each, left))
 }
 
 // loadField loads the gang's records and takes one field of each, if it can.
@@ -53,7 +72,7 @@ func (a access) loadField() (v value, ok bool) {
 	at, bytes := a.at(a.first.plus(int64(-field))), stride*size
 	spare := max(stride-1-(k.hi-k.offset+field), 0) * size // the bytes of the last record that may be out of bounds
 	shifts := spare%4 == 0 || bytes&(bytes-1) == 0 && bytes <= 8
-	if spare > 0 && (!shifts || spare >= each.Bytes() || a.size.Lanes*bytes == each.Bytes()) {
+	if a.mask.regs == nil && spare > 0 && (!shifts || spare >= each.Bytes() || a.size.Lanes*bytes == each.Bytes()) {
 		return v, false
 	}
 	a.prefetch(at)
@@ -63,9 +82,12 @@ func (a access) loadField() (v value, ok bool) {
 		}
 		records := make([]reg, count)
 		for j := range records {
-			if next := at.Plus((i*count + j) * each.Bytes()); spare == 0 || j < count-1 || (i+1)*each.Lanes < a.size.Lanes {
+			switch next := at.Plus((i*count + j) * each.Bytes()); {
+			case a.mask.regs != nil:
+				records[j] = a.e.Load(a.full(a.typ), next, a.presentElements(i*count+j, spare/size))
+			case spare == 0 || j < count-1 || (i+1)*each.Lanes < a.size.Lanes:
 				records[j] = a.e.Load(each, next, 0)
-			} else {
+			default:
 				records[j] = a.loadShort(next, spare, bytes)
 			}
 		}
@@ -111,7 +133,13 @@ func (a access) storeRecords(fields []*ir.Node) {
 	if triples {
 		out = a.squeeze(out)
 	}
-	a.storeWhole(out, a.at(a.first))
+	if a.mask.regs == nil {
+		a.storeWhole(out, a.at(a.first))
+		return
+	}
+	for i, r := range out.regs {
+		a.e.Store(a.full(a.typ), a.at(a.first).Plus(i*out.each.Bytes()), r, a.presentElements(i, 0))
+	}
 }
 
 // nth returns register i of each bundle.

@@ -8,11 +8,12 @@ import (
 	"github.com/volley-hpc/volley/internal/compile/machine"
 	"github.com/volley-hpc/volley/internal/compile/opt"
 	"github.com/volley-hpc/volley/internal/compile/poly"
+	"github.com/volley-hpc/volley/internal/compile/refine"
 )
 
 // A strip is a loop of one item whose trips can run side by side: it only moves along
 // slices and adds up integers. It is compiled as a kernel whose X is the counter. That
-// runs first, and the loop itself takes any trips that are left.
+// runs first, for each lane in turn, and the loop itself takes any trips that are left.
 type strip struct {
 	ir.Counter
 	kernel   *ir.Kernel
@@ -39,7 +40,7 @@ func (l *layout) findStrips(target machine.Target) {
 		if !plain || c.Param.Type != ir.I64 || ir.Count(n.Body) > maxStripNodes {
 			return
 		}
-		if s := (&strip{Counter: c}); s.findSums() && s.findConflicts(l) {
+		if s := (&strip{Counter: c}); s.findSums() && (l.size == oneItem || s.suitsLanes(l)) && s.findConflicts(l) {
 			s.extract(l.of, target)
 			l.strips[n] = s
 		}
@@ -57,7 +58,7 @@ func (s *strip) findSums() bool {
 		of := func(i int) *ir.Node { return carries[n.Args[i]] }
 		switch {
 		case !slices.ContainsFunc(n.Args, func(arg *ir.Node) bool { return carries[arg] != nil }):
-			return n.Op == ir.Loop || n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store
+			return n.Op == ir.Loop || n.Op == ir.Check || n.Op.ChangesMemory() && n.Op != ir.Store && n.Op != ir.Accumulate
 		case n.Op == ir.Add && (of(0) == nil || of(1) == nil), n.Op == ir.Sub && of(1) == nil:
 			carries[n] = cmp.Or(of(0), of(1))
 		case n.Op == ir.Select && of(1) == of(2):
@@ -72,19 +73,8 @@ func (s *strip) findSums() bool {
 
 // findConflicts reports whether the accesses suit vectors, and lists what must be tested of them.
 func (s *strip) findConflicts(l *layout) bool {
-	inside, steps := map[*ir.Node]bool{s.Param.Target: true}, map[*ir.Node]int64{}
-	var accesses []*ir.Node
-	irregular := ir.Contains(s.Param.Target.Body, func(n *ir.Node) bool {
-		if inside[n] = true; !n.Op.IsAccess() {
-			return false
-		}
-		slope, rest := l.polys.Of(n.Args[0]).Split(s.Param)
-		step, constant := slope.Constant()
-		steps[n], accesses = step, append(accesses, n)
-		return !constant || step < -1 || step > maxShuffledStride || n.Op == ir.Store && step != 1 ||
-			rest.Find(func(atom *ir.Node) bool { return inside[atom] || inside[atom.Target] }) != nil
-	})
-	if irregular || !slices.ContainsFunc(accesses, func(n *ir.Node) bool { return steps[n] != 0 }) {
+	accesses, steps, regular := refine.Steps(s.Counter, l.polys)
+	if !regular {
 		return false
 	}
 	for i, a := range accesses {
@@ -92,7 +82,9 @@ func (s *strip) findConflicts(l *layout) bool {
 			global := l.of.Buffers[a.Imm].Space == ir.Global && l.of.Buffers[b.Imm].Space == ir.Global
 			switch pair := [2]uint64{a.Imm, b.Imm}; {
 			case a.Op == ir.Load && b.Op == ir.Load, a.Imm != b.Imm && !global:
-			case steps[a] == steps[b] && a.Accessed().Size() == b.Accessed().Size():
+			case a.Imm == b.Imm && l.areClose(a, b):
+				return false
+			case steps[a] == steps[b] && a.Accessed().Size() == b.Accessed().Size() && l.evenlyApart(a, b):
 				if a.Imm != b.Imm || a.Args[0] != b.Args[0] {
 					s.accesses = append(s.accesses, [2]*ir.Node{a, b})
 				}
@@ -104,6 +96,35 @@ func (s *strip) findConflicts(l *layout) bool {
 		}
 	}
 	return len(s.buffers)+len(s.accesses) <= maxStripPairs
+}
+
+// areClose reports whether two accesses of a buffer are known to lie within a gang of each other, but not together.
+func (l *layout) areClose(a, b *ir.Node) bool {
+	bytes, known := l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Constant()
+	return known && bytes != 0 && magnitude(bytes) < uint64(maxStripLanes*a.Accessed().Size())
+}
+
+// evenlyApart reports whether two accesses lie the same distance apart in every lane.
+func (l *layout) evenlyApart(a, b *ir.Node) bool {
+	return l.polys.Bytes(a).Sub(l.polys.Bytes(b)).Find(func(atom *ir.Node) bool { return !l.spread(atom).uniform() }) == nil
+}
+
+// suitsLanes reports whether the lanes of a gang had better take turns at the loop: each writes a row
+// of its own or adds one to a shared row, all as long, and needs no mask from outside.
+func (s *strip) suitsLanes(l *layout) bool {
+	const maxCloseStride = 4
+	body, inside := s.Param.Target.Body, map[*ir.Node]bool{}
+	return len(s.sums) == 0 && l.spread(s.Param).uniform() && !l.divergent[s.Param.Target] &&
+		ir.Contains(body, func(n *ir.Node) bool {
+			return n.Op == ir.Accumulate && l.spread(n.Args[0]).uniform() && l.spread(ir.Last(n.Args)).varying && s.Param.Target.Trips > 0 ||
+				n.Op.IsWrite() && (l.spread(n.Args[0]).varying || magnitude(l.spread(n.Args[0]).stride) > maxCloseStride)
+		}) &&
+		!ir.Contains(body, func(n *ir.Node) bool {
+			inside[n] = true
+			return n.Op.IsAccess() && l.of.Buffers[n.Imm].Space != ir.Global || slices.ContainsFunc(n.Args, func(arg *ir.Node) bool {
+				return arg.Type == ir.Bool && l.spread(arg).varying && !inside[arg] && !inside[arg.Target]
+			})
+		})
 }
 
 // extract makes the kernel and its bodies.
@@ -126,7 +147,7 @@ func (s *strip) extract(outer *ir.Kernel, target machine.Target) {
 		}
 	})
 	narrow := max(target.VectorBytes()/4, minLanes)
-	if wide := min(2*target.VectorBytes()/narrowest, maxStripLanes); wide > narrow {
+	if wide := min(2*target.VectorBytes()/narrowest, maxStripLanes); wide > narrow || wide == narrow && masks {
 		s.bodies = append(s.bodies, &body{layout: layOut(&k, f, Gang{wide, 1}, target)})
 	}
 	s.bodies = append(s.bodies, &body{layout: layOut(&k, f, Gang{narrow, 1}, target), partial: masks})
@@ -159,32 +180,50 @@ func (s *strip) function() *ir.Func {
 
 // runStrip runs what it can of a loop, and updates the loop's parameters.
 func (g *gang) runStrip(s *strip, params [][]variable) {
-	inner := *g.entry
-	inner.kernel, inner.captured = s.kernel, nil
-	for _, n := range s.captured {
-		inner.captured = append(inner.captured, g.value(n, 0).scalar)
-	}
 	counter, skip := params[s.Param.Imm][0].vars[0], g.b.NewLabel()
-	start, end := g.scalar(s.Start, 0), g.scalar(s.Limit, 0)
+	start, end, least := g.scalar(s.Start, 0), g.scalar(s.Limit, 0), int64(minStripTrips)
+	if g.size.Lanes > 1 && s.bodies[len(s.bodies)-1].partial { // the loop itself would scatter
+		least = 2
+	}
 	g.b.Scope(1, func() {
 		g.branchIf(ir.Le, end, start, skip)
-		g.branchIf(ir.LtU, g.wordOp(ir.Sub, end, start), g.number(minStripTrips), skip)
+		g.branchIf(ir.LtU, g.wordOp(ir.Sub, end, start), g.number(least), skip)
 		g.unlessIndependent(s, skip)
-		if inner.totals = nil; len(s.sums) > 0 {
-			inner.totals = inner.newTotals(s.bodies[0].size.Lanes, 0)
-			inner.totals.start()
+		if g.mayShare && ir.Contains(s.Param.Target.Body, func(n *ir.Node) bool { return n.Op == ir.Accumulate }) {
+			g.e.Branch(g.isAtomic(), true, skip)
 		}
-		for i, b := range s.bodies {
-			inner.runTrips(b, counter, end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1))
+		var readers []func(linear) linear
+		for i, n := range s.captured {
+			readers = append(readers, g.reader(n, 0, laneBuffers+i))
 		}
-		if inner.totals != nil {
-			for i, total := range inner.totals.collapse() {
-				sum := params[s.sums[i].Imm][0]
-				g.set(sum, g.apply(ir.Add, g.get(sum), total))
+		g.eachLaneAtLength(g.activeIn(0), func(lane linear) {
+			inner := *g.entry
+			inner.kernel, inner.captured, inner.totals = s.kernel, nil, nil
+			for _, read := range readers {
+				inner.captured = append(inner.captured, read(lane))
 			}
-		}
+			g.b.Set(counter, start)
+			inner.runItem(s, params, end)
+		})
 	})
 	g.b.Mark(skip)
+}
+
+// runItem runs a strip for one item.
+func (n *entry) runItem(s *strip, params [][]variable, end reg) {
+	if len(s.sums) > 0 {
+		n.totals = n.newTotals(s.bodies[0].size.Lanes, 0)
+		n.totals.start()
+	}
+	for i, b := range s.bodies {
+		n.runTrips(b, params[s.Param.Imm][0].vars[0], end, max(cmp.Or(s.Param.Target.Trips, assumedTrips)/b.size.Lanes*(1-i), 1))
+	}
+	if n.totals != nil {
+		for i, total := range n.totals.collapse() {
+			sum := params[s.sums[i].Imm][0]
+			n.set(sum, n.apply(ir.Add, n.get(sum), total))
+		}
+	}
 }
 
 // runTrips moves a counter towards its end, a gang at a time.

@@ -23,6 +23,9 @@ func (g *gang) partialSums(n *ir.Node) bundle {
 		case whole && t == ir.I16 && bounds.Within(int16Range):
 			ones := v.like(func(int) reg { return g.e.Const(v.each, 1) })
 			v, bounds = retyped(g.apply(machine.MulAddPairs, v, ones), ir.I32), doubled()
+		case whole && bounds.Lo >= 0:
+			pairs := retyped(v, t+1)
+			v, bounds = g.apply(ir.Add, g.with(ir.And, pairs, 1<<t.Bits()-1), g.with(ir.ShrU, pairs, t.Bits())), doubled()
 		case bounds.Lo >= 0:
 			v = g.convert(ir.ZeroExt, t+1, v)
 		default:

@@ -37,9 +37,8 @@ func (b *body) height() int {
 
 // sweep runs a body along row y, from x while its gangs fit below end and its guesses hold, and advances x.
 func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
-	n.b.Apart(b.share, func() {
-		budget, at, limit, stop := n.budget, n.b.NewVar(n.b.Split(n.b.Get(x))), end, n.b.NewLabel()
-		n.budget = n.b.NewVar(n.b.Split(n.b.Get(budget)))
+	n.inOwnRegisters(b.share, func() {
+		at, limit, stop := n.b.NewVar(n.b.Split(n.b.Get(x))), end, n.b.NewLabel()
 		if !b.partial {
 			limit = n.offsetBy(end, 1-b.step())
 		}
@@ -62,13 +61,22 @@ func (n *entry) sweep(b *body, x machine.Var, end, y reg) {
 			}
 		})
 		n.b.Mark(stop)
-		n.b.Set(budget, n.b.Split(n.b.Get(n.budget)))
 		n.b.Set(x, n.b.Split(n.b.Get(at)))
-		n.budget = budget
 	})
 	if b.partial {
 		n.b.Set(x, end)
 	}
+}
+
+// inOwnRegisters emits loops that share no values with their surroundings, not even the budget, so that those can be spilled meanwhile.
+func (n *entry) inOwnRegisters(share float64, fill func()) {
+	n.b.Apart(share, func() {
+		budget := n.budget
+		n.budget = n.b.NewVar(n.b.Split(n.b.Get(budget)))
+		fill()
+		n.b.Set(budget, n.b.Split(n.b.Get(n.budget)))
+		n.budget = budget
+	})
 }
 
 // pass runs a body's gangs once. After a failed guess it leaves at on the gang, and goes to stop.
@@ -106,6 +114,6 @@ func (n *entry) pass(b *body, at machine.Var, first, limit, y reg, stop machine.
 func (g *gang) keepFirst(count reg) {
 	lanes := g.whole(g.maskShape().Type)
 	count = g.wordOp(ir.Min, count, g.number(int64(g.size.Lanes)))
-	g.present = g.compare(ir.Lt, g.ramp(lanes, 1), g.broadcast(lanes, count))
+	g.present, g.count = g.compare(ir.Lt, g.ramp(lanes, 1), g.broadcast(lanes, count)), count
 	g.active = slices.Repeat([]bundle{g.present}, g.size.Rows)
 }

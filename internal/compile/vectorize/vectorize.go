@@ -41,7 +41,8 @@ func (c Choice) Entry() *machine.Func {
 		all.general = generalBody(k, narrow, target)
 		all.general.mayShare = shares
 	}
-	if plan.Borders && usesY(k.Func) && all.general != nil && all.general.size != oneItem && k.Reduction == nil && !k.OfGroups && ir.Count(k.Func.Body) <= maxEdgeNodes {
+	inRectangles := usesY(k.Func) && size.Lanes > 1 && k.Reduction == nil && !k.OfGroups
+	if plan.Borders && inRectangles && all.general != nil && all.general.size != oneItem && ir.Count(k.Func.Body) <= maxEdgeNodes {
 		all.edge = narrowBody(k, k.Func, oneItem, target)
 		all.edge.mayShare = shares
 	}
@@ -63,8 +64,8 @@ func (c Choice) Entry() *machine.Func {
 	if k.Reduction != nil {
 		n.totals = n.newTotals(size.Lanes, narrow.Lanes)
 	}
-	if all.wide.height() > 1 {
-		n.runBands(all)
+	if inRectangles {
+		n.runRectangles(all)
 	} else {
 		n.runRows(all)
 	}

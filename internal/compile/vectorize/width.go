@@ -33,7 +33,9 @@ func layOut(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout 
 	w.settle()
 	if size.Lanes > 1 {
 		l.findKin()
-	} else if size == oneItem {
+		l.findCases(target)
+	}
+	if size.Rows == 1 {
 		l.findStrips(target)
 	}
 	if first := l.Body[slices.IndexFunc(l.Body, func(n *ir.Node) bool { return !n.Op.IsPure() })]; first.IsRetry() && l.inputs.Of(first.Args[0]) == 0 {
@@ -44,12 +46,22 @@ func layOut(k *ir.Kernel, f *ir.Func, size Gang, target machine.Target) *layout 
 
 // markIndex notes the sums that make up an index, which are best left in pieces.
 func (l *layout) markIndex(n *ir.Node) {
-	if !l.indexes[n] && (n.Op == ir.Add || n.Op == ir.Sub || n.Op == ir.Neg || n.Op == ir.Mul && n.Args[1].Op == ir.Const) {
+	if !l.indexes[n] && (n.Op == ir.Add || n.Op == ir.Sub || n.Op == ir.Neg || n.Op == ir.Mul && (n.Args[1].Op == ir.Const || l.coordinate(n) >= 0)) {
 		l.indexes[n] = true
 		for _, arg := range n.Args {
 			l.markIndex(arg)
 		}
 	}
+}
+
+// coordinate returns which factor of a product follows Y, if the other is the same for the whole launch, or else -1.
+func (l *layout) coordinate(product *ir.Node) int {
+	for i, factor := range product.Args {
+		if l.inputs.Of(factor)&ir.FromY != 0 && l.inputs.Of(product.Args[1-i]) == 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 // laneType is the type of a varying value's lanes, or of those that its mask suits.
@@ -166,7 +178,7 @@ func (l *layout) operandRange(n *ir.Node) opt.Interval {
 	return l.ranges.Of(n.Args[0]).Union(l.ranges.Of(n.Args[1]))
 }
 
-// neededBits is the least width in which an integer operation comes out right.
+// neededBits is the least width in which an integer operation comes out right. A negative count shifts all bits out in any.
 func (w *widthFinder) neededBits(n *ir.Node) int {
 	unsignedBits := func(arg *ir.Node) int {
 		if r := w.ranges.Of(arg); r.Lo >= 0 {
@@ -181,11 +193,11 @@ func (w *widthFinder) neededBits(n *ir.Node) int {
 	case ir.PopCount:
 		return unsignedBits(n.Args[0])
 	case ir.Shl:
-		return max(low, unsignedBits(n.Args[1]))
+		return max(low, w.ranges.Of(n.Args[1]).Bits())
 	case ir.Shr:
-		return max(min(w.ranges.Of(n.Args[0]).SignedBits(), demandOn(n, 0, w.demanded[n])), unsignedBits(n.Args[1]))
+		return max(min(w.ranges.Of(n.Args[0]).SignedBits(), demandOn(n, 0, w.demanded[n])), w.ranges.Of(n.Args[1]).Bits())
 	case ir.ShrU:
-		return max(min(unsignedBits(n.Args[0]), demandOn(n, 0, w.demanded[n])), unsignedBits(n.Args[1]))
+		return max(min(unsignedBits(n.Args[0]), demandOn(n, 0, w.demanded[n])), w.ranges.Of(n.Args[1]).Bits())
 	case ir.Load, ir.Atomic, ir.Div, ir.DivU, ir.MulHi, ir.MulHiU, ir.Bitcast, ir.FloatToInt, ir.FloatToUint, ir.FloatToIntInRange:
 		return 64
 	}

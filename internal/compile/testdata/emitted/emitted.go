@@ -4,6 +4,7 @@ package emitted
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"sync/atomic"
 
@@ -365,4 +366,200 @@ func nestedStores(it volley.Item, src []float32, dst [][2]float32) {
 func disguisedStride(it volley.Item, k int, dst, src []float32) {
 	dst[2*it.X+1] = -src[it.X]
 	dst[it.X*(2+k)+it.X*-k] = src[it.X]
+}
+
+// avx2 has VPACKUSWB
+// wide has within arg0 -16384 16384
+// wide lacks select
+//
+//volley:kernel
+func brighten(it volley.Item, delta int, in, out []byte) {
+	v := int(in[it.X]) + delta
+	if v < 0 {
+		v = 0
+	} else if v > 255 {
+		v = 255
+	}
+	out[it.X] = byte(v)
+}
+
+// avx512 has VPCMPUB
+//
+//volley:kernel
+func threshold(it volley.Item, level int, in, out []byte) {
+	if out[it.X] = 0; int(in[it.X]) > level {
+		out[it.X] = 255
+	}
+}
+
+// fast lacks check
+// avx2 has VPMOVZXBD
+// avx512 has VPMOVZXBD
+//
+//volley:kernel
+func boxSum(it volley.Item, n, radius int, in []byte, out []float32) {
+	sum := 0
+	for dy := -radius; dy <= radius; dy++ {
+		for dx := range radius {
+			sum += int(in[min(max(it.Y+dy, 0), n-1)*n+it.X+dx])
+		}
+	}
+	out[it.Y*n+it.X] = float32(sum)
+}
+
+// optimised lacks f64
+// avx512 lacks VCMPP
+//
+//volley:kernel
+func quantise(it volley.Item, in []float32, out []int8) {
+	out[it.X] = int8(math.Max(-127, math.Min(127, math.Round(float64(in[it.X])))))
+}
+
+// fast lacks check
+// avx2 has VBROADCASTI128
+//
+//volley:kernel
+func nibbles(it volley.Item, packed, out []byte) {
+	out[it.X] = packed[it.X/2] >> (4 * (it.X % 2)) & 15
+}
+
+// fast lacks check
+// avx2 has MULXQ
+//
+//volley:kernel
+func addBias(it volley.Item, channels int, bias, out []float32) {
+	out[it.X] += bias[it.X%channels]
+}
+
+// fast lacks check|div|rem
+//
+//volley:kernel
+func rowAbove(it volley.Item, w int, in, out []float32) {
+	y, x := it.X/w, it.X%w
+	out[it.X] = in[(y+1)*w+x]
+}
+
+// avx512 has VEXTRACTF32X4 \$3
+// avx2 has VEXTRACTF128
+//
+//volley:kernel
+func transposed(it volley.Item, n int, in, out []float32) {
+	out[it.X*n+it.Y] = in[it.Y*n+it.X]
+}
+
+// The last loop runs along each item's row.
+//
+// avx512 has VINSERTF32X4
+// avx512 has VMOVDQU32 Z
+// avx512 lacks VEXTRACTF32X4
+//
+//volley:kernel
+func normalise(it volley.Item, n int, in, out []float32) {
+	var sum float32
+	for k := range n {
+		sum += in[it.X*n+k]
+	}
+	for k := range n {
+		out[it.X*n+k] = in[it.X*n+k] / sum
+	}
+}
+
+// avx512 has VFMADD231PD Z\d+, Z\d+, K
+//
+//volley:kernel
+func compound(it volley.Item, years []int, rate, out []float64) {
+	value, r := 1.0, rate[it.X]
+	for range years[it.X] {
+		value += value * r
+	}
+	out[it.X] = value
+}
+
+// avx2 has VCMPPS
+// avx512 has gang (32|64)x1
+//
+//volley:kernel reduce=argmin
+func least(it volley.Item, in []float32) float32 { return in[it.X] }
+
+// Lanes that have left the loop count on, and must not load.
+//
+// fast lacks safe
+//
+//volley:kernel
+func fromClamp(it volley.Item, n int, key []int32, src, out []float32) {
+	first := 0
+	for v := key[it.X]; v > 0; v >>= 1 {
+		first += 8
+	}
+	var sum float32
+	for i := min(max(first, 0), n-1); i < n; i++ {
+		sum += src[i]
+	}
+	out[it.X] = sum
+}
+
+// The guess that the offset is small removes the upper limit, for active lanes alone.
+//
+// fast lacks load buf2 .* safe
+//
+//volley:kernel
+func clampedLookup(it volley.Item, key []uint8, offsets []int, table, out []float32) {
+	if offset := offsets[it.Size().Y]; key[it.X] > 9 {
+		out[it.X] = table[min(max(int(key[it.X])+offset, 0), 65535)]
+	}
+}
+
+// Either sum is shorter beside the third term than alone, which must not set them changing places for ever.
+//
+// avx2 has VPADD
+//
+//volley:kernel
+func twoSums(it volley.Item, n int, src []uint8, out []int32) {
+	var a, b, h int32 = -200, -200, 0
+	for i := range 100 {
+		v := src[i*n+it.X]
+		h ^= a + b + max(int32(v), 200)
+		a += int32(v & 1)
+		b += int32(v >> 7)
+	}
+	out[it.X] = h
+}
+
+// No store is masked.
+//
+// wide lacks if
+//
+//volley:kernel
+func earlyReturn(it volley.Item, in []float32, out [][2]float32) {
+	v := in[it.X]
+	if v < 0 {
+		out[it.X] = [2]float32{}
+		return
+	}
+	out[it.X] = [2]float32{v, 2 * v}
+}
+
+// wide lacks div
+//
+//volley:kernel
+func toUnit(it volley.Item, in []uint8, out []float32) { out[it.X] = float32(in[it.X]) / 255 }
+
+// avx2 has VPERMD
+//
+//volley:kernel
+func cases(it volley.Item, weights [8]float32, in []uint32, out []float32) {
+	out[it.X] = weights[in[it.X]&7]
+}
+
+// Odd rows are as usual as even ones.
+//
+// fast has if
+//
+//volley:kernel
+func oddRows(it volley.Item, w int, in, out []float32) {
+	i := it.Y*w + it.X
+	if it.Y%2 == 0 {
+		return
+	}
+	out[i] = in[i]*in[i+1] + in[i+2]*in[i+3]
 }
