@@ -33,6 +33,7 @@ import (
 	"github.com/volley-hpc/volley/internal/boot"
 	"github.com/volley-hpc/volley/internal/crew"
 	"github.com/volley-hpc/volley/internal/place"
+	"github.com/volley-hpc/volley/internal/stale"
 	"github.com/volley-hpc/volley/pgas"
 )
 
@@ -111,6 +112,7 @@ func serve(ctx context.Context, world *pgas.Team) error {
 		return err
 	}
 	crew.HoldEvents()
+	stale.Trust() // rank 0 keeps stale kernels to itself, and this host's copy of the source tells nothing
 	err = crew.Serve(ctx, world, own)
 	if lost, ok := errors.AsType[*pgas.RankError](err); ok && lost.Rank == 0 && strings.HasPrefix(lost.Reason, "failed") {
 		// Rank 0 has printed it, and should be the first whose exit the launcher sees.

@@ -3,6 +3,8 @@ package cpu
 import (
 	"math/rand/v2"
 	"runtime"
+	"runtime/metrics"
+	"sync"
 	"time"
 
 	"github.com/volley-hpc/volley/internal/abi"
@@ -22,12 +24,29 @@ func now() time.Duration { return time.Since(epoch) }
 func yield() time.Duration {
 	const turnsInAll = 48
 	start := now()
-	for turns := turnsInAll / runtime.GOMAXPROCS(0); ; turns-- {
+	turns := turnsInAll / runtime.GOMAXPROCS(0)
+	if turns == turnsInAll && !othersAreRunnable() {
+		turns = 1
+	}
+	for ; ; turns-- {
 		runtime.Gosched()
 		if t := now(); turns <= 1 || t-start > yieldEvery {
 			return t
 		}
 	}
+}
+
+// runnable is shared because a sample escapes, and launches must not allocate.
+var runnable = struct {
+	sync.Mutex
+	samples []metrics.Sample
+}{samples: []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}}
+
+func othersAreRunnable() bool {
+	runnable.Lock()
+	defer runnable.Unlock()
+	metrics.Read(runnable.samples)
+	return runnable.samples[0].Value.Uint64() > 0
 }
 
 // Pause is called by a running entry, and reports whether it must stop. Its

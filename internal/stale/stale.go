@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -25,11 +26,16 @@ type Declaration struct {
 // program was built. Source that is missing, or newer than the program, shows nothing.
 func Changed(dir string, declarations []Declaration) (name string, changed bool) {
 	executable, err := os.Executable()
-	if err != nil {
+	if err != nil || trusted.Load() {
 		return "", false
 	}
 	return changedBefore(buildTime(executable), dir, declarations)
 }
+
+var trusted atomic.Bool
+
+// Trust makes Changed find nothing from now on. It is for a process whose launches another has checked.
+func Trust() { trusted.Store(true) }
 
 // cacheKeyLength is the number of digits in the names of Go's build cache.
 const cacheKeyLength = 64
