@@ -29,7 +29,7 @@ func loops() (rows []row) {
 }
 
 func versus[T comparable](output []T, loop func(), ours func(context.Context) error) job {
-	return job{contenders: []contender{plain("loop", loop), {"algo", ours}}, agree: agreement(output)}
+	return job{contenders: []contender{plain("loop", loop), {name: "algo", run: ours}}, agree: agreement(output)}
 }
 
 // nearZero gives whole numbers whose sums are exact in any order, even as float32.

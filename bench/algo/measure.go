@@ -34,11 +34,13 @@ type job struct {
 type contender struct {
 	name string
 	run  func(context.Context) error
+	// lingers is how long its threads go on spinning after a turn, when they would slow the next.
+	lingers time.Duration
 }
 
 // plain is a contender that cannot fail.
 func plain(name string, run func()) contender {
-	return contender{name, func(context.Context) error {
+	return contender{name: name, run: func(context.Context) error {
 		run()
 		return nil
 	}}
@@ -58,7 +60,7 @@ func agreement[T comparable](output []T) func() bool {
 
 var errWrong = errors.New("wrong result")
 
-// settle outlasts the spinning of idle threads, OpenBLAS's and Volley's, so that they slow no one else.
+// settle outlasts the spinning of Volley's idle threads, and of the collector's.
 const settle = 40 * time.Millisecond
 
 // rounds is how many turns each contender has. Its best counts, since other programs can only slow it.
@@ -79,6 +81,7 @@ func (r row) measure(ctx context.Context, turn time.Duration) (string, error) {
 			if err != nil {
 				return "", fmt.Errorf("%s: %w", c.name, err)
 			}
+			time.Sleep(min(c.lingers, 4*turn))
 			best[i] = min(best[i], seconds)
 		}
 	}

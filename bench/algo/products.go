@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/volley-hpc/volley"
 	"github.com/volley-hpc/volley/algo"
@@ -30,11 +31,13 @@ func product(blas *library, m, n, k int) job {
 	// Small whole numbers have exact sums in any order, so the results must be equal.
 	whole := func(r *rand.Rand) float32 { return float32(r.IntN(17) - 8) }
 	a, b, c := generate(m*k, whole), generate(k*n, whole), make([]float32, m*n)
+	rival := plain("OpenBLAS", blas.multiplier(c, a, b, m, n, k))
+	rival.lingers = 200 * time.Millisecond
 	return job{
 		contenders: []contender{
-			plain("OpenBLAS", blas.multiplier(c, a, b, m, n, k)),
-			{"three loops", func(ctx context.Context) error { return threeLoopsKernel.Run(ctx, volley.Over(n, m), c, a, b, n, k) }},
-			{"algo", func(ctx context.Context) error { return algo.MatMul(ctx, c, a, b, m, n, k) }},
+			rival,
+			{name: "three loops", run: func(ctx context.Context) error { return threeLoopsKernel.Run(ctx, volley.Over(n, m), c, a, b, n, k) }},
+			{name: "algo", run: func(ctx context.Context) error { return algo.MatMul(ctx, c, a, b, m, n, k) }},
 		},
 		agree: agreement(c),
 		flops: 2 * float64(m) * float64(n) * float64(k),

@@ -91,7 +91,7 @@ func sortRow[T algo.Number](name string, n int, next func(*rand.Rand) T, arrange
 		return job{
 			contenders: []contender{
 				plain("slices.Sort", func() { slices.Sort(keys) }),
-				{"algo", func(ctx context.Context) error { return algo.Sort(ctx, keys) }},
+				{name: "algo", run: func(ctx context.Context) error { return algo.Sort(ctx, keys) }},
 			},
 			reset:  func() { inputs.fill(keys) },
 			rewind: inputs.rewinder(n),
@@ -125,7 +125,7 @@ func sortByKeyRow(n int) row {
 		return job{
 			contenders: []contender{
 				plain("slices.SortFunc", byPairs),
-				{"algo", func(ctx context.Context) error { return algo.SortByKey(ctx, keys, values) }},
+				{name: "algo", run: func(ctx context.Context) error { return algo.SortByKey(ctx, keys, values) }},
 			},
 			reset: func() {
 				inputs.fill(keys)
